@@ -1,0 +1,66 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src
+AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow \
+	-Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef $(WERROR) $(SANITIZE)
+
+pkgconfigdir = $(libdir)/pkgconfig
+
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+include_HEADERS =
+BUILT_SOURCES =
+CLEANFILES =
+TESTS =
+EXTRA_DIST = LICENSE README.md autogen.sh setup.cfg .clang-format .clang-tidy docs examples scripts
+
+# A fragment adds NAME.pc.in here. It is filled in at install time, when the prefix is final.
+PKGCONFIG_TEMPLATES =
+EXTRA_DIST += $(PKGCONFIG_TEMPLATES)
+
+include src/base/local.mk
+if CORE
+include src/components/local.mk
+include src/components/perf_event/local.mk
+include src/core/local.mk
+include src/papi/local.mk
+include src/tools/local.mk
+endif
+if ANALYSIS
+include src/trace/local.mk
+include src/trace/spool/local.mk
+include analysis/model/local.mk
+include analysis/model/timeline/local.mk
+include analysis/report/local.mk
+include analysis/report/html/local.mk
+include analysis/report/status/local.mk
+include analysis/export/local.mk
+include analysis/cli/local.mk
+endif
+if WRAPPER
+include mpiwrap/runtime/local.mk
+include mpiwrap/runtime/node/local.mk
+include mpiwrap/c/local.mk
+include mpiwrap/fortran/local.mk
+include mpiwrap/local.mk
+endif
+include tests/local.mk
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(pkgconfigdir)"
+	for template in $(PKGCONFIG_TEMPLATES); do \
+	    sed -e 's|%libdir%|$(libdir)|' -e 's|%includedir%|$(includedir)|' \
+	        -e 's|%version%|$(VERSION)|' "$(srcdir)/$$template" \
+	        >"$(DESTDIR)$(pkgconfigdir)/$$(basename $$template .in)" || exit; \
+	done
+
+uninstall-local:
+	for template in $(PKGCONFIG_TEMPLATES); do \
+	    rm -f "$(DESTDIR)$(pkgconfigdir)/$$(basename $$template .in)"; \
+	done
+
+dist-hook:
+	find "$(distdir)" -name __pycache__ -prune -exec rm -rf {} +

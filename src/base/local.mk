@@ -1,0 +1,17 @@
+# Installed programs find each other by relative paths, so a prefix can be moved.
+relative = $$(realpath -ms --relative-to='$(1)' '$(2)')
+src/base/layout.h: Makefile
+	$(AM_V_GEN)printf '#define %s "%s"\n' \
+	    MT_BIN_TO_LIBEXEC "$(call relative,$(bindir),$(pkglibexecdir))" \
+	    MT_BIN_TO_LIB "$(call relative,$(bindir),$(libdir))" \
+	    MT_LIB_TO_LIBEXEC "$(call relative,$(libdir),$(pkglibexecdir))" >$@
+BUILT_SOURCES += src/base/layout.h
+CLEANFILES += src/base/layout.h
+AM_CPPFLAGS += -I$(builddir)/src
+
+noinst_LTLIBRARIES += libbase.la
+libbase_la_SOURCES = src/base/array.c src/base/array.h src/base/clock.c src/base/clock.h \
+	src/base/error.c src/base/error.h src/base/install.c src/base/install.h \
+	src/base/options.c src/base/options.h src/base/quantity.c src/base/quantity.h \
+	src/base/text.c src/base/text.h
+libbase_la_LIBADD = -ldl -lm

@@ -1,0 +1,146 @@
+#include "base/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/quantity.h"
+#include "base/text.h"
+
+#define PREFIX "MPITALLY_"
+#define SMALLEST_MAX_BYTES 1000000
+
+/* Variables that are not options of `record`. Those that start with INTERNAL_ are passed over. */
+static const char *const other_variables[] = {PREFIX "SYSROOT", PREFIX "THREADS"};
+
+static mt_status parse_output(mt_options *options, const char *text)
+{
+    if (!*text)
+        return mt_fail(MT_ERR_INVALID, "the directory's name is empty");
+    /* Leaves room for a suffix and a file's name. */
+    if (strlen(text) > PATH_MAX - 128)
+        return mt_fail(MT_ERR_LIMIT, "the directory's name is too long");
+    strcpy(options->output, text);
+    return MT_OK;
+}
+
+static mt_status add_event(mt_options *options, const char *name)
+{
+    if (strlen(name) >= MT_EVENT_NAME_SIZE)
+        return mt_fail(MT_ERR_LIMIT, "an event's name has at most %d bytes: '%.40s...'",
+                       MT_EVENT_NAME_SIZE - 1, name);
+    for (int i = 0; i < options->event_count; i++)
+        if (!strcasecmp(options->events[i], name))
+            return MT_OK;
+    if (options->event_count == MT_MAX_REQUESTED_EVENTS)
+        return mt_fail(MT_ERR_LIMIT, "at most %d events can be named", MT_MAX_REQUESTED_EVENTS);
+    strcpy(options->events[options->event_count++], name);
+    return MT_OK;
+}
+
+static mt_status parse_events(mt_options *options, const char *text)
+{
+    char *copy = strdup(text), *rest = copy;
+    int count_before = options->event_count;
+    mt_status status = copy ? MT_OK : mt_fail_memory();
+    for (char *name; status == MT_OK && (name = strtok_r(rest, ", \t\r\n", &rest));)
+        status = add_event(options, name);
+    if (status != MT_OK)
+        options->event_count = count_before;
+    free(copy);
+    return status;
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    char copy[32];
+    snprintf(copy, sizeof copy, "%s", text);
+    return !strcasecmp(mt_text_trim(copy), word);
+}
+
+static mt_status parse_interval(mt_options *options, const char *text)
+{
+    if (!is_word(text, "auto"))
+        return mt_parse_ns(text, &options->interval_ns);
+    options->interval_ns = MT_INTERVAL_AUTO;
+    return MT_OK;
+}
+
+static mt_status parse_mode(mt_options *options, const char *text)
+{
+    if (!is_word(text, "trace") && !is_word(text, "profile"))
+        return mt_fail(MT_ERR_INVALID, "'%s' is neither 'trace' nor 'profile'", text);
+    options->profile = is_word(text, "profile");
+    return MT_OK;
+}
+
+static mt_status parse_max_size(mt_options *options, const char *text)
+{
+    int64_t bytes;
+    MT_TRY(mt_parse_bytes(text, &bytes));
+    if (bytes < SMALLEST_MAX_BYTES)
+        return mt_fail(MT_ERR_LIMIT, "'%s' is below the smallest size, 1M", text);
+    options->max_bytes = bytes;
+    return MT_OK;
+}
+
+const mt_option mt_option_table[MT_OPTION_COUNT] = {
+    {"output", 'o', PREFIX "OUTPUT", "DIR",
+     "Write the trace to DIR (default mpitally-PROGRAM); if DIR holds a run, to DIR.1, DIR.2...",
+     parse_output},
+    {"events", 'e', PREFIX "EVENTS", "EVENT,...",
+     "Count these events beside the defaults; see 'mpitally events'", parse_events},
+    {"interval", 'i', PREFIX "INTERVAL", "TIME",
+     "Read counters at the first MPI call after each TIME, such as 10ms; 0 reads at every entry "
+     "and exit (default auto: 300 times the cost of a reading)",
+     parse_interval},
+    {"mode", 'm', PREFIX "MODE", "MODE",
+     "'trace' keeps every call (default); 'profile' keeps totals only", parse_mode},
+    {"max-size", 0, PREFIX "MAX_SIZE", "SIZE",
+     "Past SIZE a rank, such as 500M, keep totals only (default 2GiB)", parse_max_size},
+};
+
+static const char *nearest_variable(const char *name)
+{
+    const char *nearest = mt_option_table[0].variable;
+    for (size_t i = 1; i < MT_OPTION_COUNT + MT_COUNT(other_variables); i++) {
+        const char *known = i < MT_OPTION_COUNT ? mt_option_table[i].variable
+                                                : other_variables[i - MT_OPTION_COUNT];
+        if (mt_text_distance(name, known) < mt_text_distance(name, nearest))
+            nearest = known;
+    }
+    return nearest;
+}
+
+static mt_status check_variable(const char *entry)
+{
+    if (strncasecmp(entry, PREFIX, strlen(PREFIX)) != 0 ||
+        !strncmp(entry, PREFIX "INTERNAL_", strlen(PREFIX "INTERNAL_")))
+        return MT_OK;
+    char name[128];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(entry, "="), entry);
+    const char *nearest = nearest_variable(name);
+    if (!strcmp(name, nearest))
+        return MT_OK;
+    return mt_fail(MT_ERR_NOT_FOUND, "%s is not a setting and has no effect; did you mean %s?",
+                   name, nearest);
+}
+
+void mt_options_load(mt_options *options, void (*complain)(mt_status status, const char *text))
+{
+    *options = (mt_options){.interval_ns = MT_INTERVAL_AUTO, .max_bytes = INT64_C(2) << 30};
+    for (const mt_option *option = mt_option_table; option < mt_option_table + MT_OPTION_COUNT;
+         option++) {
+        const char *text = getenv(option->variable);
+        mt_status status = text && *text ? option->parse(options, text) : MT_OK;
+        if (status != MT_OK) {
+            mt_error_set("%s: %s", option->variable, mt_error_text());
+            complain(status, mt_error_text());
+        }
+    }
+    for (char **entry = environ; entry && *entry; entry++)
+        if (check_variable(*entry) != MT_OK)
+            complain(MT_ERR_NOT_FOUND, mt_error_text());
+}

@@ -1,0 +1,73 @@
+#include "base/quantity.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+typedef struct {
+    const char *name;
+    double factor;
+} unit;
+
+static const unit size_units[] = {
+    {"", 1},
+    {"b", 1},
+    {"k", 0x1p10},
+    {"kib", 0x1p10},
+    {"kb", 1e3},
+    {"m", 0x1p20},
+    {"mib", 0x1p20},
+    {"mb", 1e6},
+    {"g", 0x1p30},
+    {"gib", 0x1p30},
+    {"gb", 1e9},
+    {"t", 0x1p40},
+    {"tib", 0x1p40},
+    {"tb", 1e12},
+    {"ki", 0x1p10},
+    {"mi", 0x1p20},
+    {"gi", 0x1p30},
+    {"ti", 0x1p40},
+    {0},
+};
+
+/* Both the micro sign and the Greek letter mu are in use. */
+static const unit time_units[] = {
+    {"ns", 1},     {"us", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3}, {"usec", 1e3}, {"ms", 1e6},
+    {"msec", 1e6}, {"s", 1e9},  {"sec", 1e9},     {"min", 60e9},    {"h", 3600e9}, {0},
+};
+
+static mt_status parse(const char *text, const unit *units, const char *kind, int64_t *value)
+{
+    char copy[64], *rest;
+    size_t length = (size_t)snprintf(copy, sizeof copy, "%s", text);
+    char *number = mt_text_trim(copy);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    double amount = strtod_l(number, &rest, plain);
+    freelocale(plain);
+    if (length >= sizeof copy || rest == number || !(amount >= 0))
+        return mt_fail(MT_ERR_INVALID, "'%s' is not a %s", text, kind);
+    rest = mt_text_trim(rest);
+    while (units->name && strcasecmp(units->name, rest) != 0)
+        units++;
+    if (!units->name && (amount != 0 || *rest))
+        return mt_fail(MT_ERR_INVALID, "'%s' is not a %s", text, kind);
+    if (amount * units->factor >= 0x1p62)
+        return mt_fail(MT_ERR_LIMIT, "'%s' is too large", text);
+    *value = llround(amount * units->factor);
+    return MT_OK;
+}
+
+mt_status mt_parse_bytes(const char *text, int64_t *bytes)
+{
+    return parse(text, size_units, "size, such as 500M or 1.5GiB", bytes);
+}
+
+mt_status mt_parse_ns(const char *text, int64_t *ns)
+{
+    return parse(text, time_units, "time with a unit, such as 10ms or 1.5s", ns);
+}

@@ -1,0 +1,34 @@
+"""Fixtures for every system test, and the choice of tests that suit the build."""
+
+import pytest
+
+from support import build
+from support.job import Job
+
+
+@pytest.fixture
+def job(tmp_path):
+    """Runs programs and mpitally in an empty directory."""
+    return Job(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_job(tmp_path_factory):
+    """The same, for a run that the tests of one file share."""
+    return Job(tmp_path_factory.mktemp("job"))
+
+
+def suits_build(item):
+    marks = {mark.name for mark in item.iter_markers()}
+    if "thread" in build.SANITIZE:
+        return "tsan" in marks
+    if build.SANITIZE:
+        return "sanitize" in marks
+    if build.IS_MPICH:
+        return bool(marks & {"both_mpis", "mpich_only"})
+    return not marks & {"mpich_only", "tsan"}
+
+
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=[item for item in items if not suits_build(item)])
+    items[:] = [item for item in items if suits_build(item)]

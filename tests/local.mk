@@ -1,0 +1,19 @@
+# Unit tests (cmocka) are listed beside the code they test. Everything else is pytest, run
+# against a copy installed in stage/, so that it meets the files that a user has.
+EXTRA_DIST += tests/analysis tests/bench tests/conftest.py tests/faults tests/fixtures \
+	tests/mpi tests/papi tests/support tests/tools
+
+stage: all
+	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) install prefix="$(abs_builddir)/stage" >/dev/null
+	$(AM_V_at)printf '%s\n' '[build]' 'mpicc=$(MPICC)' 'mpifc=$(MPIFC)' 'mpirun=$(MPIRUN)' \
+	    'sanitize=$(SANITIZE)' >stage/build.ini
+
+# make check-system PYTEST_ARGS='-k ring'
+check-system: stage $(check_PROGRAMS)
+	MPITALLY_TEST_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
+	    $(PYTHON) -m pytest "$(srcdir)/tests" $(PYTEST_ARGS)
+
+clean-local:
+	rm -rf stage test-programs
+
+.PHONY: stage check-system
