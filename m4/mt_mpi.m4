@@ -11,7 +11,7 @@ AC_ARG_VAR([MPIRUN], [MPI launcher, for the tests (default: the one beside MPICC
 AC_MSG_CHECKING([for MPI behind $MPICC])
 for mt_word in $($MPICC -show 2>/dev/null); do
     AS_CASE([$mt_word],
-        [-I*], [MPI_CFLAGS="$MPI_CFLAGS -isystem ${mt_word#-I}"],
+        [-I*], [MPI_CFLAGS="$MPI_CFLAGS $(echo "$mt_word" | sed s/-I/-isystem/)"],
         [-L*|-l*|-Wl,*], [MPI_LIBS="$MPI_LIBS $mt_word"])
 done
 AS_IF([test -n "$MPI_LIBS"], [AC_MSG_RESULT([$MPI_LIBS])],
