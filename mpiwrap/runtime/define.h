@@ -1,0 +1,24 @@
+/* Definitions that records refer to, and notes. Each is one write to the spool, from any thread,
+ * and does nothing if the rank is not being recorded. */
+#ifndef MT_RUNTIME_DEFINE_H
+#define MT_RUNTIME_DEFINE_H
+
+#include "base/error.h"
+#include "trace/rank.h"
+
+/* Takes key, sizes, own_rank, name and `ranges`, the length of `members`. Returns the id for
+ * mt_op.comm, which is never MT_COMM_NONE. */
+uint32_t mt_define_comm(const mt_comm_row *comm, const mt_range_row *members);
+void mt_define_comm_name(uint32_t id, const char *name);
+
+/* Returns the event's id. */
+int32_t mt_define_event(const mt_event_row *event);
+
+/* Keeps a sentence for the report. The same sentence is kept once. */
+void mt_note(const char *format, ...) MT_PRINTF(1);
+
+/* A note that also goes to standard error, once for the whole job where the ranks can agree on
+ * that through the trace directory. */
+void mt_warn(const char *format, ...) MT_PRINTF(1);
+
+#endif

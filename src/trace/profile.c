@@ -1,0 +1,19 @@
+#include <stdlib.h>
+
+#include "base/pool.h"
+#include "trace/rank.h"
+
+void mt_profile_free(mt_profile *profile)
+{
+    void *arrays[] = {
+        profile->sites.rows,         profile->threads.rows,    profile->comms.rows,
+        profile->members.rows,       profile->events.rows,     profile->counters.rows,
+        profile->site_counters.rows, profile->regions.rows,    profile->region_counters.rows,
+        profile->peers.rows,         profile->sizes.rows,      profile->pending.rows,
+        profile->progress.rows,      profile->last_calls.rows, profile->notes.rows,
+    };
+    for (size_t i = 0; i < MT_COUNT(arrays); i++)
+        free(arrays[i]);
+    mt_pool_free(&profile->texts);
+    *profile = (mt_profile){0};
+}
