@@ -1,0 +1,201 @@
+/* What a whole job's traces add up to, as rows: the contents of job.h5, which docs/query.md
+ * describes. Nodes, functions, sites, events and regions are referred to by their row.
+ *
+ * A count or duration that was not measured is MT_ABSENT, such a ratio NAN, and such a text "". */
+#ifndef MT_MODEL_JOB_H
+#define MT_MODEL_JOB_H
+
+#include "model/place.h"
+#include "model/run.h"
+
+enum { MT_ABSENT = -1, MT_WHOLE_JOB = -1 /* in place of a node */ };
+
+typedef struct {
+    int32_t ranks;    /* the size of MPI_COMM_WORLD */
+    int32_t complete; /* every rank was read, undamaged, and reached MPI_Finalize */
+    int32_t running;  /* a rank still ran when it was read */
+    const char *command, *mpi_library, *tool_version, *job_id;
+    int64_t launch_epoch_ns;
+    int64_t origin_ns; /* the first return of MPI_Init, on the corrected clock: time 0 below */
+    int64_t wall_ns;   /* the longest of the ranks' */
+    int64_t messages, message_bytes; /* point-to-point, as sent */
+    int64_t overhead_ns;             /* the tool's, on the mean rank: an estimate */
+    double load_balance, communication_efficiency, parallel_efficiency;
+    double serialisation_efficiency, transfer_efficiency;
+    uint64_t stamp; /* of the files that it was made from */
+} mt_job_info;
+
+/* The ranks that could be read, in order. Those that could not are named in a note. */
+typedef struct {
+    int32_t rank, node, pid, ending;
+    int64_t start_ns; /* the return of MPI_Init, on its node's clock */
+    int64_t wall_ns, mpi_ns, compute_ns, tool_ns, paused_ns;
+    int64_t overhead_ns; /* tool_ns and the estimated cost of its calls */
+    int64_t timeline_ns; /* how much of wall_ns the timeline covers */
+    int64_t calls, polls, poll_ns;
+    const char *cpus;
+    int32_t start_cpu, end_cpu;
+    int64_t preemptions;
+    int64_t first_site, sites; /* its rows of `rank_sites`, in the order of its own site table */
+} mt_job_rank;
+
+typedef struct {
+    const char *name;
+    int32_t ranks;
+    int64_t wire_sent, wire_received; /* bytes, by the interconnect: all of the node's jobs */
+    int64_t mpi_sent, mpi_received;   /* point-to-point bytes to and from other nodes */
+} mt_job_node;
+
+/* Summed over ranks. Time in MPI_Init and MPI_Finalize lies outside wall time. */
+typedef struct {
+    const char *name;
+    int64_t calls, duration_ns, bytes_sent, bytes_received;
+    int32_t outside_wall;
+} mt_job_function;
+
+typedef struct {
+    int32_t rank, function;
+    int64_t calls, duration_ns, bytes_sent, bytes_received;
+} mt_job_call;
+
+/* Summed over ranks, and over the addresses that one source line was compiled to. */
+typedef struct {
+    int32_t function;
+    mt_place place;
+    int64_t calls, duration_ns, polls, poll_ns;
+    int64_t bytes_sent, bytes_received, messages_sent, message_bytes;
+    int32_t ranks, max_rank; /* how many called it, and which spent longest there */
+    int64_t max_ns;
+} mt_job_site;
+
+typedef struct {
+    const char *module, *build_id;
+    uint64_t offset;
+    int32_t site;
+} mt_job_address;
+
+typedef struct {
+    int32_t site;
+} mt_job_rank_site;
+
+/* Sparse, by sender and then receiver. */
+typedef struct {
+    int32_t sender, receiver;
+    int64_t messages, bytes;
+} mt_job_pair;
+
+typedef struct {
+    int32_t rank, thread, os_id, role;
+    const char *name;
+} mt_job_thread;
+
+/* Statistics are over the ranks that counted it, or the nodes if flags has MT_EVENT_NODE. */
+typedef struct {
+    const char *name, *unit;
+    const char *absent; /* why some rank did not count it */
+    uint32_t flags;     /* MT_EVENT_* */
+    uint32_t quality;   /* MT_COUNT_* of any of its counters */
+    int32_t holders;    /* how many ranks or nodes; if 0, the rest is MT_ABSENT */
+    int32_t min_holder, max_holder;
+    int64_t sum, min, max, in_mpi;
+} mt_job_event;
+
+typedef struct {
+    int32_t rank, thread, event;
+    int64_t total, in_mpi;
+    uint32_t flags; /* MT_COUNT_* */
+} mt_job_counter;
+
+/* A node's counter, once. */
+typedef struct {
+    int32_t node, event;
+    int64_t total;
+    uint32_t flags;
+} mt_job_network;
+
+/* Bytes on the wire in equal steps of the corrected clock, interpolated between readings. The rows
+ * of MT_WHOLE_JOB come first, then each node's. */
+typedef struct {
+    int32_t node;
+    int64_t start_ns, duration_ns; /* since origin_ns */
+    int64_t bytes_sent, bytes_received;
+} mt_job_rate;
+
+/* What an event counted in a site's calls, or in a region, summed over ranks. */
+typedef struct {
+    int32_t owner, event;
+    int64_t total;
+} mt_job_share;
+
+typedef struct {
+    const char *name;
+} mt_job_region;
+
+typedef struct {
+    int32_t rank, region;
+    int64_t calls, duration_ns, mpi_ns;
+} mt_job_rank_region;
+
+typedef struct {
+    uint64_t key;
+    const char *name;
+    const char *members; /* world ranks in order, as in "0-3,8"; cut with "..." if long */
+    int32_t size, remote_size;
+} mt_job_comm;
+
+/* A row for each operation that an unfinished call waits on. */
+typedef struct {
+    int32_t rank, thread, site;
+    int32_t kind, peer, tag; /* as in mt_pending_row */
+    int64_t duration_ns, polls;
+} mt_job_pending;
+
+typedef enum {
+    MT_NOTE_REMARK,
+    MT_NOTE_GAP, /* figures are partial */
+} mt_note_kind;
+
+typedef struct {
+    int32_t kind;
+    const char *text;
+} mt_job_note;
+
+typedef struct {
+    mt_job_info info;
+    MT_ARRAY(mt_job_rank) ranks;
+    MT_ARRAY(mt_job_node) nodes;
+    MT_ARRAY(mt_job_function) functions;
+    MT_ARRAY(mt_job_call) calls;
+    MT_ARRAY(mt_job_site) sites;
+    MT_ARRAY(mt_job_address) addresses;
+    MT_ARRAY(mt_job_rank_site) rank_sites;
+    MT_ARRAY(mt_job_pair) matrix;
+    MT_ARRAY(mt_size_row) sizes; /* rising */
+    MT_ARRAY(mt_job_thread) threads;
+    MT_ARRAY(mt_job_event) events;
+    MT_ARRAY(mt_job_counter) counters;
+    MT_ARRAY(mt_job_network) network;
+    MT_ARRAY(mt_job_rate) rates;
+    MT_ARRAY(mt_job_share) site_counters;
+    MT_ARRAY(mt_job_region) regions;
+    MT_ARRAY(mt_job_rank_region) rank_regions;
+    MT_ARRAY(mt_job_share) region_counters;
+    MT_ARRAY(mt_job_comm) comms;
+    MT_ARRAY(mt_job_pending) pending;
+    MT_ARRAY(mt_job_note) notes;
+    /* Not stored: where the rank traces are. It has no files if only job.h5 is at hand. */
+    mt_run run;
+    struct mt_text_pool *texts;
+} mt_job;
+
+/* Takes a directory or a job.h5. Packs and merges if there is no job.h5 or it is stale. */
+mt_status mt_job_open(const char *path, mt_job *job);
+void mt_job_close(mt_job *job);
+
+/* NULL if that rank was not read. */
+const mt_job_rank *mt_job_find_rank(const mt_job *job, int32_t rank);
+
+/* The job's site for a row of a rank's own site table, or MT_ABSENT. */
+int32_t mt_job_site_of(const mt_job *job, int32_t rank, int32_t rank_site);
+
+#endif

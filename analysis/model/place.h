@@ -1,0 +1,33 @@
+/* From a call site's return address to its function, file and line, by the debugging information
+ * on this machine. It never uses the network. */
+#ifndef MT_MODEL_PLACE_H
+#define MT_MODEL_PLACE_H
+
+#include "base/error.h"
+#include "trace/rank.h"
+
+typedef struct {
+    const char *caller; /* the function; "MODULE+0xOFFSET" if there is no symbol */
+    const char *file;   /* "" if not known */
+    int32_t line;       /* 0 if not known */
+} mt_place;
+
+typedef struct mt_places mt_places; /* NULL is an empty one; it owns the texts of its answers */
+
+/* Answers are remembered, so asking again for each rank is cheap. Fails only for lack of memory. */
+mt_status mt_places_find(mt_places **places, const mt_site_row *site, mt_place *place);
+
+/* Gives the answer for a site beforehand, as found when its module was still there. */
+mt_status mt_places_remember(mt_places **places, const mt_site_row *site, const mt_place *place);
+
+/* Calls `hear` with a sentence for each module that is gone or was rebuilt since the run. */
+mt_status mt_places_troubles(const mt_places *places,
+                             mt_status (*hear)(void *context, const char *text), void *context);
+
+void mt_places_free(mt_places **places);
+
+/* "caller (file.c:12)", with the file's last component, or just the caller. Not defused. */
+enum { MT_PLACE_TEXT_SIZE = 256 };
+const char *mt_place_text(const mt_place *place, char text[MT_PLACE_TEXT_SIZE]);
+
+#endif
