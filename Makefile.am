@@ -22,6 +22,7 @@ PKGCONFIG_TEMPLATES =
 EXTRA_DIST += $(PKGCONFIG_TEMPLATES)
 
 include src/base/local.mk
+include analysis/cli/front/local.mk
 if CORE
 include src/components/local.mk
 include src/components/perf_event/local.mk
@@ -44,6 +45,7 @@ if WRAPPER
 include mpiwrap/runtime/local.mk
 include mpiwrap/runtime/node/local.mk
 include mpiwrap/c/local.mk
+include mpiwrap/launch/local.mk
 include mpiwrap/fortran/local.mk
 include mpiwrap/local.mk
 endif
