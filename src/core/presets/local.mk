@@ -1,4 +1,5 @@
-preset_data = src/core/presets/catalogue.txt src/core/presets/generic.ini
+preset_data = src/core/presets/catalogue.txt src/core/presets/generic.ini \
+	src/core/presets/amd.ini src/core/presets/arm.ini src/core/presets/intel.ini
 
 src/core/presets/table.c: src/core/presets/generate.py $(preset_data)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(PYTHON) $(srcdir)/src/core/presets/generate.py \
