@@ -1,4 +1,5 @@
-/* What a source of counters gives to the core. A component imports this header and base only. */
+/* What a source of counters gives to the core. A component imports only this header,
+ * process.h and base. */
 #ifndef MT_CORE_COMPONENT_H
 #define MT_CORE_COMPONENT_H
 
@@ -37,6 +38,30 @@ typedef struct {
 /* How a group counts: thread, domain, multiplexing. Components of node counters ignore it. */
 typedef struct mt_group_options mt_group_options;
 
+enum { MT_DOMAIN_USER = 1, MT_DOMAIN_KERNEL = 2, MT_DOMAIN_HYPERVISOR = 4 };
+enum { MT_EVERY_THREAD = -1, MT_EVERY_CPU = -1 };
+
+struct mt_group_options {
+    pid_t thread_id; /* or MT_EVERY_THREAD, on one CPU */
+    int cpu;         /* or MT_EVERY_CPU */
+    unsigned domain;
+    bool inherit;   /* also counts the threads and processes that the thread starts later */
+    bool multiplex; /* counters take turns, so any number fit */
+    int signal;     /* for overflows; sent to the thread that opens the group */
+    /* Given to `open` only: for each counter, the counts between overflows, or 0. May be NULL. */
+    const uint64_t *periods;
+};
+
+/* One thread, in user mode. */
+#define MT_GROUP_OPTIONS_OF(thread)                                                                \
+    ((mt_group_options){.thread_id = (thread), .cpu = MT_EVERY_CPU, .domain = MT_DOMAIN_USER})
+
+/* How much of the time since zero a group's least served counter ran. */
+typedef struct {
+    double share;
+    bool scaled; /* the counts were divided by their shares */
+} mt_coverage;
+
 /* Every slot may be called from any thread; a group is used by one thread at a time. */
 struct mt_component {
     const char *name; /* the prefix of its events */
@@ -57,6 +82,17 @@ struct mt_component {
     /* Fresh raw values, in the order given to `open`. The core takes the differences. */
     mt_status (*read)(void *group, uint64_t *values);
     void (*close)(void *group);
+
+    /* The rest is optional. */
+
+    /* Appends counters to a disabled group, all or none, more cheaply than opening it anew. */
+    mt_status (*extend)(void *group, const mt_counter *const *counters, size_t count);
+    /* For a component that scales, and so must take the differences itself: `read` gives the counts
+     * since this call, and they may fall. `values` gets the counts until then. */
+    mt_status (*zero)(void *group, uint64_t *values);
+    mt_coverage (*coverage)(const void *group);
+    /* The index of the counter whose overflow signal has this si_fd, or -1. */
+    int (*sampled_index)(const void *group, int descriptor);
 };
 
 /* All components, ended by NULL; perf_event is the first. Defined in components/registry.c. */

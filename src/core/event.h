@@ -12,8 +12,32 @@ mt_status mt_event_find(const char *name, const mt_event **event);
 /* The documented spelling. */
 const char *mt_event_name(const mt_event *event);
 const char *mt_event_unit(const mt_event *event);
+const char *mt_event_description(const mt_event *event);
 
 /* The counter behind a native event; NULL for a preset, which is always a thread's. */
 const mt_counter *mt_event_counter(const mt_event *event);
+
+/* The one event of a counter that its component listed. */
+mt_status mt_event_of_counter(const mt_counter *counter, const mt_event **event);
+
+/* The preset at `index` of the presets' names, or NULL past the last. */
+const mt_event *mt_event_preset(size_t index);
+size_t mt_event_preset_index(const mt_event *preset);
+
+enum { MT_MAX_TERMS = 8 };
+
+/* An event's value is the sum of its terms' counts, each times its factor. */
+typedef struct {
+    size_t count;
+    const mt_counter *counters[MT_MAX_TERMS];
+    int factors[MT_MAX_TERMS];
+    const char *note; /* a preset's caveat, or "" */
+} mt_formula;
+
+/* Fails for a preset that has no definition on this CPU. */
+mt_status mt_event_formula(const mt_event *event, const mt_formula **formula);
+
+/* Succeeds if the event opens and runs for the calling thread, in user mode; else says why not. */
+mt_status mt_event_try(const mt_event *event);
 
 #endif

@@ -1,0 +1,48 @@
+#include "components/perf_event/perf_event.h"
+
+#include "components/perf_event/group.h"
+
+static mt_coverage coverage(const void *opened)
+{
+    const mt_perf_group *group = opened;
+    return group->coverage;
+}
+
+static int sampled_index(const void *opened, int descriptor)
+{
+    const mt_perf_group *group = opened;
+    for (size_t i = 0; i < group->parts.count; i++)
+        if (group->parts.rows[i].descriptor == descriptor)
+            return (int)group->parts.rows[i].counter;
+    return -1;
+}
+
+bool mt_perf_reads_in_user_space(void)
+{
+    const mt_counter *cycles;
+    void *opened;
+    if (mt_perf_find("perf::CYCLES", &cycles) != MT_OK ||
+        mt_perf_open(&cycles, 1, NULL, &opened) != MT_OK)
+        return false;
+    const mt_perf_group *group = opened;
+    uint64_t value;
+    bool is_mapped = mt_perf_zero(opened, &value) == MT_OK && group->is_mapped;
+    mt_perf_close(opened);
+    return is_mapped;
+}
+
+const mt_component mt_perf_event_component = {
+    .name = "perf_event",
+    .description = "Linux perf_event: CPU, software, uncore and RAPL counters",
+    .probe = mt_perf_probe,
+    .list = mt_perf_list,
+    .find = mt_perf_find,
+    .open = mt_perf_open,
+    .enable = mt_perf_enable,
+    .read = mt_perf_read,
+    .close = mt_perf_close,
+    .extend = mt_perf_extend,
+    .zero = mt_perf_zero,
+    .coverage = coverage,
+    .sampled_index = sampled_index,
+};

@@ -1,0 +1,73 @@
+/* An open group of counters, as the kernel holds it.
+ *
+ * A counter has one part (a descriptor) for each place where it counts: each kind of core, or each
+ * package of the node. Parts that can be scheduled together form a team: a perf_event group, which
+ * one call starts, stops or reads. Mostly every counter has one part, and all are in one team. */
+#ifndef MT_COMPONENTS_PERF_EVENT_GROUP_H
+#define MT_COMPONENTS_PERF_EVENT_GROUP_H
+
+#include "base/array.h"
+#include "components/perf_event/names.h"
+
+enum { MT_PERF_TEAM_SIZE = 64 };
+
+typedef struct {
+    uint64_t count, enabled_ns, running_ns;
+} mt_perf_reading;
+
+typedef struct {
+    int descriptor;
+    size_t counter, team;
+    mt_perf_reading last, base;
+    struct perf_event_mmap_page *page; /* or NULL */
+    uint64_t period;
+} mt_perf_part;
+
+typedef struct {
+    int leader, cpu;
+    uint32_t pmu;
+    bool is_exclusive; /* takes no more parts */
+    size_t size;
+    uint32_t parts[MT_PERF_TEAM_SIZE];
+} mt_perf_team;
+
+typedef enum {
+    MT_PERF_SUM,          /* parts count side by side, and each is scaled by itself */
+    MT_PERF_ALTERNATE,    /* the thread is on one part's kind of core at a time */
+    MT_PERF_NEVER_SCALED, /* it counts only where it was asked to, and that is its value */
+} mt_perf_rule;
+
+typedef struct {
+    const mt_counter *counter;
+    mt_perf_rule rule;
+    size_t first_part, part_count;
+} mt_perf_member;
+
+typedef struct {
+    mt_group_options options;
+    MT_ARRAY(mt_perf_member) members;
+    MT_ARRAY(mt_perf_part) parts;
+    MT_ARRAY(mt_perf_team) teams;
+    unsigned generation; /* of the process that has the pages */
+    bool is_enabled;
+    bool is_fresh;     /* disabled since its last reading, which therefore still holds */
+    bool is_mappable;  /* every part is a hardware counter of the thread that opened it */
+    bool is_mapped;    /* every part has a page that allows reading in user space */
+    bool has_sampling; /* some part has a period */
+    mt_coverage coverage;
+} mt_perf_group;
+
+/* group.c */
+mt_status mt_perf_open(const mt_counter *const *counters, size_t count,
+                       const mt_group_options *options, void **group);
+mt_status mt_perf_extend(void *group, const mt_counter *const *counters, size_t count);
+void mt_perf_close(void *group);
+
+/* reading.c */
+mt_status mt_perf_enable(void *group, bool on);
+mt_status mt_perf_read(void *group, uint64_t *values);
+mt_status mt_perf_zero(void *group, uint64_t *values);
+/* Brings every part's `last` up to date, by system call. */
+mt_status mt_perf_refresh(mt_perf_group *group);
+
+#endif

@@ -1,0 +1,104 @@
+/* Presets as events: the choice of each one's row for this CPU. */
+#include <stdatomic.h>
+#include <strings.h>
+
+#include "core/event_private.h"
+#include "core/presets/table.h"
+#include "core/process.h"
+
+_Static_assert((int)MT_PRESET_MAX_TERMS <= (int)MT_MAX_TERMS, "a formula holds any row");
+
+static mt_event presets[MT_PRESET_COUNT];
+static atomic_bool is_resolved[MT_PRESET_COUNT];
+
+const mt_event *mt_event_preset(size_t index)
+{
+    return index < MT_PRESET_COUNT ? &presets[index] : NULL;
+}
+
+size_t mt_event_preset_index(const mt_event *preset)
+{
+    return (size_t)(preset - presets);
+}
+
+const char *mt_preset_symbol(const mt_event *preset)
+{
+    return mt_presets[mt_event_preset_index(preset)].name;
+}
+
+const char *mt_preset_description(const mt_event *preset)
+{
+    return mt_presets[mt_event_preset_index(preset)].description;
+}
+
+void mt_suggestion_offer_presets(mt_suggestion *suggestion)
+{
+    for (size_t i = 0; i < MT_PRESET_COUNT; i++)
+        mt_suggestion_offer(suggestion, mt_presets[i].name);
+}
+
+mt_status mt_preset_find(const char *name, const mt_event **event)
+{
+    for (size_t i = 0; i < MT_PRESET_COUNT; i++)
+        if (strcasecmp(name, mt_presets[i].name) == 0) {
+            *event = &presets[i];
+            return MT_OK;
+        }
+    mt_suggestion suggestion = {.typed = name};
+    mt_suggestion_offer_presets(&suggestion);
+    return mt_suggestion_fail(&suggestion);
+}
+
+/* Terms carry their PMU's name, so those of another CPU are not found. */
+static mt_status translate(const mt_preset_row *row, mt_formula *formula)
+{
+    mt_formula found = {.count = row->term_count, .note = row->note};
+    for (size_t i = 0; i < row->term_count; i++) {
+        MT_TRY(mt_components[0]->find(row->terms[i].native, &found.counters[i]));
+        found.factors[i] = row->terms[i].weight;
+    }
+    *formula = found;
+    return MT_OK;
+}
+
+static bool opens(const mt_formula *formula)
+{
+    mt_group_options options = MT_GROUP_OPTIONS_OF(mt_process_thread_id());
+    void *group;
+    if (mt_components[0]->open(formula->counters, formula->count, &options, &group) != MT_OK)
+        return false;
+    mt_components[0]->close(group);
+    return true;
+}
+
+/* The CPU's own row, unless only the kernel's generic one opens, as under some hypervisors. */
+static mt_status choose(size_t preset, mt_formula *formula)
+{
+    mt_formula own = {0}, generic = {0};
+    for (size_t i = 0; i < mt_preset_row_count; i++) {
+        const mt_preset_row *row = &mt_preset_rows[i];
+        if (row->preset != preset)
+            continue;
+        mt_formula *slot = strcasecmp(row->pmu, MT_PRESET_GENERIC_PMU) == 0 ? &generic : &own;
+        if (!slot->count && translate(row, slot) == MT_ERR_NO_MEMORY)
+            return MT_ERR_NO_MEMORY;
+    }
+    bool use_generic = !own.count || (generic.count && !opens(&own) && opens(&generic));
+    *formula = use_generic ? generic : own;
+    return MT_OK;
+}
+
+mt_status mt_preset_resolve(const mt_event *preset)
+{
+    size_t index = mt_event_preset_index(preset);
+    if (!atomic_load_explicit(&is_resolved[index], memory_order_acquire)) {
+        mt_process_lock();
+        mt_status status = is_resolved[index] ? MT_OK : choose(index, &presets[index].formula);
+        is_resolved[index] = status == MT_OK;
+        mt_process_unlock();
+        MT_TRY(status);
+    }
+    if (!preset->formula.count)
+        return mt_fail(MT_ERR_UNAVAILABLE, "this preset has no definition for this CPU");
+    return MT_OK;
+}
