@@ -8,7 +8,7 @@
 #define MT_WRAPPER_FILE "libmpitally.so"
 
 /* The process that `record` became, and an empty memory file that it holds open: process id,
- * descriptor, inode. Any descendant that starts MPI makes the file grow. */
+ * descriptor, inode. Any descendant that starts MPI makes the file read-only. */
 #define MT_WITNESS_VARIABLE "MPITALLY_INTERNAL_WITNESS"
 #define MT_WITNESS_FORMAT "%d:%d:%ju"
 
