@@ -12,7 +12,8 @@ static void print_term(const char *preset, const mt_preset_term *term)
     struct perf_event_attr attr = {0};
     pfm_perf_encode_arg_t encoding = {.attr = &attr, .size = sizeof encoding};
     printf("%s %d ", preset, term->weight);
-    if (pfm_get_os_event_encoding(term->native, PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) == PFM_SUCCESS)
+    if (pfm_get_os_event_encoding(term->native, PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) ==
+        PFM_SUCCESS)
         printf("%llx %s\n", (unsigned long long)attr.config, term->native);
     else
         printf("refused %s\n", term->native);
@@ -23,7 +24,8 @@ int main(void)
     const char *pmu = getenv("LIBPFM_FORCE_PMU");
     if (!pmu || pfm_initialize() != PFM_SUCCESS)
         return 1;
-    for (const mt_preset_row *row = mt_preset_rows; row < mt_preset_rows + mt_preset_row_count; row++)
+    for (const mt_preset_row *row = mt_preset_rows; row < mt_preset_rows + mt_preset_row_count;
+         row++)
         for (size_t i = 0; strcmp(row->pmu, pmu) == 0 && i < row->term_count; i++)
             print_term(mt_presets[row->preset].name, &row->terms[i]);
     return 0;

@@ -30,6 +30,9 @@ char *PAPI_strerror(int code);
 /* Prints the last error on standard error, after `prefix`. */
 void PAPI_perror(const char *prefix);
 int PAPI_set_debug(int level);
+/* Not in PAPI: why this thread's last failed call failed, in a sentence. */
+#define PAPI_MPITALLY 1
+const char *PAPI_mpitally_reason(void);
 
 /* ---- Regions: no set-up, and a JSON report at exit ---- */
 
