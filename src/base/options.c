@@ -13,7 +13,7 @@
 #define SMALLEST_MAX_BYTES 1000000
 
 /* Variables that are not options of `record`. Those that start with INTERNAL_ are passed over. */
-static const char *const other_variables[] = {PREFIX "SYSROOT", PREFIX "THREADS"};
+static const char *const other_variables[] = {PREFIX "SYSROOT"};
 
 static mt_status parse_output(mt_options *options, const char *text)
 {

@@ -131,6 +131,7 @@ typedef struct {
     int64_t epoch_offset_ns; /* real-time clock minus node clock, at the start */
     int64_t start_ns;        /* the return of MPI_Init */
     int64_t end_ns;          /* the call of MPI_Finalize, else the last sign of life */
+    int64_t seen_ns;         /* the last sign of life, which a rank gives at least once a second */
     int64_t timeline_end_ns; /* from here on there are totals only; -1 if the timeline is whole */
     /* The parts of end_ns - start_ns that are not compute. Time in unfinished calls is in mpi_ns.
      */
@@ -167,7 +168,8 @@ typedef struct {
     const char *name;
 } mt_thread_row;
 
-/* Ids rise, with gaps once the timeline has stopped. */
+/* Ids count from 1. Past the timeline's end only so many more are listed; the rest are
+ * MT_COMM_NONE in `pending`. */
 typedef struct {
     uint32_t id;
     uint64_t key;              /* equal on all members, and unique in the run */
@@ -237,13 +239,14 @@ typedef struct {
     int64_t min_bytes, messages, bytes;
 } mt_size_row;
 
-/* A call that had not returned at end_ns: a row for each operation that it waits on (at most
+/* A call that had not returned at seen_ns: a row for each operation that it waits on (at most
  * MT_MAX_AWAITED of `operations`), or one of kind MT_OP_NONE. A thread whose last act was a run of
  * fruitless polls is here too, with their number. */
 enum { MT_MAX_AWAITED = 32 };
 typedef struct {
     int32_t thread, site;
-    int64_t start_ns, polls, operations;
+    int64_t start_ns, duration_ns; /* up to seen_ns */
+    int64_t polls, operations;
     int32_t post_site; /* where the operation was posted */
     uint8_t kind;
     uint32_t comm;
