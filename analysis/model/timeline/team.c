@@ -1,0 +1,247 @@
+#include "model/timeline/team.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum { PROGRESS_PERIOD_NS = 250000000, MAP_BATCH_PER_THREAD = 32, ERROR_TEXT_SIZE = 1024 };
+
+typedef struct {
+    mt_status status;
+    char text[ERROR_TEXT_SIZE];
+} failure;
+
+typedef struct {
+    const char *activity; /* NULL shows nothing */
+    int64_t due_ns, total;
+    bool shown;
+} progress;
+
+typedef struct {
+    mt_team_task *task;
+    void *context;
+    _Atomic int64_t next;
+    int64_t end;
+    pthread_mutex_t lock; /* for what follows */
+    int64_t done, failed_index;
+    failure failure;
+    progress *progress;
+} task_list;
+
+typedef struct {
+    task_list *list;
+    int32_t number;
+    pthread_t id;
+} worker;
+
+mt_team mt_team_alone(int32_t threads)
+{
+    cpu_set_t cpus;
+    if (threads <= 0)
+        threads = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MT_MAX_THREADS;
+    return (mt_team){.processes = 1,
+                     .threads = threads < MT_MAX_THREADS ? threads : MT_MAX_THREADS,
+                     .shows_progress = isatty(STDERR_FILENO)};
+}
+
+/* Sends `bytes` to one process, or to all if `to` is negative. Without memory for the lists a
+ * process cannot even tell the others, so it ends, and the launcher ends them. */
+static mt_bytes *trade(const mt_team *team, mt_bytes bytes, int32_t to)
+{
+    mt_bytes *in = calloc(2 * (size_t)team->processes, sizeof *in);
+    if (!in) {
+        mt_say("out of memory");
+        exit(EXIT_FAILURE);
+    }
+    mt_bytes *out = in + team->processes;
+    for (int32_t p = 0; p < team->processes; p++)
+        if (to < 0 || p == to)
+            out[p] = bytes;
+    team->exchange(team, out, in);
+    return in;
+}
+
+static void end_trade(const mt_team *team, mt_bytes *in)
+{
+    for (int32_t p = 0; p < team->processes; p++)
+        free(in[p].data);
+    free(in);
+}
+
+static void keep_failure(failure *kept, mt_status status)
+{
+    kept->status = status;
+    snprintf(kept->text, sizeof kept->text, "%s", mt_error_text());
+}
+
+mt_status mt_team_agree(const mt_team *team, mt_status status)
+{
+    if (team->processes == 1)
+        return status;
+    failure own = {0};
+    keep_failure(&own, status);
+    mt_bytes *in = trade(team, (mt_bytes){&own, status == MT_OK ? 0 : sizeof own}, -1);
+    for (int32_t p = team->processes - 1; p >= 0; p--) {
+        const failure *other = in[p].data;
+        if (in[p].size)
+            status = mt_fail(other->status, "%s", other->text);
+    }
+    end_trade(team, in);
+    return status;
+}
+
+mt_status mt_team_broadcast(const mt_team *team, mt_bytes *bytes)
+{
+    if (team->processes == 1)
+        return MT_OK;
+    mt_bytes *in = trade(team, team->process == 0 ? *bytes : (mt_bytes){0}, -1);
+    if (team->process != 0) {
+        *bytes = in[0];
+        in[0].data = NULL;
+    }
+    end_trade(team, in);
+    return MT_OK;
+}
+
+static progress start_progress(const mt_team *team, const char *activity, int64_t total)
+{
+    return (progress){.activity = team->shows_progress && team->process == 0 ? activity : NULL,
+                      .due_ns = mt_clock_node_ns() + PROGRESS_PERIOD_NS,
+                      .total = total};
+}
+
+static void show_progress(progress *line, int64_t done)
+{
+    if (!line->activity || mt_clock_node_ns() < line->due_ns)
+        return;
+    line->due_ns = mt_clock_node_ns() + PROGRESS_PERIOD_NS;
+    line->shown = true;
+    fprintf(stderr, "\r\033[Kmpitally: %s: %d%%", line->activity, (int)(100 * done / line->total));
+}
+
+static void end_progress(const progress *line)
+{
+    if (line->shown)
+        fputs("\r\033[K", stderr);
+}
+
+static void *work(void *argument)
+{
+    const worker *self = argument;
+    task_list *list = self->list;
+    for (int64_t index; (index = list->next++) < list->end;) {
+        mt_status status = list->task(list->context, index, self->number);
+        pthread_mutex_lock(&list->lock);
+        if (status != MT_OK && index < list->failed_index) {
+            list->failed_index = index;
+            keep_failure(&list->failure, status);
+            list->next = list->end;
+        }
+        if (list->progress)
+            show_progress(list->progress, ++list->done);
+        pthread_mutex_unlock(&list->lock);
+    }
+    return NULL;
+}
+
+/* A thread that cannot be started leaves its share to the others. */
+static mt_status run_tasks(const mt_team *team, task_list *list)
+{
+    worker workers[MT_MAX_THREADS] = {{.list = list}};
+    int64_t count = list->end - list->next;
+    int32_t started = 1;
+    list->failed_index = list->end;
+    pthread_mutex_init(&list->lock, NULL);
+    for (; started < team->threads && started < count; started++) {
+        workers[started] = (worker){.list = list, .number = started};
+        if (pthread_create(&workers[started].id, NULL, work, &workers[started]) != 0)
+            break;
+    }
+    work(&workers[0]);
+    while (--started > 0)
+        pthread_join(workers[started].id, NULL);
+    pthread_mutex_destroy(&list->lock);
+    if (list->failure.status != MT_OK)
+        return mt_fail(list->failure.status, "%s", list->failure.text);
+    return MT_OK;
+}
+
+mt_status mt_team_run(const mt_team *team, const char *activity, int64_t first, int64_t end,
+                      mt_team_task *task, void *context)
+{
+    progress line = start_progress(team, activity, end - first);
+    task_list list = {
+        .task = task, .context = context, .next = first, .end = end, .progress = &line};
+    mt_status status = run_tasks(team, &list);
+    end_progress(&line);
+    return mt_team_agree(team, status);
+}
+
+/* The indices first to end - 1 of a map. They are dealt to the processes in turn. */
+typedef struct {
+    const mt_team *team;
+    mt_team_produce *produce;
+    mt_team_consume *consume;
+    void *context;
+    int64_t first, end;
+    mt_bytes results[MAP_BATCH_PER_THREAD * MT_MAX_THREADS];
+} batch;
+
+static int64_t index_in(const batch *map, int64_t turn, int32_t process)
+{
+    return map->first + turn * map->team->processes + process;
+}
+
+static mt_status produce_one(void *context, int64_t turn, int32_t thread)
+{
+    (void)thread;
+    batch *map = context;
+    int64_t index = index_in(map, turn, map->team->process);
+    return index < map->end ? map->produce(map->context, index, &map->results[turn]) : MT_OK;
+}
+
+static mt_status consume_batch(const batch *map, int64_t turns)
+{
+    const mt_team *team = map->team;
+    mt_status status = MT_OK;
+    for (int64_t turn = 0; turn < turns; turn++) {
+        mt_bytes *remote = team->processes > 1 ? trade(team, map->results[turn], 0) : NULL;
+        for (int32_t p = 0; team->process == 0 && p < team->processes; p++)
+            if (status == MT_OK && index_in(map, turn, p) < map->end)
+                status = map->consume(map->context, index_in(map, turn, p),
+                                      remote ? remote[p] : map->results[turn]);
+        if (remote)
+            end_trade(team, remote);
+    }
+    return mt_team_agree(team, status);
+}
+
+mt_status mt_team_map(const mt_team *team, const char *activity, int64_t count,
+                      mt_team_produce *produce, mt_team_consume *consume, void *context)
+{
+    /* Processes may differ in threads, and must not differ in this. */
+    int64_t most = MAP_BATCH_PER_THREAD * (team->processes > 1 ? 2 : team->threads);
+    progress line = start_progress(team, activity, count);
+    mt_status status = MT_OK;
+    for (int64_t first = 0; status == MT_OK && first < count; first += most * team->processes) {
+        batch map = {team, produce, consume, context, first, count, {{0}}};
+        int64_t turns = (count - first + team->processes - 1) / team->processes;
+        turns = turns < most ? turns : most;
+        task_list list = {.task = produce_one, .context = &map, .end = turns, .done = first};
+        list.progress = team->processes == 1 ? &line : NULL;
+        show_progress(&line, first);
+        status = mt_team_agree(team, run_tasks(team, &list));
+        if (status == MT_OK && consume)
+            status = consume_batch(&map, turns);
+        for (int64_t turn = 0; turn < turns; turn++)
+            free(map.results[turn].data);
+    }
+    end_progress(&line);
+    return status;
+}
