@@ -1,0 +1,19 @@
+# Tables in HDF5 files, and the rank's trace. Its users need no HDF5 flags.
+noinst_LTLIBRARIES += libtrace.la
+libtrace_la_SOURCES = src/trace/chunk.c src/trace/chunk.h src/trace/file.c src/trace/file.h \
+	src/trace/rank_file.c src/trace/rank_file.h src/trace/rank_schema.c src/trace/rank_schema.h \
+	src/trace/reader.c src/trace/record.c src/trace/schema.c src/trace/schema.h \
+	src/trace/store.c src/trace/store.h src/trace/stream.h src/trace/table.c src/trace/writer.c
+libtrace_la_CPPFLAGS = $(AM_CPPFLAGS) $(HDF5_CFLAGS) $(DEFLATE_CFLAGS)
+libtrace_la_LIBADD = libprofile.la $(HDF5_LIBS) $(DEFLATE_LIBS)
+
+if CMOCKA
+check_PROGRAMS += tests/unit/test_tables
+TESTS += tests/unit/test_tables
+tests_unit_test_tables_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_test_tables_LDADD = libtrace.la libbase.la $(CMOCKA_LIBS)
+endif
+
+# Writes and reads a rank's trace, for tests/analysis/test_trace_format.py.
+check_PROGRAMS += tests/analysis/trace_tool
+tests_analysis_trace_tool_LDADD = libtrace.la libbase.la

@@ -1,0 +1,166 @@
+#include "trace/chunk.h"
+
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "traces are little-endian, and so must the machine be"
+#endif
+
+/* Loops over a whole block have a fixed length, which lets -O2 vectorise them. */
+enum { BLOCK = 64 };
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE uint64_t load(const char *field, size_t width)
+{
+    uint64_t value = 0;
+    memcpy(&value, field, width);
+    return value;
+}
+
+INLINE void gather(mt_chunk *chunk, const char *field, size_t row_size, size_t count, size_t width)
+{
+    uint64_t first = load(field, width), changed = 0;
+    for (size_t i = 0; i < count; i++)
+        changed |= load(field + i * row_size, width) ^ first;
+    chunk->varying = 0;
+    for (size_t byte = 0; byte < width; byte++, changed >>= 8) {
+        uint8_t *restrict plane = chunk->planes + byte * chunk->length;
+        size_t done = changed & 0xff ? count : 0;
+        chunk->varying |= (done > 0) << byte;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < done; i++)
+            plane[i] = field[i * row_size + byte];
+        memset(plane + done, field[(count - 1) * row_size + byte], chunk->length - done);
+    }
+}
+
+void mt_chunk_gather(mt_chunk *chunk, const void *rows, size_t row_size, size_t count)
+{
+    const char *field = (const char *)rows + chunk->column->offset;
+    if (chunk->width == 8)
+        gather(chunk, field, row_size, count, 8);
+    else if (chunk->width == 4)
+        gather(chunk, field, row_size, count, 4);
+    else if (chunk->width == 2)
+        gather(chunk, field, row_size, count, 2);
+    else
+        gather(chunk, field, row_size, count, 1);
+}
+
+INLINE void add_plane(uint64_t *restrict values, const uint8_t *restrict plane, size_t count,
+                      size_t byte)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] |= (uint64_t)plane[i] << 8 * byte;
+}
+
+INLINE void scatter_block(const mt_chunk *chunk, size_t first, size_t count, uint64_t fixed,
+                          char *field, size_t row_size, size_t width, mt_bounds *seen)
+{
+    uint64_t values[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++)
+        values[i] = fixed;
+    for (unsigned left = chunk->varying; left; left &= left - 1) {
+        size_t byte = __builtin_ctz(left);
+        const uint8_t *plane = chunk->planes + byte * chunk->length + first;
+        if (count == BLOCK)
+            add_plane(values, plane, BLOCK, byte);
+        else
+            add_plane(values, plane, count, byte);
+    }
+    bool is_signed = width == 4 && chunk->column->type == MT_TYPE_I32;
+    int64_t min = seen->min, max = seen->max;
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = is_signed ? (int32_t)values[i] : (int64_t)values[i];
+        min = value < min ? value : min;
+        max = value > max ? value : max;
+        memcpy(field + i * row_size, &value, width);
+    }
+    *seen = (mt_bounds){min, max};
+}
+
+INLINE mt_bounds scatter(const mt_chunk *chunk, size_t first, size_t count, char *field,
+                         size_t row_size, size_t width)
+{
+    uint64_t fixed = 0;
+    for (size_t byte = 0; byte < width; byte++)
+        if (!(chunk->varying >> byte & 1))
+            fixed |= (uint64_t)chunk->planes[byte * chunk->length] << 8 * byte;
+    if (!chunk->varying) {
+        for (size_t i = 0; i < count; i++)
+            memcpy(field + i * row_size, &fixed, width);
+        int64_t value = chunk->column->type == MT_TYPE_I32 ? (int32_t)fixed : (int64_t)fixed;
+        return (mt_bounds){value, value};
+    }
+    mt_bounds seen = {INT64_MAX, INT64_MIN};
+    for (size_t done = 0; done < count; done += BLOCK)
+        scatter_block(chunk, first + done, count - done < BLOCK ? count - done : BLOCK, fixed,
+                      field + done * row_size, row_size, width, &seen);
+    return seen;
+}
+
+mt_bounds mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *rows,
+                           size_t row_size)
+{
+    char *field = (char *)rows + chunk->column->offset;
+    if (chunk->width == 8)
+        return scatter(chunk, first, count, field, row_size, 8);
+    if (chunk->width == 4)
+        return scatter(chunk, first, count, field, row_size, 4);
+    if (chunk->width == 2)
+        return scatter(chunk, first, count, field, row_size, 2);
+    return scatter(chunk, first, count, field, row_size, 1);
+}
+
+bool mt_chunk_set(mt_chunk *chunk, size_t index, const void *row)
+{
+    const uint8_t *field = (const uint8_t *)row + chunk->column->offset;
+    unsigned changed = 0;
+    for (size_t byte = 0; byte < chunk->width; byte++) {
+        uint8_t *stored = &chunk->planes[byte * chunk->length + index];
+        changed |= (*stored != field[byte]) << byte;
+        *stored = field[byte];
+    }
+    chunk->varying |= changed;
+    return changed;
+}
+
+/* The size of the stored chunk, or 0. */
+static size_t fetch(const mt_chunk *chunk, hsize_t first_row, void *deflated)
+{
+    MT_STORE_LOCKED;
+    hsize_t size;
+    uint32_t skipped_filters;
+    if (H5Dget_chunk_storage_size(chunk->dataset, &first_row, &size) < 0 || size == 0 ||
+        size > MT_DEFLATED_BYTES(chunk->length) ||
+        H5Dread_chunk(chunk->dataset, H5P_DEFAULT, &first_row, &skipped_filters, deflated) < 0)
+        return 0;
+    return skipped_filters ? 0 : size;
+}
+
+mt_status mt_chunk_load(mt_chunk *chunk, const mt_file *file, const mt_schema *schema,
+                        int64_t first_row)
+{
+    MT_FREED void *deflated = malloc(MT_DEFLATED_BYTES(chunk->length));
+    struct libdeflate_decompressor *inflater = deflated ? libdeflate_alloc_decompressor() : NULL;
+    if (!inflater)
+        return mt_fail_memory();
+    size_t size = fetch(chunk, first_row, deflated);
+    bool sound = size > 0 && libdeflate_zlib_decompress(inflater, deflated, size, chunk->planes,
+                                                        chunk->width * chunk->length,
+                                                        NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    if (!sound)
+        return mt_store_damaged(file, "cannot read %s/%s from row %" PRId64, schema->name,
+                                chunk->column->name, first_row);
+    chunk->varying = 0;
+    for (size_t byte = 0; byte < chunk->width; byte++) {
+        const uint8_t *plane = chunk->planes + byte * chunk->length;
+        chunk->varying |= (memcmp(plane, plane + 1, chunk->length - 1) != 0) << byte;
+    }
+    return MT_OK;
+}

@@ -1,0 +1,36 @@
+/* One chunk of a long table's column, as HDF5's shuffle and deflate filters store it. Shuffled, it
+ * is a plane for each byte of the type: every row's lowest byte, then every row's next. The work
+ * is done here and not in HDF5, where it would be slower and under the lock. */
+#ifndef MT_TRACE_CHUNK_H
+#define MT_TRACE_CHUNK_H
+
+#include "trace/store.h"
+
+typedef struct {
+    hid_t dataset;
+    const mt_column *column;
+    size_t width;  /* of a value */
+    size_t length; /* in rows, the same for all chunks of the column */
+    uint8_t *planes;
+    unsigned varying; /* a bit for each plane whose bytes are not all equal */
+} mt_chunk;
+
+/* The bytes of planes and of their deflated form, for a chunk of any type. */
+#define MT_PLANES_BYTES(length) (8 * (size_t)(length))
+#define MT_DEFLATED_BYTES(length) (9 * (size_t)(length) + 1024)
+
+/* Shuffles the column of `count` rows; the last value fills the rest. */
+void mt_chunk_gather(mt_chunk *chunk, const void *rows, size_t row_size, size_t count);
+
+/* Copies `count` values from row `first` on into rows, and gives the least and the greatest. */
+mt_bounds mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *rows,
+                           size_t row_size);
+
+/* Sets one value from a row, and says whether that changed it. */
+bool mt_chunk_set(mt_chunk *chunk, size_t index, const void *row);
+
+/* Reads the chunk that begins at first_row into its planes. Takes the lock itself. */
+mt_status mt_chunk_load(mt_chunk *chunk, const mt_file *file, const mt_schema *schema,
+                        int64_t first_row);
+
+#endif

@@ -1,0 +1,121 @@
+#include <stdlib.h>
+
+#include "trace/rank_schema.h"
+
+mt_status mt_rank_create(const char *path, mt_rank_writer *writer)
+{
+    *writer = (mt_rank_writer){0};
+    mt_status status = mt_file_create(path, &mt_rank_format, &writer->file);
+    for (int i = 0; i < MT_STREAM_COUNT && status == MT_OK; i++)
+        status = mt_writer_open(writer->file, &mt_rank_streams[i], &writer->streams[i]);
+    if (status != MT_OK) {
+        mt_file_close(writer->file);
+        *writer = (mt_rank_writer){0};
+    }
+    return status;
+}
+
+mt_status mt_rank_commit(mt_rank_writer *writer, const mt_profile *profile)
+{
+    mt_file *file = writer->file;
+    const char *base = (const char *)profile;
+    *writer = (mt_rank_writer){0};
+    mt_status status = mt_record_write(file, &mt_rank_info_schema, &profile->info);
+    for (size_t i = 0; i < mt_profile_table_count && status == MT_OK; i++) {
+        const mt_profile_table *table = &mt_profile_tables[i];
+        status = mt_table_write(file, &table->schema, *(void *const *)(base + table->rows),
+                                *(const size_t *)(base + table->count));
+    }
+    if (status == MT_OK)
+        return mt_file_commit(file);
+    mt_file_close(file);
+    return status;
+}
+
+static mt_status read_info(mt_file *file, mt_profile *profile)
+{
+    const mt_rank_info *info = &profile->info;
+    MT_TRY(mt_record_read(file, &mt_rank_info_schema, &profile->texts, &profile->info));
+    if (info->rank >= info->world_size)
+        return mt_fail(MT_ERR_CORRUPT, "%s is damaged: it claims to be rank %d of %d",
+                       mt_file_path(file), info->rank, info->world_size);
+    return mt_file_declare(file, "ranks", info->world_size);
+}
+
+mt_status mt_rank_open(const char *path, mt_file **file, mt_profile *profile)
+{
+    *profile = (mt_profile){0};
+    MT_TRY(mt_file_open(path, &mt_rank_format, file));
+    mt_status status = read_info(*file, profile);
+    if (status != MT_OK) {
+        mt_file_close(*file);
+        *file = NULL;
+        mt_profile_free(profile);
+    }
+    return status;
+}
+
+static bool is_sound_range(const mt_range_row *range, int32_t world_size)
+{
+    if (range->first < 0)
+        return range->first == MT_PEER_FOREIGN && range->stride == 0;
+    int64_t last = range->first + (int64_t)(range->count - 1) * range->stride;
+    return range->count == 0 || (last >= 0 && last < world_size);
+}
+
+static bool is_sound_comm(const mt_profile *profile, const mt_comm_row *comm)
+{
+    if ((size_t)(comm->first_range + comm->ranges) > profile->members.count ||
+        (comm > profile->comms.rows && comm->id <= comm[-1].id) || comm->own_rank < -1 ||
+        (comm->own_rank > 0 && comm->own_rank >= comm->size))
+        return false;
+    int64_t members = 0;
+    for (int64_t i = 0; i < comm->ranges; i++) {
+        const mt_range_row *range = &profile->members.rows[comm->first_range + i];
+        if (!is_sound_range(range, profile->info.world_size))
+            return false;
+        members += range->count;
+    }
+    return members == comm->size + comm->remote_size;
+}
+
+mt_status mt_rank_read_tables(mt_file *file, mt_profile *profile)
+{
+    char *base = (char *)profile;
+    for (size_t i = 0; i < mt_profile_table_count; i++) {
+        const mt_profile_table *table = &mt_profile_tables[i];
+        MT_TRY(mt_table_read(file, &table->schema, &profile->texts, base + table->rows,
+                             (size_t *)(base + table->count), (size_t *)(base + table->capacity)));
+    }
+    for (size_t i = 0; i < profile->comms.count; i++)
+        if (!is_sound_comm(profile, &profile->comms.rows[i]))
+            return mt_fail(MT_ERR_CORRUPT,
+                           "%s is damaged: row %zu of comms is out of order or at odds with its "
+                           "members",
+                           mt_file_path(file), i);
+    return MT_OK;
+}
+
+mt_status mt_rank_load(const char *path, mt_profile *profile)
+{
+    mt_file *file;
+    MT_TRY(mt_rank_open(path, &file, profile));
+    mt_status status = mt_rank_read_tables(file, profile);
+    mt_file_close(file);
+    if (status != MT_OK)
+        mt_profile_free(profile);
+    return status;
+}
+
+static int compare_id(const void *id, const void *comm)
+{
+    uint32_t wanted = *(const uint32_t *)id, found = ((const mt_comm_row *)comm)->id;
+    return (wanted > found) - (wanted < found);
+}
+
+const mt_comm_row *mt_profile_comm(const mt_profile *profile, uint32_t id)
+{
+    if (profile->comms.count == 0)
+        return NULL;
+    return bsearch(&id, profile->comms.rows, profile->comms.count, sizeof(mt_comm_row), compare_id);
+}
