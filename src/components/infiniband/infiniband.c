@@ -1,0 +1,173 @@
+/* The ports of the kernel's RDMA devices: InfiniBand, RoCE, Omni-Path and EFA. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "components/registry.h"
+#include "components/sysfs.h"
+
+#define CLASS "/sys/class/infiniband/"
+
+enum {
+    PORT_ACTIVE = 4,
+    SENT = MT_COUNTER_DEFAULT | MT_COUNTER_SENT,
+    RECEIVED = MT_COUNTER_DEFAULT | MT_COUNTER_RECEIVED,
+    FAULT = MT_COUNTER_DEFAULT | MT_COUNTER_ERROR,
+    DELAY = MT_COUNTER_DEFAULT | MT_COUNTER_CONGESTION,
+    STOPS = MT_COUNTER_SATURATES,
+};
+
+/* counters/: the widths are those of the PortCounters attribute. A device with
+ * PortCountersExtended has 64 bits of data and packets in the same files, and nothing says which
+ * it is: those simply pass the 32-bit maximum. */
+static const mt_sysfs_meaning standard[] = {
+    {"port_xmit_data", "Data sent, in words of 4 bytes", STOPS | SENT, 32, "bytes", 4},
+    {"port_rcv_data", "Data received, in words of 4 bytes", STOPS | RECEIVED, 32, "bytes", 4},
+    {"port_xmit_packets", "Packets sent", STOPS | MT_COUNTER_DEFAULT, 32, "packets", 1},
+    {"port_rcv_packets", "Packets received", STOPS | MT_COUNTER_DEFAULT, 32, "packets", 1},
+    {"*cast_*_packets", "Packets by kind of address", 0, 64, "packets", 1},
+    {"port_xmit_wait", "Ticks with data to send and none sent", STOPS | DELAY, 32, "ticks", 1},
+    {"port_xmit_discards", "Outgoing packets given up", STOPS | DELAY, 16, "packets", 1},
+    {"symbol_error", "Bad symbols on a lane", STOPS | FAULT, 16, "", 1},
+    {"link_error_recovery", "Times the link was retrained", STOPS | FAULT, 8, "", 1},
+    {"link_downed", "Times the link was lost", STOPS | FAULT, 8, "", 1},
+    {"port_rcv_errors", "Damaged packets received", STOPS | FAULT, 16, "packets", 1},
+    {"port_rcv_remote_physical_errors", "Packets marked bad on the way", STOPS | FAULT, 16,
+     "packets", 1},
+    {"port_rcv_switch_relay_errors", "Packets that could not be passed on",
+     STOPS | MT_COUNTER_ERROR, 16, "packets", 1},
+    {"port_*_constraint_errors", "Packets refused by a partition or filter",
+     STOPS | MT_COUNTER_ERROR, 8, "packets", 1},
+    {"local_link_integrity_errors", "Bursts of physical errors", STOPS | FAULT, 4, "", 1},
+    {"excessive_buffer_overrun_errors", "Runs of receive buffer overruns", STOPS | FAULT, 4, "", 1},
+    {"VL15_dropped", "Management packets dropped", STOPS, 16, "packets", 1},
+    {.description = "A counter of the port"},
+};
+
+/* hw_counters/: each driver has its own. These are mlx5's and EFA's. */
+static const mt_sysfs_meaning vendor[] = {
+    {"tx_bytes", "Bytes sent", SENT, 64, "bytes", 1},
+    {"rx_bytes", "Bytes received", RECEIVED, 64, "bytes", 1},
+    {"[rt]x_pkts", "Packets sent or received", MT_COUNTER_DEFAULT, 64, "packets", 1},
+    {"rx_drops", "Incoming packets dropped", DELAY, 64, "packets", 1},
+    {"retrans_pkts", "Packets sent again", DELAY, 64, "packets", 1},
+    {"out_of_buffer", "Packets dropped for want of a posted receive", DELAY, 64, "packets", 1},
+    {"np_ecn_marked_roce_packets", "Packets that met congestion", DELAY, 64, "packets", 1},
+    {"rp_cnp_handled", "Requests to slow down that were obeyed", DELAY, 64, "", 1},
+    {"packet_seq_err", "Times a peer missed a packet", FAULT, 64, "", 1},
+    {"local_ack_timeout_err", "Acknowledgements that came late or never", FAULT, 64, "", 1},
+    {"*_err", "Errors counted by the driver", MT_COUNTER_ERROR, 64, "", 1},
+    {"*_bytes", "Bytes counted by the driver", 0, 64, "bytes", 1},
+    {"active_*", "Objects in use", MT_COUNTER_GAUGE, 64, "", 1},
+    {.description = "A counter of the driver"},
+};
+
+static mt_status discover(void);
+static mt_catalog catalog = MT_CATALOG(&mt_infiniband_component, discover);
+
+typedef struct {
+    char device[NAME_MAX + 1], number[16];
+    bool is_down, has_standard_traffic;
+} port;
+
+/* PAPI marks with _ext the vendor's counters, and three that it takes for 64 bits wide. */
+static bool is_extended(const char *file, bool is_vendor)
+{
+    return is_vendor || !strcmp(file, "port_xmit_data") || !strcmp(file, "port_rcv_data") ||
+           !strcmp(file, "port_rcv_packets");
+}
+
+static mt_status add_counter(const port *at, const char *path, bool is_vendor)
+{
+    const char *file = strrchr(path, '/') + 1;
+    if (!strcmp(file, "lifespan")) /* a setting: for how long the kernel caches the others */
+        return MT_OK;
+    mt_counter counter = mt_sysfs_counter(&catalog, is_vendor ? vendor : standard, path);
+    counter.name = mt_pool_print(&catalog.texts, "infiniband:::%s_%s%s:%s", at->device, at->number,
+                                 is_extended(file, is_vendor) ? "_ext" : "", file);
+    if (at->is_down)
+        counter.flags &= ~MT_COUNTER_DEFAULT;
+    if (is_vendor && at->has_standard_traffic &&
+        counter.flags & (MT_COUNTER_SENT | MT_COUNTER_RECEIVED))
+        counter.flags = 0;
+    return mt_catalog_add(&catalog, counter);
+}
+
+static mt_status add_folder(const port *at, bool is_vendor)
+{
+    glob_t files;
+    mt_status status = MT_OK;
+    mt_sysfs_glob(&files, CLASS "%s/ports/%s/%scounters/*", at->device, at->number,
+                  is_vendor ? "hw_" : "");
+    for (size_t i = 0; i < files.gl_pathc && status == MT_OK; i++)
+        status = add_counter(at, files.gl_pathv[i], is_vendor);
+    globfree(&files);
+    return status;
+}
+
+static mt_status add_port(const char *path)
+{
+    port at;
+    uint64_t value;
+    if (sscanf(path + strlen(mt_sysfs_root()), CLASS "%255[^/]/ports/%15s", at.device, at.number) !=
+        2)
+        return MT_OK;
+    at.is_down = mt_sysfs_number(&value, "%s/state", path) == MT_OK && value != PORT_ACTIVE;
+    at.has_standard_traffic = mt_sysfs_number(&value, "%s/counters/port_xmit_data", path) == MT_OK;
+    MT_TRY(add_folder(&at, false));
+    return add_folder(&at, true);
+}
+
+static mt_status discover(void)
+{
+    glob_t ports;
+    mt_status status = MT_OK;
+    mt_sysfs_glob(&ports, CLASS "*/ports/*");
+    for (size_t i = 0; i < ports.gl_pathc && status == MT_OK; i++)
+        status = add_port(ports.gl_pathv[i]);
+    globfree(&ports);
+    if (status == MT_OK && !catalog.counters.count)
+        return mt_fail(MT_ERR_UNAVAILABLE, "no RDMA port with counters in %s" CLASS,
+                       mt_sysfs_root());
+    return status;
+}
+
+static mt_status probe(void)
+{
+    return mt_catalog_probe(&catalog);
+}
+
+static const mt_counter *list(size_t index)
+{
+    return mt_catalog_list(&catalog, index);
+}
+
+/* Releases of PAPI differ in which names have _ext, so each is taken with or without. */
+static mt_status find(const char *name, const mt_counter **counter)
+{
+    const char *file = strrchr(name, ':');
+    mt_status status = mt_catalog_find(&catalog, name, counter);
+    if (status != MT_ERR_NOT_FOUND || !file)
+        return status;
+    char other[PATH_MAX];
+    int length = (int)(file - name);
+    if (length >= 4 && !strncasecmp(file - 4, "_ext", 4))
+        snprintf(other, sizeof other, "%.*s%s", length - 4, name, file);
+    else
+        snprintf(other, sizeof other, "%.*s_ext%s", length, name, file);
+    if (mt_catalog_find(&catalog, other, counter) == MT_OK)
+        return MT_OK;
+    return mt_catalog_find(&catalog, name, counter); /* for the advice on the name as typed */
+}
+
+const mt_component mt_infiniband_component = {
+    .name = "infiniband",
+    .description = "Port counters of InfiniBand, RoCE, Omni-Path and EFA devices",
+    .probe = probe,
+    .list = list,
+    .find = find,
+    .open = mt_sysfs_open,
+    .read = mt_sysfs_read,
+    .close = free,
+};

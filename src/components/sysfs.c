@@ -1,0 +1,108 @@
+#include "components/sysfs.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char root[PATH_MAX];
+
+/* Made absolute, since the application may change its directory. */
+static void find_root(void)
+{
+    const char *given = getenv("MPITALLY_SYSROOT");
+    if (given && *given && !realpath(given, root))
+        snprintf(root, sizeof root, "%s", given);
+    if (!strcmp(root, "/"))
+        root[0] = '\0';
+}
+
+const char *mt_sysfs_root(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_root);
+    return root;
+}
+
+mt_status mt_sysfs_glob(glob_t *paths, const char *format, ...)
+{
+    char pattern[3 * PATH_MAX], *end = pattern;
+    for (const char *letter = mt_sysfs_root(); *letter; letter++) {
+        if (strchr("*?[\\", *letter))
+            *end++ = '\\';
+        *end++ = *letter;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(end, PATH_MAX, format, arguments);
+    va_end(arguments);
+    *paths = (glob_t){0};
+    if (glob(pattern, 0, NULL, paths) != 0)
+        return mt_fail(MT_ERR_UNAVAILABLE, "nothing matches %s%s", root, end);
+    return MT_OK;
+}
+
+mt_status mt_sysfs_number(uint64_t *value, const char *format, ...)
+{
+    char path[PATH_MAX], text[64], *end;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path, sizeof path, format, arguments);
+    va_end(arguments);
+
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return mt_fail(errno == EACCES ? MT_ERR_PERMISSION : MT_ERR_SYSTEM, "cannot open %s: %m",
+                       path);
+    ssize_t length = read(file, text, sizeof text - 1);
+    if (length < 0)
+        mt_error_set("cannot read %s: %m", path);
+    close(file);
+    if (length < 0)
+        return MT_ERR_SYSTEM;
+
+    text[length] = '\0';
+    text[strcspn(text, "\n")] = '\0';
+    const char *start = text + strspn(text, " \t");
+    errno = 0;
+    *value = strtoull(start, &end, strncmp(start, "0x", 2) ? 10 : 16);
+    if (!isdigit((unsigned char)*start) || errno || !strchr(" \t\r@:", *end))
+        return mt_fail(MT_ERR_UNAVAILABLE, "%s holds \"%s\", not a count", path, text);
+    return MT_OK;
+}
+
+mt_counter mt_sysfs_counter(mt_catalog *catalog, const mt_sysfs_meaning *meanings, const char *path)
+{
+    const mt_sysfs_meaning *meaning = meanings;
+    while (meaning->pattern && fnmatch(meaning->pattern, basename(path), 0) != 0)
+        meaning++;
+    return (mt_counter){.description = meaning->description,
+                        .unit = meaning->unit,
+                        .scale = meaning->scale,
+                        .bits = meaning->bits,
+                        .flags = meaning->flags,
+                        .data = mt_pool_copy(&catalog->texts, path, PATH_MAX)};
+}
+
+mt_status mt_sysfs_open(const mt_counter *const *counters, size_t count,
+                        const mt_group_options *options, void **group)
+{
+    uint64_t value;
+    for (size_t i = 0; i < count; i++)
+        MT_TRY(mt_sysfs_number(&value, "%s", (const char *)counters[i]->data));
+    return mt_plain_group_open(counters, count, options, group);
+}
+
+mt_status mt_sysfs_read(void *group, uint64_t *values)
+{
+    const mt_plain_group *files = group;
+    for (size_t i = 0; i < files->count; i++)
+        MT_TRY(mt_sysfs_number(&values[i], "%s", (const char *)files->counters[i]->data));
+    return MT_OK;
+}
