@@ -32,7 +32,8 @@ PKG_CHECK_MODULES([JANSSON], [jansson], [],
     [MT_MISSING([Jansson], [libjansson-dev], [jansson-devel])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 
-AS_IF([test "$with_mpi" != no], [MT_MPI])
+AS_IF([test "$with_mpi" != no], [MT_MPI
+    MT_FORTRAN])
 AS_IF([test "$with_libpfm" != no],
     [AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
         [MT_MISSING([libpfm4], [libpfm4-dev], [libpfm-devel], [use --without-libpfm])])])
@@ -44,6 +45,8 @@ AS_IF([test "$with_hdf5" != no], [
         [MT_MISSING([libdeflate], [libdeflate-dev], [libdeflate-devel])])
     PKG_CHECK_MODULES([DW], [libdw], [], [MT_MISSING([libdw], [libdw-dev], [elfutils-devel])])
     AC_CHECK_HEADER([xxhash.h], [], [MT_MISSING([xxHash], [libxxhash-dev], [xxhash-devel])])
+    AC_CHECK_LIB([stdc++], [__cxa_demangle], [:],
+        [MT_MISSING([libstdc++], [g++], [libstdc++-devel])])
 ], [with_otf2=no with_perfetto=no])
 AS_IF([test "$with_otf2" != no],
     [PKG_CHECK_MODULES([OTF2], [otf2], [AC_DEFINE([HAVE_OTF2], [1], [The OTF2 export is built.])],
@@ -62,6 +65,7 @@ AM_CONDITIONAL([CORE], [test "$with_libpfm" = yes])
 AM_CONDITIONAL([ANALYSIS], [test "$with_hdf5" = yes])
 AM_CONDITIONAL([MPI], [test "$with_mpi" = yes])
 AM_CONDITIONAL([WRAPPER], [test "$with_wrapper" = yes])
+AM_CONDITIONAL([FORTRAN_MODULE], [test "$with_fortran_module" = yes])
 AM_CONDITIONAL([OTF2], [test "$with_otf2" = yes])
 AM_CONDITIONAL([PERFETTO], [test "$with_perfetto" = yes])
 AM_CONDITIONAL([CMOCKA], [test "$have_cmocka" = yes])
@@ -71,6 +75,8 @@ AC_OUTPUT
 AC_MSG_NOTICE([mpitally $VERSION will build:
   counting core and PAPI layer  $with_libpfm
   MPI wrapper                   $with_wrapper ${MPICC:+($MPICC)}
+  Fortran calls                 ${with_fortran_calls-no}
+  Fortran module                ${with_fortran_module-no}
   analysis                      $with_hdf5
   OTF2 export                   $with_otf2
   Perfetto export               $with_perfetto

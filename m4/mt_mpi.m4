@@ -1,5 +1,5 @@
 # MT_MPI
-# Finds the flags behind MPICC and, if there is one, the Fortran bindings behind MPIFC.
+# Finds the flags behind MPICC, and names the Fortran compiler and the launcher beside it.
 # The flags are used with CC, so that only what needs MPI links it.
 AC_DEFUN([MT_MPI], [
 AC_ARG_VAR([MPICC], [MPI C compiler wrapper, such as mpicc.mpich])

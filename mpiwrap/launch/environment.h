@@ -7,6 +7,9 @@
 
 #define MT_WRAPPER_FILE "libmpitally.so"
 
+/* The loader splits LD_PRELOAD at the first two and expands the third, with no way to quote. */
+#define MT_PRELOAD_SPECIALS " :$"
+
 /* The process that `record` became, and an empty memory file that it holds open: process id,
  * descriptor, inode. Any descendant that starts MPI makes the file read-only. */
 #define MT_WITNESS_VARIABLE "MPITALLY_INTERNAL_WITNESS"

@@ -1,6 +1,7 @@
 #include "launch/launch.h"
 
 #include "launch/other_mpi.h"
+#include "launch/spawn.h"
 #include "launch/witness.h"
 
 void *mt_launch_starting(const char *function, const void *caller)
@@ -15,4 +16,5 @@ __attribute__((constructor(102))) static void look_around(int argc, char **argv)
     (void)argc;
     mt_witness_watch();
     mt_other_mpi_check_at_load(argv);
+    mt_spawn_receive_options();
 }

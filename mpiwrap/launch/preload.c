@@ -1,9 +1,12 @@
 #include "launch/preload.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/install.h"
 #include "launch/environment.h"
+#include "launch/module.h"
 
 static const char *preload(void)
 {
@@ -14,6 +17,16 @@ static const char *preload(void)
 bool mt_preload_has_wrapper(void)
 {
     return strstr(preload(), MT_WRAPPER_FILE);
+}
+
+bool mt_preload_wrapper_path(char path[PATH_MAX])
+{
+    const char *loaded_as = mt_module_at(preload)->l_name;
+    if (*loaded_as == '/')
+        snprintf(path, PATH_MAX, "%s", loaded_as);
+    else if (mt_install_find(".", basename(loaded_as), path) != MT_OK)
+        return false;
+    return !strpbrk(path, MT_PRELOAD_SPECIALS);
 }
 
 char *mt_preload_others(void)

@@ -2,9 +2,13 @@
 #ifndef MT_LAUNCH_PRELOAD_H
 #define MT_LAUNCH_PRELOAD_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 bool mt_preload_has_wrapper(void);
+
+/* A path by which another process can preload the wrapper; false if there is none. */
+bool mt_preload_wrapper_path(char path[PATH_MAX]);
 
 /* LD_PRELOAD without the wrapper, which the caller frees; NULL if memory is out. */
 char *mt_preload_others(void);

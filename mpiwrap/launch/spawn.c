@@ -5,13 +5,44 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/install.h"
-#include "launch/environment.h"
+#include "base/options.h"
+#include "launch/preload.h"
 #include "runtime/define.h"
 #include "runtime/lifecycle.h"
 
 /* Open MPI's key for variables to set in the children, one a line. */
 #define ENVIRONMENT_KEY "env"
+#define PRELOAD "LD_PRELOAD="
+
+/* An info value is too short for paths and event lists. Open MPI gives the children every variable
+ * of the parent that begins OMPI_MCA_, so the options travel under that name. */
+static void courier_name(const mt_option *option, char name[static 64])
+{
+    snprintf(name, 64, "OMPI_MCA_mpitally_%s", option->variable);
+}
+
+static void send_options(void)
+{
+    for (int i = 0; i < MT_OPTION_COUNT; i++) {
+        const mt_option *option = &mt_option_table[i];
+        const char *value =
+            option->letter == 'o' ? mt_runtime_directory() : getenv(option->variable);
+        char courier[64];
+        courier_name(option, courier);
+        setenv(courier, value ? value : "", 1);
+    }
+}
+
+void mt_spawn_receive_options(void)
+{
+    for (int i = 0; i < MT_OPTION_COUNT; i++) {
+        char courier[64];
+        courier_name(&mt_option_table[i], courier);
+        const char *value = getenv(courier);
+        if (value && setenv(mt_option_table[i].variable, value, 1) == 0)
+            unsetenv(courier);
+    }
+}
 
 static bool is_root(int root, MPI_Comm comm)
 {
@@ -19,10 +50,26 @@ static bool is_root(int root, MPI_Comm comm)
     return comm != MPI_COMM_NULL && PMPI_Comm_rank(comm, &rank) == MPI_SUCCESS && rank == root;
 }
 
-static MPI_Info with_wrapper(MPI_Info given, const char *library)
+/* The application's lines and then ours, since the last setting of a variable holds. */
+static bool join_settings(const char *own, char settings[MPI_MAX_INFO_VAL])
 {
-    char own[MPI_MAX_INFO_VAL + 1] = "", value[MPI_MAX_INFO_VAL];
-    int found = 0;
+    char library[PATH_MAX];
+    if (!mt_preload_wrapper_path(library))
+        return false;
+    const char *line = strstr(own, PRELOAD);
+    char *others = line ? strndup(line + strlen(PRELOAD), strcspn(line + strlen(PRELOAD), "\n"))
+                        : mt_preload_others();
+    bool fits = others &&
+                snprintf(settings, MPI_MAX_INFO_VAL, "%s%s" PRELOAD "%s%s%s", own, *own ? "\n" : "",
+                         library, *others ? ":" : "", others) < MPI_MAX_INFO_VAL - 1;
+    free(others);
+    return fits;
+}
+
+static MPI_Info with_wrapper(MPI_Info given)
+{
+    char own[MPI_MAX_INFO_VAL + 1] = "", settings[MPI_MAX_INFO_VAL];
+    int found;
     MPI_Info info;
     if (given == MPI_INFO_NULL) {
         PMPI_Info_create(&info);
@@ -30,23 +77,23 @@ static MPI_Info with_wrapper(MPI_Info given, const char *library)
         PMPI_Info_dup(given, &info);
         PMPI_Info_get(given, ENVIRONMENT_KEY, MPI_MAX_INFO_VAL, own, &found);
     }
-    if (snprintf(value, sizeof value, "LD_PRELOAD=%s\nMPITALLY_OUTPUT=%s\n%s", library,
-                 mt_runtime_directory(), own) < (int)sizeof value)
-        PMPI_Info_set(info, ENVIRONMENT_KEY, value);
+    if (join_settings(own, settings))
+        PMPI_Info_set(info, ENVIRONMENT_KEY, settings);
     else
-        mt_warn("spawned processes are not recorded: the paths are too long for an MPI_Info");
+        mt_warn("spawned processes are recorded only if linked with -lmpitally: the wrapper's path "
+                "does not suit LD_PRELOAD or the %d bytes of the info key '" ENVIRONMENT_KEY "'",
+                MPI_MAX_INFO_VAL);
     return info;
 }
 
 MPI_Info *mt_spawn_infos_create(int count, const MPI_Info infos[], int root, MPI_Comm comm)
 {
-    char library[PATH_MAX];
-    if (!mt_runtime_directory() || !is_root(root, comm) || count < 1 || !infos ||
-        mt_install_find(".", MT_WRAPPER_FILE, library) != MT_OK)
+    if (!mt_runtime_directory() || !is_root(root, comm) || count < 1 || !infos)
         return NULL;
+    send_options();
     MPI_Info *own = calloc(count, sizeof(MPI_Info));
     for (int i = 0; own && i < count; i++)
-        own[i] = with_wrapper(infos[i], library);
+        own[i] = with_wrapper(infos[i]);
     return own;
 }
 

@@ -35,11 +35,10 @@ static mt_status prepend(const char *variable, const char *item)
     return result == 0 ? MT_OK : mt_fail_memory();
 }
 
-/* The loader splits LD_PRELOAD at spaces and colons and expands '$', with no way to quote them.
- * Such a path is replaced by one through a descriptor that this process keeps. */
+/* A path that LD_PRELOAD cannot hold is replaced by one through a descriptor kept open here. */
 static mt_status make_loadable(char path[PATH_MAX])
 {
-    if (!strpbrk(path, " :$"))
+    if (!strpbrk(path, MT_PRELOAD_SPECIALS))
         return MT_OK;
     *strrchr(path, '/') = '\0';
     int directory = keep_across_exec(open(path, O_PATH | O_DIRECTORY));

@@ -1,0 +1,22 @@
+/* MPI's own Fortran binding libraries. They are loaded at the first Fortran call, so that a C
+ * program needs none, and their calls to PMPI_X are then turned to the C wrapper MPI_X. */
+#ifndef MT_FORTRAN_BINDING_H
+#define MT_FORTRAN_BINDING_H
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *soname, *path; /* as configure found them */
+} mt_binding_file;
+
+/* Generated; ends with a NULL soname. */
+extern const mt_binding_file mt_binding_files[];
+
+/* The routine that the program would have called without the wrapper. If there is none, the
+ * process ends as it would when the loader lacks a symbol. */
+void *mt_binding_find(const char *symbol);
+
+/* Whether this C function has a wrapper. What C programs call unrecorded, Fortran ones do too. */
+bool mt_binding_is_wrapped(const char *function);
+
+#endif
