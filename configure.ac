@@ -38,9 +38,10 @@ AS_IF([test "$with_libpfm" != no],
     [AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
         [MT_MISSING([libpfm4], [libpfm4-dev], [libpfm-devel], [use --without-libpfm])])])
 AS_IF([test "$with_hdf5" != no], [
-    PKG_CHECK_MODULES([HDF5], [hdf5-serial >= 1.10.5], [],
-        [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.5], [],
+    PKG_CHECK_MODULES([HDF5], [hdf5-serial >= 1.10.7], [],
+        [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.7], [],
             [MT_MISSING([HDF5], [libhdf5-dev], [hdf5-devel], [use --without-hdf5])])])
+    PKG_CHECK_MODULES([ISAL], [libisal], [], [MT_MISSING([ISA-L], [libisal-dev], [isa-l-devel])])
     PKG_CHECK_MODULES([DEFLATE], [libdeflate], [],
         [MT_MISSING([libdeflate], [libdeflate-dev], [libdeflate-devel])])
     PKG_CHECK_MODULES([DW], [libdw], [], [MT_MISSING([libdw], [libdw-dev], [elfutils-devel])])

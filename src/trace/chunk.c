@@ -1,6 +1,7 @@
 #include "trace/chunk.h"
 
 #include <inttypes.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,34 +22,73 @@ INLINE uint64_t load(const char *field, size_t width)
     return value;
 }
 
-INLINE void gather(mt_chunk *chunk, const char *field, size_t row_size, size_t count, size_t width)
+size_t mt_chunk_deflate(const void *bytes, size_t size, void *deflated)
 {
-    uint64_t first = load(field, width), changed = 0;
-    for (size_t i = 0; i < count; i++)
-        changed |= load(field + i * row_size, width) ^ first;
+    /* ISA-L passes over the long runs of a plane 7 times as fast as libdeflate. Without a buffer
+     * of ours, level 1 works in the stream's own. */
+    struct isal_zstream stream;
+    isal_deflate_stateless_init(&stream);
+    stream.level = 1;
+    stream.gzip_flag = IGZIP_ZLIB;
+    stream.end_of_stream = 1;
+    stream.next_in = (uint8_t *)bytes;
+    stream.avail_in = size;
+    stream.next_out = deflated;
+    stream.avail_out = MT_DEFLATED_BYTES(size);
+    return isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0;
+}
+
+static void find_varying(mt_chunk *chunk)
+{
     chunk->varying = 0;
-    for (size_t byte = 0; byte < width; byte++, changed >>= 8) {
-        uint8_t *restrict plane = chunk->planes + byte * chunk->length;
-        size_t done = changed & 0xff ? count : 0;
-        chunk->varying |= (done > 0) << byte;
-#pragma GCC unroll 8
-        for (size_t i = 0; i < done; i++)
-            plane[i] = field[i * row_size + byte];
-        memset(plane + done, field[(count - 1) * row_size + byte], chunk->length - done);
+    for (size_t byte = 0; byte < chunk->width; byte++) {
+        const uint8_t *plane = chunk->planes + byte * chunk->length;
+        chunk->varying |= (memcmp(plane, plane + 1, chunk->length - 1) != 0) << byte;
     }
 }
 
-void mt_chunk_gather(mt_chunk *chunk, const void *rows, size_t row_size, size_t count)
+INLINE void gather_block(uint8_t *restrict plane, size_t length, const char *field, size_t row_size,
+                         size_t width)
 {
-    const char *field = (const char *)rows + chunk->column->offset;
-    if (chunk->width == 8)
-        gather(chunk, field, row_size, count, 8);
-    else if (chunk->width == 4)
-        gather(chunk, field, row_size, count, 4);
-    else if (chunk->width == 2)
-        gather(chunk, field, row_size, count, 2);
-    else
-        gather(chunk, field, row_size, count, 1);
+    uint64_t first = load(field, width), changed = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < BLOCK; i++)
+        changed |= load(field + i * row_size, width) ^ first;
+    for (size_t byte = 0; byte < width; byte++, plane += length, changed >>= 8) {
+        if ((changed & 0xff) == 0) {
+            memset(plane, field[byte], BLOCK);
+            continue;
+        }
+#pragma GCC unroll 8
+        for (size_t i = 0; i < BLOCK; i++)
+            plane[i] = field[i * row_size + byte];
+    }
+}
+
+/* Block by block, so that the rows are in the nearest cache for all their columns. */
+void mt_chunks_gather(mt_chunk *chunks, const mt_schema *schema, const void *rows, size_t count)
+{
+    size_t row_size = schema->row_size, done = 0;
+    const char *row = rows;
+    for (; done + BLOCK <= count; done += BLOCK)
+        for (mt_chunk *chunk = chunks; chunk < chunks + schema->column_count; chunk++) {
+            const char *field = row + done * row_size + chunk->column->offset;
+            if (chunk->width == 8)
+                gather_block(chunk->planes + done, chunk->length, field, row_size, 8);
+            else if (chunk->width == 4)
+                gather_block(chunk->planes + done, chunk->length, field, row_size, 4);
+            else
+                gather_block(chunk->planes + done, chunk->length, field, row_size, chunk->width);
+        }
+    for (mt_chunk *chunk = chunks; chunk < chunks + schema->column_count; chunk++) {
+        for (size_t i = done; i < count; i++)
+            mt_chunk_set(chunk, i, row + i * row_size);
+        for (size_t byte = 0; byte < chunk->width; byte++) {
+            uint8_t *plane = chunk->planes + byte * chunk->length;
+            memset(plane + count, plane[count - 1], chunk->length - count);
+        }
+        find_varying(chunk);
+    }
 }
 
 INLINE void add_plane(uint64_t *restrict values, const uint8_t *restrict plane, size_t count,
@@ -136,7 +176,7 @@ static size_t fetch(const mt_chunk *chunk, hsize_t first_row, void *deflated)
     hsize_t size;
     uint32_t skipped_filters;
     if (H5Dget_chunk_storage_size(chunk->dataset, &first_row, &size) < 0 || size == 0 ||
-        size > MT_DEFLATED_BYTES(chunk->length) ||
+        size > MT_DEFLATED_BYTES(chunk->width * chunk->length) ||
         H5Dread_chunk(chunk->dataset, H5P_DEFAULT, &first_row, &skipped_filters, deflated) < 0)
         return 0;
     return skipped_filters ? 0 : size;
@@ -145,7 +185,7 @@ static size_t fetch(const mt_chunk *chunk, hsize_t first_row, void *deflated)
 mt_status mt_chunk_load(mt_chunk *chunk, const mt_file *file, const mt_schema *schema,
                         int64_t first_row)
 {
-    MT_FREED void *deflated = malloc(MT_DEFLATED_BYTES(chunk->length));
+    MT_FREED void *deflated = malloc(MT_DEFLATED_BYTES(chunk->width * chunk->length));
     struct libdeflate_decompressor *inflater = deflated ? libdeflate_alloc_decompressor() : NULL;
     if (!inflater)
         return mt_fail_memory();
@@ -157,10 +197,6 @@ mt_status mt_chunk_load(mt_chunk *chunk, const mt_file *file, const mt_schema *s
     if (!sound)
         return mt_store_damaged(file, "cannot read %s/%s from row %" PRId64, schema->name,
                                 chunk->column->name, first_row);
-    chunk->varying = 0;
-    for (size_t byte = 0; byte < chunk->width; byte++) {
-        const uint8_t *plane = chunk->planes + byte * chunk->length;
-        chunk->varying |= (memcmp(plane, plane + 1, chunk->length - 1) != 0) << byte;
-    }
+    find_varying(chunk);
     return MT_OK;
 }

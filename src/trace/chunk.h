@@ -15,12 +15,14 @@ typedef struct {
     unsigned varying; /* a bit for each plane whose bytes are not all equal */
 } mt_chunk;
 
-/* The bytes of planes and of their deflated form, for a chunk of any type. */
-#define MT_PLANES_BYTES(length) (8 * (size_t)(length))
-#define MT_DEFLATED_BYTES(length) (9 * (size_t)(length) + 1024)
+/* Room for the deflated form of so many bytes, whoever made it. */
+#define MT_DEFLATED_BYTES(bytes) ((size_t)(bytes) / 8 * 9 + 1024)
 
-/* Shuffles the column of `count` rows; the last value fills the rest. */
-void mt_chunk_gather(mt_chunk *chunk, const void *rows, size_t row_size, size_t count);
+/* A zlib stream in `deflated`, and its size. */
+size_t mt_chunk_deflate(const void *bytes, size_t size, void *deflated);
+
+/* Shuffles `count` rows into a chunk for each of their columns. The last row fills the rest. */
+void mt_chunks_gather(mt_chunk *chunks, const mt_schema *schema, const void *rows, size_t count);
 
 /* Copies `count` values from row `first` on into rows, and gives the least and the greatest. */
 mt_bounds mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *rows,

@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,8 +70,7 @@ static mt_status create(mt_file *file, const mt_format *format)
     if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
         return mt_store_unwritable(file);
     file->temporary = mt_pool_print(&file->texts, "%s.%016" PRIx64 ".tmp", file->path, unique);
-    file->compressor = libdeflate_alloc_compressor(1);
-    if (!file->temporary || !file->compressor)
+    if (!file->temporary)
         return mt_fail_memory();
     MT_HANDLE creation = mt_store_object_properties(H5P_FILE_CREATE);
     MT_HANDLE access = access_properties();
@@ -202,7 +200,6 @@ void mt_file_close(mt_file *file)
         H5Fclose(file->id);
     if (file->temporary && (truncate(file->temporary, 0) == 0 || errno != ENOENT))
         unlink(file->temporary);
-    libdeflate_free_compressor(file->compressor);
     free(file->counts.rows);
     mt_pool_free(&file->texts);
     free(file);

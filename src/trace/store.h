@@ -23,7 +23,6 @@ struct mt_file {
     MT_ARRAY(mt_known_count) counts;
     LIST_HEAD(, mt_writer) writers;
     LIST_HEAD(, mt_reader) readers;
-    struct libdeflate_compressor *compressor;
     mt_text_pool *texts;
 };
 

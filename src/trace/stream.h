@@ -1,5 +1,5 @@
 /* Long tables: a group with a compressed dataset per column, written and read as streams. A stream
- * holds one chunk of rows (about 1 MB), and is freed with its file at the latest. */
+ * holds one chunk of rows (1 or 2 MB), and is freed with its file at the latest. */
 #ifndef MT_TRACE_STREAM_H
 #define MT_TRACE_STREAM_H
 
@@ -19,6 +19,11 @@ int64_t mt_writer_rows(const mt_writer *writer);
  * rewritten, so gather many rows for one call. */
 mt_status mt_writer_replace(mt_writer *writer, const int64_t *indices, const void *rows,
                             size_t count);
+
+/* For compressing elsewhere, in any thread or process: makes *bytes, which the caller frees, of
+ * MT_CHUNK_ROWS rows. They can be appended when the writer's rows are a multiple of that. */
+mt_status mt_chunk_encode(const mt_schema *schema, const void *rows, void **bytes, size_t *size);
+mt_status mt_writer_append_chunk(mt_writer *writer, const void *bytes, size_t size);
 
 /* `columns` is NULL for all, or names with commas between: "start_ns,site". */
 mt_status mt_reader_open(mt_file *file, const mt_schema *schema, const char *columns,

@@ -1,11 +1,10 @@
 /* Short tables: one compound dataset, each text as wide as its column's longest. A small one lies
  * in its header, under that checksum; a larger one in deflated chunks, which carry their own. */
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/store.h"
+#include "trace/chunk.h"
 
 enum { COMPACT_BYTES = 4096, BATCH_BYTES = 256 * 1024, MAX_CHUNK_BYTES = 16 << 20 };
 
@@ -70,15 +69,13 @@ static mt_status write_chunks(mt_file *file, hid_t dataset, const mt_schema *sch
                               const layout *stored, const char *rows, size_t count)
 {
     size_t step = batch_rows(stored, count), size = step * stored->row_size;
-    size_t room = libdeflate_zlib_compress_bound(file->compressor, size);
-    MT_FREED char *packed = malloc(size + room);
+    MT_FREED char *packed = malloc(size + MT_DEFLATED_BYTES(size));
     if (!packed)
         return mt_fail_memory();
     for (hsize_t first = 0; first < count; first += step) {
         memset(packed, 0, size);
         pack(schema, stored, rows + first * schema->row_size, smaller(step, count - first), packed);
-        size_t deflated =
-            libdeflate_zlib_compress(file->compressor, packed, size, packed + size, room);
+        size_t deflated = mt_chunk_deflate(packed, size, packed + size);
         if (H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first, deflated, packed + size) < 0)
             return mt_store_unwritable(file);
     }

@@ -1,64 +1,39 @@
-#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/chunk.h"
-
-/* Many columns hold one value for chunks on end, so the last such chunk is kept deflated. */
-typedef struct {
-    uint64_t value;
-    size_t size; /* 0: none yet */
-    uint8_t deflated[1024];
-} constant_chunk;
-
-typedef struct {
-    mt_chunk chunk;
-    constant_chunk constant;
-} column_writer;
+#include "trace/encoder.h"
 
 struct mt_writer {
     LIST_ENTRY(mt_writer) link;
     mt_file *file;
     const mt_schema *schema;
+    mt_encoder *encoder; /* its chunks hold the datasets */
     bool has_datasets;
     int64_t stored; /* rows in the file */
     size_t held;    /* rows in `rows` */
-    char *rows;
-    uint8_t *planes, *deflated;
-    column_writer columns[];
+    char rows[];
 };
 
 mt_status mt_writer_open(mt_file *file, const mt_schema *schema, mt_writer **writer)
 {
-    mt_writer *made = calloc(1, sizeof *made + schema->column_count * sizeof *made->columns);
-    char *memory = malloc(MT_CHUNK_ROWS * schema->row_size + MT_PLANES_BYTES(MT_CHUNK_ROWS) +
-                          MT_DEFLATED_BYTES(MT_CHUNK_ROWS));
-    if (!made || !memory) {
+    mt_writer *made = malloc(sizeof *made + MT_CHUNK_ROWS * schema->row_size);
+    mt_encoder *encoder = made ? mt_encoder_new(schema) : NULL;
+    if (!encoder) {
         free(made);
-        free(memory);
         return mt_fail_memory();
     }
-    made->file = file;
-    made->schema = schema;
-    made->rows = memory;
-    made->planes = (uint8_t *)memory + MT_CHUNK_ROWS * schema->row_size;
-    made->deflated = made->planes + MT_PLANES_BYTES(MT_CHUNK_ROWS);
-    for (size_t c = 0; c < schema->column_count; c++)
-        made->columns[c].chunk = (mt_chunk){.dataset = H5I_INVALID_HID,
-                                            .column = &schema->columns[c],
-                                            .width = mt_type_size(schema->columns[c].type),
-                                            .planes = made->planes};
+    *made = (mt_writer){.file = file, .schema = schema, .encoder = encoder};
     LIST_INSERT_HEAD(&file->writers, made, link);
     *writer = made;
     return MT_OK;
 }
 
 /* They are made with the first chunk, so that a table of few rows has chunks no longer than it. */
-static mt_status create_datasets(mt_writer *writer)
+static mt_status create_datasets(mt_writer *writer, hsize_t length)
 {
     MT_STORE_LOCKED;
     const mt_schema *schema = writer->schema;
-    hsize_t length = writer->held, most = length == MT_CHUNK_ROWS ? H5S_UNLIMITED : length;
+    hsize_t most = length == MT_CHUNK_ROWS ? H5S_UNLIMITED : length;
     MT_HANDLE link = mt_store_link_properties();
     MT_HANDLE of_group = mt_store_object_properties(H5P_GROUP_CREATE);
     MT_HANDLE group = H5Gcreate2(writer->file->id, schema->name, link, of_group, H5P_DEFAULT);
@@ -72,7 +47,7 @@ static mt_status create_datasets(mt_writer *writer)
         H5Pset_deflate(creation, 1);
     }
     for (size_t c = 0; c < schema->column_count; c++) {
-        mt_chunk *chunk = &writer->columns[c].chunk;
+        mt_chunk *chunk = &writer->encoder->chunks[c];
         const mt_column *column = chunk->column;
         chunk->length = length;
         chunk->dataset = H5Dcreate2(group, column->name, mt_store_number_type(column->type), space,
@@ -85,56 +60,58 @@ static mt_status create_datasets(mt_writer *writer)
     return mt_store_describe(group, schema) ? MT_OK : mt_store_unwritable(writer->file);
 }
 
-static size_t deflate(mt_writer *writer, column_writer *column, const void **deflated)
+/* Makes the datasets `count` rows longer. */
+static mt_status extend(mt_writer *writer, size_t count)
 {
-    const mt_chunk *chunk = &column->chunk;
-    constant_chunk *constant = &column->constant;
-    uint64_t value = 0;
-    for (size_t byte = 0; byte < chunk->width; byte++)
-        value = value << 8 | chunk->planes[byte * chunk->length];
-    if (!chunk->varying && constant->size > 0 && constant->value == value) {
-        *deflated = constant->deflated;
-        return constant->size;
-    }
-    *deflated = writer->deflated;
-    size_t size = libdeflate_zlib_compress(writer->file->compressor, chunk->planes,
-                                           chunk->width * chunk->length, writer->deflated,
-                                           MT_DEFLATED_BYTES(chunk->length));
-    if (!chunk->varying && size <= sizeof constant->deflated) {
-        memcpy(constant->deflated, writer->deflated, size);
-        constant->size = size;
-        constant->value = value;
-    }
-    return size;
+    if (writer->file->failed)
+        return mt_fail(MT_ERR_SYSTEM, "cannot write %s: an earlier write failed",
+                       writer->file->path);
+    if (!writer->has_datasets)
+        return create_datasets(writer, count);
+    MT_STORE_LOCKED;
+    hsize_t length = writer->stored + count;
+    for (size_t c = 0; count > 0 && c < writer->schema->column_count; c++)
+        if (H5Dset_extent(writer->encoder->chunks[c].dataset, &length) < 0)
+            return mt_store_unwritable(writer->file);
+    return MT_OK;
 }
 
-static mt_status store_chunk(mt_writer *writer, column_writer *column, hsize_t first_row,
-                             hsize_t table_rows)
+static mt_status store(mt_writer *writer, size_t column, hsize_t first_row, mt_deflated deflated)
 {
-    const void *deflated;
-    size_t size = deflate(writer, column, &deflated);
     MT_STORE_LOCKED;
-    hid_t dataset = column->chunk.dataset;
-    if ((table_rows > MT_CHUNK_ROWS && H5Dset_extent(dataset, &table_rows) < 0) ||
-        H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first_row, size, deflated) < 0)
+    if (H5Dwrite_chunk(writer->encoder->chunks[column].dataset, H5P_DEFAULT, 0, &first_row,
+                       deflated.size, deflated.bytes) < 0)
         return mt_store_unwritable(writer->file);
     return MT_OK;
 }
 
 static mt_status flush(mt_writer *writer)
 {
-    if (writer->file->failed)
-        return mt_fail(MT_ERR_SYSTEM, "cannot write %s: an earlier write failed",
-                       writer->file->path);
-    if (!writer->has_datasets)
-        MT_TRY(create_datasets(writer));
-    for (size_t c = 0; writer->held > 0 && c < writer->schema->column_count; c++) {
-        column_writer *column = &writer->columns[c];
-        mt_chunk_gather(&column->chunk, writer->rows, writer->schema->row_size, writer->held);
-        MT_TRY(store_chunk(writer, column, writer->stored, mt_writer_rows(writer)));
-    }
+    MT_TRY(extend(writer, writer->held));
+    if (writer->held == 0)
+        return MT_OK;
+    mt_chunks_gather(writer->encoder->chunks, writer->schema, writer->rows, writer->held);
+    for (size_t c = 0; c < writer->schema->column_count; c++)
+        MT_TRY(store(writer, c, writer->stored, mt_encoder_deflate(writer->encoder, c)));
     writer->stored += writer->held;
     writer->held = 0;
+    return MT_OK;
+}
+
+mt_status mt_writer_append_chunk(mt_writer *writer, const void *bytes, size_t size)
+{
+    mt_deflated columns[MT_MAX_COLUMNS];
+    if (mt_writer_rows(writer) % MT_CHUNK_ROWS != 0 ||
+        !mt_encoded_split(writer->schema, bytes, size, columns))
+        return mt_fail(MT_ERR_INVALID,
+                       "cannot write %s: a chunk of %s is out of place or malformed",
+                       writer->file->path, writer->schema->name);
+    if (writer->held > 0)
+        MT_TRY(flush(writer));
+    MT_TRY(extend(writer, MT_CHUNK_ROWS));
+    for (size_t c = 0; c < writer->schema->column_count; c++)
+        MT_TRY(store(writer, c, writer->stored, columns[c]));
+    writer->stored += MT_CHUNK_ROWS;
     return MT_OK;
 }
 
@@ -163,14 +140,14 @@ static mt_status rewrite(mt_writer *writer, const int64_t *indices, const char *
 {
     int64_t first_row = indices[0] - indices[0] % MT_CHUNK_ROWS;
     for (size_t c = 0; c < writer->schema->column_count; c++) {
-        mt_chunk *chunk = &writer->columns[c].chunk;
+        mt_chunk *chunk = &writer->encoder->chunks[c];
         MT_TRY(mt_chunk_load(chunk, writer->file, writer->schema, first_row));
         bool changed = false;
         for (size_t i = 0; i < count; i++)
             changed |=
                 mt_chunk_set(chunk, indices[i] - first_row, rows + i * writer->schema->row_size);
         if (changed)
-            MT_TRY(store_chunk(writer, &writer->columns[c], first_row, writer->stored));
+            MT_TRY(store(writer, c, first_row, mt_encoder_deflate(writer->encoder, c)));
     }
     return MT_OK;
 }
@@ -207,8 +184,8 @@ mt_status mt_writers_finish(mt_file *file)
 void mt_writer_free(mt_writer *writer)
 {
     for (size_t c = 0; c < writer->schema->column_count && !writer->file->failed; c++)
-        mt_store_release(&writer->columns[c].chunk.dataset);
+        mt_store_release(&writer->encoder->chunks[c].dataset);
     LIST_REMOVE(writer, link);
-    free(writer->rows);
+    free(writer->encoder);
     free(writer);
 }

@@ -84,10 +84,8 @@ static mt_reader *reopen(mt_file **file, const char *path, const char *names)
     return reader;
 }
 
-static void round_trip(const char *path, int64_t length)
+static void expect_rows(mt_file *file, const char *path, int64_t length)
 {
-    mt_file *file;
-    start_long(path, &long_table, length, &file);
     mt_reader *reader = reopen(&file, path, NULL);
     assert_int_equal(mt_reader_rows(reader), length);
     row rows[333];
@@ -100,6 +98,13 @@ static void round_trip(const char *path, int64_t length)
     assert_int_equal(seen, length);
     mt_file_close(file);
     unlink(path);
+}
+
+static void round_trip(const char *path, int64_t length)
+{
+    mt_file *file;
+    start_long(path, &long_table, length, &file);
+    expect_rows(file, path, length);
 }
 
 static void long_tables_keep_their_rows_at_every_chunk_edge(void **state)
@@ -168,6 +173,26 @@ static void replaced_rows_change_and_their_neighbours_do_not(void **state)
         assert_true(same_numbers(found, indices[next] == (int64_t)i ? rows[next++] : row_at(i)));
     }
     mt_file_close(file);
+}
+
+static void chunks_encoded_elsewhere_mix_with_appended_rows(void **state)
+{
+    (void)state;
+    static row rows[MT_CHUNK_ROWS];
+    mt_file *file;
+    mt_writer *writer = start_long("file", &long_table, 0, &file);
+    for (int64_t chunk = 0; chunk < 3; chunk++) {
+        void *bytes;
+        size_t size;
+        for (int64_t i = 0; i < MT_CHUNK_ROWS; i++)
+            rows[i] = row_at(chunk * MT_CHUNK_ROWS + i);
+        OK(mt_chunk_encode(&long_table, rows, &bytes, &size));
+        assert_int_equal(mt_writer_append_chunk(writer, bytes, size - 1), MT_ERR_INVALID);
+        OK(chunk == 1 ? mt_writer_append(writer, rows, MT_CHUNK_ROWS)
+                      : mt_writer_append_chunk(writer, bytes, size));
+        free(bytes);
+    }
+    expect_rows(file, "file", 3 * MT_CHUNK_ROWS);
 }
 
 static void short_tables_keep_their_rows(void **state)
@@ -282,6 +307,7 @@ int main(void)
         cmocka_unit_test(threads_work_on_their_own_files),
         cmocka_unit_test(chosen_columns_are_read_from_any_row),
         cmocka_unit_test(replaced_rows_change_and_their_neighbours_do_not),
+        cmocka_unit_test(chunks_encoded_elsewhere_mix_with_appended_rows),
         cmocka_unit_test(short_tables_keep_their_rows),
         cmocka_unit_test(a_long_text_is_cut_between_characters),
         cmocka_unit_test(columns_that_an_older_file_lacks_get_their_fallback),
