@@ -1,0 +1,20 @@
+include src/papi/extras.mk
+
+noinst_LTLIBRARIES += libpapi_low.la
+libpapi_low_la_SOURCES = src/papi/components.c src/papi/counting.c src/papi/errors.c \
+	src/papi/event_info.c src/papi/events.c src/papi/internal.h src/papi/library.c \
+	src/papi/options.c src/papi/overflow.c src/papi/profile.c src/papi/set.h src/papi/sets.c \
+	src/papi/threads.c
+libpapi_low_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src/papi/include
+
+papi_libraries = libpapi_low.la libpapi_extras.la libcore.la libcomponents.la libbase.la
+
+# nodelete: the handlers for signals and forks must outlive a dlclose.
+lib_LTLIBRARIES += libmpitally-papi.la
+libmpitally_papi_la_SOURCES =
+libmpitally_papi_la_LIBADD = $(papi_libraries)
+libmpitally_papi_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
+	-Wl,--version-script=$(srcdir)/src/papi/exports.map
+EXTRA_libmpitally_papi_la_DEPENDENCIES = src/papi/exports.map
+EXTRA_DIST += src/papi/exports.map
+PKGCONFIG_TEMPLATES += src/papi/mpitally-papi.pc.in

@@ -31,6 +31,24 @@ bool mt_perf_reads_in_user_space(void)
     return is_mapped;
 }
 
+int mt_perf_counter_count(void)
+{
+    const mt_counter *instructions;
+    void *group;
+    if (mt_perf_find("perf::INSTRUCTIONS", &instructions) != MT_OK ||
+        mt_perf_open(&instructions, 1, NULL, &group) != MT_OK)
+        return 0;
+    int known = 0, measured = 1;
+    mt_perf_family family;
+    for (size_t i = 0; !known && mt_perf_family_at(i, &family); i++)
+        known = family.is_core ? family.counters + family.fixed_counters : 0;
+    while (!known && measured < MT_PERF_TEAM_SIZE &&
+           mt_perf_extend(group, &instructions, 1) == MT_OK)
+        measured++;
+    mt_perf_close(group);
+    return known ? known : measured;
+}
+
 const mt_component mt_perf_event_component = {
     .name = "perf_event",
     .description = "Linux perf_event: CPU, software, uncore and RAPL counters",

@@ -16,6 +16,9 @@ typedef struct {
 /* False past the last. */
 bool mt_perf_family_at(size_t index, mt_perf_family *family);
 
+/* How many hardware events one thread can count at once; 0 without a PMU. */
+int mt_perf_counter_count(void);
+
 /* Whether the kernel shows a PMU for the CPU's cores. */
 bool mt_perf_has_core_pmu(void);
 
