@@ -22,7 +22,7 @@ void mt_node_start(mt_call *call, const mt_node_options *options);
  * Returns the nanoseconds until it wants to be called again: 0 for every boundary, -1 for never. */
 int64_t mt_node_boundary(mt_call *call, mt_boundary boundary);
 
-/* Takes the last reading and lets go of all: before PMPI_Finalize or PMPI_Abort, or at exit. Other
+/* Takes the last reading: before PMPI_Finalize or PMPI_Abort, or at exit. Other
  * threads may still reach mt_node_boundary. */
 void mt_node_stop(mt_call *call);
 

@@ -1,0 +1,111 @@
+#include "runtime/node/choice.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { TRAFFIC = MT_COUNTER_SENT | MT_COUNTER_RECEIVED };
+
+const mt_component *mt_choice_component(const char *event_name)
+{
+    for (const mt_component *const *each = mt_components; *each; each++) {
+        size_t length = strlen((*each)->name);
+        if (!strncasecmp(event_name, (*each)->name, length) && event_name[length] == ':')
+            return *each;
+    }
+    return mt_components[0];
+}
+
+/* The table's row of that name, which is added if need be. NULL if there is no room. */
+static mt_node_event *row_for(mt_node_table *table, const char *name, uint32_t room)
+{
+    for (size_t i = 0; i < table->event_count; i++)
+        if (!strcmp(table->events[i].name, name))
+            return &table->events[i];
+    if (table->event_count >= room) {
+        snprintf(table->trouble, sizeof table->trouble,
+                 "some default counters are left out: a node samples at most %d",
+                 MT_NODE_MAX_EVENTS);
+        return NULL;
+    }
+    mt_node_event *event = &table->events[table->event_count++];
+    snprintf(event->name, sizeof event->name, "%s", name);
+    return event;
+}
+
+static void describe(mt_node_event *event, const mt_counter *counter)
+{
+    snprintf(event->unit, sizeof event->unit, "%s", counter->unit);
+    event->scale = counter->scale;
+    event->bits = counter->bits;
+    event->flags = counter->flags;
+}
+
+static void add_requested(mt_node_table *table, const mt_component *component, const char *name)
+{
+    const mt_counter *counter;
+    bool is_known = component->find(name, &counter) == MT_OK;
+    mt_node_event *event = row_for(table, is_known ? counter->name : name, MT_NODE_MAX_EVENTS);
+    if (!event)
+        return;
+    event->is_requested = true;
+    if (is_known)
+        describe(event, counter);
+    else
+        snprintf(event->absent, sizeof event->absent, "%s", mt_error_text());
+}
+
+/* A command gives all its counters for the price of one, so none of them is put in the back. */
+static void add_defaults(mt_node_table *table, const mt_component *component, bool in_background)
+{
+    mt_status status = component->probe();
+    if (status != MT_OK && status != MT_ERR_UNAVAILABLE)
+        snprintf(table->trouble, sizeof table->trouble, "no %s counters: %s", component->name,
+                 mt_error_text());
+    /* Requests of later components must still find room. */
+    uint32_t room = MT_NODE_MAX_EVENTS - (in_background ? 0 : MT_MAX_REQUESTED_EVENTS);
+    const mt_counter *counter;
+    for (size_t i = 0; (counter = component->list(i)); i++) {
+        bool is_minor = !(counter->flags & TRAFFIC) && !component->runs_command;
+        if (!(counter->flags & MT_COUNTER_DEFAULT) || is_minor != in_background)
+            continue;
+        mt_node_event *event = row_for(table, counter->name, room);
+        if (event)
+            describe(event, counter);
+    }
+}
+
+static void add_source(const mt_board *board, mt_node_table *table, uint32_t index,
+                       bool in_background, mt_node_reader *readers)
+{
+    const mt_component *component = mt_components[index];
+    uint32_t first = table->event_count;
+    for (size_t i = 0; i < board->request_count && !in_background; i++)
+        if (mt_choice_component(board->requests[i]) == component)
+            add_requested(table, component, board->requests[i]);
+    if (index > 0) /* perf_event has no defaults for a node, and is slow to list */
+        add_defaults(table, component, in_background);
+    if (table->event_count == first)
+        return;
+
+    mt_node_reader *reader = &readers[table->source_count];
+    mt_node_source *source = &table->sources[table->source_count++];
+    source->component = index;
+    source->first_event = first;
+    source->events = table->event_count - first;
+    source->is_background = in_background;
+    *reader = (mt_node_reader){.table = table, .source = source};
+    mt_series_begin(reader);
+    mt_series_schedule(source, board->interval_ns);
+    if (source->is_dropped && component->runs_command && !table->events[first].is_requested)
+        snprintf(table->trouble, sizeof table->trouble, "no %s counters: %s", component->name,
+                 mt_error_text());
+}
+
+void mt_choice_fill(mt_board *board, mt_node_table *table,
+                    mt_node_reader readers[MT_NODE_MAX_SOURCES])
+{
+    for (int in_background = 0; in_background < 2; in_background++)
+        for (uint32_t i = 0; mt_components[i] && table->source_count < MT_NODE_MAX_SOURCES; i++)
+            if (mt_choice_is_helpers(mt_components[i]) == (table == &board->by_helper))
+                add_source(board, table, i, in_background, readers);
+}
