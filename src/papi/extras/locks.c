@@ -2,13 +2,15 @@
 #include <papi.h>
 #include <pthread.h>
 
+#include "papi/internal.h"
+
 static pthread_mutex_t locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER,
                                                PTHREAD_MUTEX_INITIALIZER};
 
 int PAPI_lock(int lock)
 {
     if (lock < 0 || lock >= PAPI_NUM_LOCK)
-        return PAPI_EINVAL;
+        return mt_papi_refuse(PAPI_EINVAL, "there is no lock %d", lock);
     pthread_mutex_lock(&locks[lock]);
     return PAPI_OK;
 }
@@ -16,7 +18,7 @@ int PAPI_lock(int lock)
 int PAPI_unlock(int lock)
 {
     if (lock < 0 || lock >= PAPI_NUM_LOCK)
-        return PAPI_EINVAL;
+        return mt_papi_refuse(PAPI_EINVAL, "there is no lock %d", lock);
     pthread_mutex_unlock(&locks[lock]);
     return PAPI_OK;
 }

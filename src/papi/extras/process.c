@@ -10,6 +10,7 @@
 
 #include "base/array.h"
 #include "papi/extras/kernel_files.h"
+#include "papi/internal.h"
 
 typedef MT_ARRAY(PAPI_address_map_t) address_maps;
 
@@ -114,9 +115,9 @@ int PAPI_get_dmem_info(PAPI_dmem_info_t *memory)
 {
     char status[MT_KERNEL_TEXT_SIZE];
     if (!memory)
-        return PAPI_EINVAL;
+        return mt_papi_refuse(PAPI_EINVAL, "the pointer for the result is NULL");
     if (!mt_kernel_text(status, "/proc/self/status"))
-        return PAPI_ESYS;
+        return mt_papi_refuse(PAPI_ESYS, "cannot read /proc/self/status: %m");
     long long files = kibibytes(status, "RssFile");
     *memory = (PAPI_dmem_info_t){
         .peak = kibibytes(status, "VmPeak"),

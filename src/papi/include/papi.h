@@ -94,6 +94,8 @@ int PAPI_accum(int set, long long *values);
 int PAPI_write(int set, long long *values);
 int PAPI_reset(int set);
 int PAPI_stop(int set, long long *values);
+/* Not in PAPI: the share of the time that the least served counter ran, as of the last reading. */
+int PAPI_mpitally_coverage(int handle, double *share);
 
 /* ---- Options ---- */
 

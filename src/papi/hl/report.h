@@ -1,0 +1,12 @@
+/* The regions as JSON, in the form that PAPI's papi_hl_output_writer reads. */
+#ifndef MT_PAPI_HL_REPORT_H
+#define MT_PAPI_HL_REPORT_H
+
+#include <stdio.h>
+
+#include "papi/hl/thread.h"
+
+/* Leaves out the regions that are still open. The caller holds the lock of every thread. */
+bool mt_hl_report_print(const mt_hl_thread *threads, FILE *file);
+
+#endif
