@@ -50,6 +50,7 @@ include mpiwrap/fortran/local.mk
 include mpiwrap/local.mk
 endif
 include tests/local.mk
+include tests/install/local.mk
 
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(pkgconfigdir)"

@@ -1,0 +1,22 @@
+# Shared by the scripts that build mpitally under build/. Sourcing it moves to the top folder.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# Open MPI refuses root, and more ranks than cores, unless told otherwise.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+
+configure_and_make() {
+    local directory=build/$1
+    [ -f configure ] || ./autogen.sh || return
+    [ -f "$directory/Makefile" ] || (cd "$directory" && ../../configure "${@:2}") || return
+    make -C "$directory" -j"$(nproc)" stage
+}
+
+# build NAME [CONFIGURE_ARGUMENT...]: build in build/NAME and install in build/NAME/stage.
+build() {
+    local log=build/$1/build.log
+    mkdir -p "build/$1"
+    echo "Building in build/$1 (log: $log)"
+    configure_and_make "$@" >"$log" 2>&1 && return
+    tail -n 40 "$log" >&2
+    return 1
+}

@@ -1,0 +1,116 @@
+"""What users get: the tarball and a clone, whole and in part, installed far from the source.
+
+Every build is unoptimized and two folders below its source, as distcheck's is, so that ccache
+compiles each file once for all of them.
+"""
+
+import os
+import shutil
+
+import pytest
+
+from support import build
+from support.job import Job
+
+COMPILER = "ccache cc" if shutil.which("ccache") else "cc"
+SETTINGS = (f"CC={COMPILER}", "CFLAGS=-O0", f"MPICC={build.MPICC}", "--disable-dependency-tracking")
+MAKE = ("make", "-s", f"-j{os.cpu_count()}")
+MINUTES = 15
+
+
+def run(job, directory, *command):
+    return job.run("env", "-C", directory, "-u", "MAKEFLAGS", "-u", "MAKELEVEL", *command,
+                   env={"CCACHE_NOHASHDIR": "1", "CCACHE_BASEDIR": ""}, timeout=60 * MINUTES)
+
+
+@pytest.fixture(scope="module")
+def tarball(module_job):
+    run(module_job, build.BUILD, *MAKE, "dist")
+    newest = max(build.BUILD.glob("mpitally-*.tar.gz"), key=os.path.getmtime)
+    return shutil.move(newest, module_job.directory)
+
+
+def unpack(job, tarball):
+    source = job.directory / "source"
+    source.mkdir()
+    run(job, source, "tar", "xf", tarball, "--strip-components=1")
+    return source
+
+
+def install(job, source, *options):
+    """Install, remove source and build, and leave only the new commands in PATH."""
+    prefix, objects = job.directory / "prefix", source / "_build/sub"
+    objects.mkdir(parents=True)
+    run(job, objects, "../../configure", f"--prefix={prefix}", *SETTINGS, *options)
+    run(job, objects, *MAKE, "install")
+    shutil.rmtree(source)
+    job.env.update(PATH=f"{prefix}/bin:{os.environ['PATH']}",
+                   PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
+    return prefix
+
+
+def compile_with(job, compiler, source, package):
+    flags = job.run("pkg-config", "--cflags", "--libs", package).stdout.split()
+    job.run(compiler, "-g", "-O2", build.SOURCE / source, *flags, "-o", "app")
+    return "./app"
+
+
+def assert_reports_halo(job):
+    assert "MPI_Allreduce" in job.mpitally("report", job.trace).stdout
+    assert job.summary()["messages"] == 2 * 2 * 40  # ranks, neighbours, steps
+
+
+def test_the_tarball_installs_and_records_a_linked_program(job, tarball):
+    install(job, unpack(job, tarball))
+    job.mpirun(2, compile_with(job, build.MPICC, "examples/halo.c", "mpitally"),
+               env={"MPITALLY_OUTPUT": str(job.trace)})
+    assert_reports_halo(job)
+    job.mpirun(1, compile_with(job, build.MPIFC, "tests/mpi/languages/phases.f90", "mpitally"))
+    assert len(job.query("regions", "mpitally-app")) == 2
+
+
+def test_a_clone_installs_without_fortran_and_records(job):
+    if not (build.SOURCE / ".git").exists():
+        pytest.skip("the source is not a git checkout")
+    source = job.directory / "source"
+    job.run("git", "clone", build.SOURCE, source)
+    run(job, source, "./autogen.sh")
+    prefix = install(job, source, "MPIFC=false")
+    assert not (prefix / "include/mpitally.mod").exists()
+    job.run(build.MPICC, "-g", "-O2", build.SOURCE / "examples/halo.c", "-o", "halo")
+    job.record(2, "./halo")
+    assert_reports_halo(job)
+
+
+def test_distcheck_passes(job):
+    flags = " ".join(f"'{setting}'" for setting in SETTINGS)
+    done = run(job, build.BUILD, *MAKE, "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={flags}")
+    assert "ready for distribution" in done.stdout
+
+
+def test_the_analysis_alone_reads_a_trace(job, tarball, tmp_path_factory):
+    recorder = Job(tmp_path_factory.mktemp("cluster"))
+    recorder.record(2, build.program("mpi/others/lodger.c"))
+    prefix = install(job, unpack(job, tarball), "--without-mpi", "--without-libpfm")
+    assert job.summary(recorder.trace)["messages"] == 4
+    assert "not part of this installation" in job.mpitally("record", "true", status=1).stderr
+    needed = job.run("readelf", "-d", *(prefix / "libexec/mpitally").iterdir()).stdout
+    assert "libhdf5" in needed and "libmpi" not in needed and "libpfm" not in needed
+
+
+def test_the_core_alone_counts(job, tarball):
+    install(job, unpack(job, tarball), "--without-mpi", "--without-hdf5")
+    assert "fault" in job.mpitally("events").stdout.lower()
+    assert "not part of this installation" in job.mpitally("report", ".", status=1).stderr
+    (job.directory / "app.c").write_text(
+        "#include <papi.h>\n"
+        "int main(void) { return PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT; }\n")
+    job.run(compile_with(job, "cc", job.directory / "app.c", "mpitally-papi"))
+
+
+def test_configure_names_every_missing_package_at_once(job, tarball):
+    source = unpack(job, tarball)
+    done = job.run(source / "configure", "MPICC=absent", status=1,
+                   env={"PKG_CONFIG_LIBDIR": str(job.directory)})
+    for package in ("libopenmpi-dev", "libhdf5-dev", "libjansson-dev", "libdw-dev"):
+        assert package in done.stderr
