@@ -18,3 +18,9 @@ libmpitally_papi_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-Bsymbolic
 EXTRA_libmpitally_papi_la_DEPENDENCIES = src/papi/exports.map
 EXTRA_DIST += src/papi/exports.map
 PKGCONFIG_TEMPLATES += src/papi/mpitally-papi.pc.in
+
+# make check-ctests CTESTS_ARGS=--guest
+check-ctests: stage
+	MPITALLY_TEST_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 PYTHONPATH="$(srcdir)/tests" \
+	    $(PYTHON) "$(srcdir)/tests/papi/compare_ctests.py" $(CTESTS_ARGS)
+.PHONY: check-ctests

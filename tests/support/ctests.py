@@ -1,0 +1,114 @@
+"""PAPI's own ctests, built from where Debian's papi-examples puts them, and their verdicts."""
+
+import functools
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import build, guest
+
+EXAMPLES = Path("/usr/share/doc/papi-examples/examples")
+SHARED_SOURCES = (
+    "testlib/test_utils.c", "testlib/do_loops.c", "testlib/clockcore.c", "ctests/prof_utils.c",
+    "validation_tests/flops_testcode.c", "validation_tests/instructions_testcode.c",
+    "validation_tests/busy_work.c")
+# The programs that are not simply their own source file, as their Makefile builds them.
+RECIPES = {
+    "sdsc-mpx": ("sdsc-mpx", "-DMPX"),
+    "sdsc2-mpx": ("sdsc2", "-DMPX"),
+    "sdsc2-mpx-noreset": ("sdsc2", "-DMPX", "-DSTARTSTOP"),
+    "sdsc4-mpx": ("sdsc4-mpx", "-DMPX"),
+    "mendes-alt": ("mendes-alt", "-DMULTIPLEX"),
+    "profile_force_software": ("profile", "-DSWPROFILE"),
+    "exec_overflow": ("exec_overflow", "-DPEXEC"),
+    "child_overflow": ("child_overflow", "-DPCHILD"),
+    "system_child_overflow": ("system_child_overflow", "-DSYSTEM"),
+    "system_overflow": ("system_overflow", "-DSYSTEM2"),
+    **{name: (name, "-fopenmp") for name in ("omp_hl", "zero_omp", "omptough")},
+}
+# Programs that a test starts.
+NEEDS = {"system_overflow": "burn", "attach2": "attach_target", "attach3": "attach_target"}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A machine and a library."""
+    in_guest: bool
+    ours: bool
+
+    def compiler(self):
+        return [guest.CC if self.in_guest else "cc", "-O1", "-w", "-pthread",
+                *(f"-I{EXAMPLES}/{folder}" for folder in ("testlib", "validation_tests"))]
+
+    def flags(self):
+        if self.in_guest and self.ours:
+            return guest.papi_flags()
+        if self.in_guest:
+            return [f"-idirafter{guest.sysroot()}/usr/include", *guest.library_flags(), "-lpapi"]
+        return build_flags() if self.ours else ["-lpapi"]
+
+
+def build_flags():
+    """Compile against the staged PAPI layer, as its pkg-config file says."""
+    return subprocess.check_output(
+        ["pkg-config", "--cflags", "--libs", "mpitally-papi"], text=True,
+        env={**os.environ, "PKG_CONFIG_PATH": f"{build.LIBDIR}/pkgconfig"}).split()
+
+
+def names():
+    """What PAPI's Makefile builds and its test runner does not leave out."""
+    built = subprocess.check_output(
+        ["make", "-s", "--no-print-directory", "--eval=names: ; @echo $(ALL)", "names"],
+        cwd=EXAMPLES / "ctests", text=True).split()
+    excluded = (EXAMPLES / "run_tests_exclude.txt").read_text().split()
+    return sorted({name for name in built if f"ctests/{name}" not in excluded})
+
+
+@functools.cache
+def shared_archive(target):
+    directory = build.BUILD / "test-programs" / f"ctests-{target.in_guest:d}{target.ours:d}"
+    directory.mkdir(parents=True, exist_ok=True)
+    sources = [EXAMPLES / path for path in SHARED_SOURCES]
+    subprocess.run([*target.compiler(), "-c", *sources, *target.flags()], cwd=directory, check=True)
+    subprocess.run([f"{guest.HOST}-ar" if target.in_guest else "ar", "rcs", "shared.a",
+                    *(f"{source.stem}.o" for source in sources)], cwd=directory, check=True)
+    return directory / "shared.a"
+
+
+def compile_into(directory, target, tests):
+    """Return the compiler's complaint for each test that does not build."""
+    compiler, archive, flags = target.compiler(), shared_archive(target), target.flags()
+
+    def compile_one(name):
+        source, *defines = RECIPES.get(name, (name,))
+        return subprocess.run(
+            [*compiler, *defines, EXAMPLES / "ctests" / f"{source}.c", archive, *flags, "-lm",
+             "-o", name], cwd=directory, capture_output=True, text=True)
+
+    programs = [*tests, *{NEEDS[name] for name in tests if name in NEEDS}]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return {name: done.stderr for name, done in zip(programs, pool.map(compile_one, programs))
+                if done.returncode}
+
+
+def command(name, seconds):
+    return f"timeout -s KILL {seconds} ./{name} TESTS_QUIET"
+
+
+def verdict(status, output):
+    """The tests exit with 0 when they skip, so their last word decides."""
+    if "FAILED" in output:
+        return "failed"
+    if status:
+        return "timeout" if status in (137, -9) else "failed"
+    if "SKIPPED" in output:
+        return "skipped"
+    return "passed" if "PASSED" in output else "silent"
+
+
+def run_on_host(directory, name, seconds):
+    done = subprocess.run(command(name, seconds).split(), cwd=directory, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, encoding="utf-8", errors="replace")
+    return guest.Result(done.returncode, done.stdout)
