@@ -29,6 +29,7 @@ enum {
     MT_CALL_PAUSED = 1 << 0,
     MT_CALL_IN_UNION = 1 << 1,
     MT_CALL_DESCRIBES_POLLS = 1 << 2,
+    MT_CALL_IN_SHIM = 1 << 3,
 };
 
 /* One thread's recorder. Wrappers only pass it on. */
@@ -42,7 +43,6 @@ typedef struct mt_call {
     uint64_t next_request;
     uint32_t site, special;
     const char *adoptable; /* the function whose C wrapper may take over this Fortran call */
-    struct mt_stream *stream;
     struct mt_thread *thread;
 } mt_call;
 
@@ -52,7 +52,7 @@ typedef struct {
     uint32_t site;
 } mt_site_entry;
 
-enum { MT_SITE_CACHE_BITS = 12 };
+enum { MT_SITE_CACHE_BITS = 14, MT_POLLS_BEFORE_DESCRIBING = 2 };
 
 extern _Thread_local mt_call *mt_own_call __attribute__((tls_model("initial-exec")));
 extern atomic_uint mt_detour; /* not 0 while every call must take the slow path */
@@ -138,7 +138,7 @@ MT_INLINE void mt_call_returned(mt_call *call)
         return;
     mt_call_encode(call->cursor, MT_RECORD_CALL, call->site, call->start, ticks);
     call->cursor += MT_CALL_WORDS;
-    call->mpi_ticks += ticks;
+    __atomic_store_n(&call->mpi_ticks, call->mpi_ticks + ticks, __ATOMIC_RELAXED);
     call->polls = NULL;
 }
 
@@ -182,7 +182,8 @@ MT_INLINE void mt_call_end(mt_call *call)
     mt_publish(&slot->call_start, 0);
     if (MT_UNLIKELY(call->end >= call->due || call->cursor > call->limit || call->special))
         mt_call_end_slowly(call);
-    call->frame = NULL;
+    else
+        call->frame = NULL;
 }
 
 /* For a call without operations. */
@@ -199,7 +200,7 @@ MT_INLINE bool mt_call_polled(mt_call *call)
     uint64_t ticks = mt_call_stop_clock(call), *run = call->polls;
     if (MT_UNLIKELY(call->special & MT_CALL_PAUSED))
         return false;
-    call->mpi_ticks += ticks;
+    __atomic_store_n(&call->mpi_ticks, call->mpi_ticks + ticks, __ATOMIC_RELAXED);
     if (MT_UNLIKELY(!run || mt_call_site(run) != call->site)) {
         run = call->polls = call->cursor;
         call->cursor += MT_POLLS_WORDS;
@@ -208,7 +209,7 @@ MT_INLINE bool mt_call_polled(mt_call *call)
     }
     run[3] = call->end;
     run[1] += ticks << MT_DURATION_SHIFT;
-    if (MT_LIKELY(++run[2] != 2))
+    if (MT_LIKELY(++run[2] != MT_POLLS_BEFORE_DESCRIBING))
         return false;
     call->special |= MT_CALL_DESCRIBES_POLLS;
     return true;

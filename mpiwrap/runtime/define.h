@@ -4,7 +4,7 @@
 #define MT_RUNTIME_DEFINE_H
 
 #include "base/error.h"
-#include "trace/rank.h"
+#include "trace/spool/format.h"
 
 /* Takes key, sizes, own_rank, name and `ranges`, the length of `members`. Returns the id for
  * mt_op.comm, which is never MT_COMM_NONE. */
@@ -20,5 +20,13 @@ void mt_note(const char *format, ...) MT_PRINTF(1);
 /* A note that also goes to standard error, once for the whole job where the ranks can agree on
  * that through the trace directory. */
 void mt_warn(const char *format, ...) MT_PRINTF(1);
+
+/* ---- For the runtime itself. ---- */
+
+/* Sets room aside, so that definitions outlast a full disk. */
+mt_status mt_define_start(void);
+
+/* `texts` ends with NULL. */
+void mt_define(mt_chunk_type type, const mt_definition *head, const char *const *texts);
 
 #endif

@@ -1,3 +1,21 @@
 # The rows of a profile, free of HDF5.
 noinst_LTLIBRARIES += libprofile.la
 libprofile_la_SOURCES = src/trace/profile.c src/trace/rank.h
+
+# What a running rank needs of the spool's format.
+noinst_LTLIBRARIES += libspool_format.la
+libspool_format_la_SOURCES = src/trace/spool/cursor.c src/trace/spool/cursor.h \
+	src/trace/spool/format.c src/trace/spool/format.h src/trace/spool/record.h \
+	src/trace/spool/totals.c src/trace/spool/totals.h
+
+noinst_LTLIBRARIES += libspool.la
+libspool_la_SOURCES = src/trace/spool/definitions.c src/trace/spool/header.c \
+	src/trace/spool/inspect.c src/trace/spool/operations.c src/trace/spool/operations.h \
+	src/trace/spool/pack.c src/trace/spool/pack.h src/trace/spool/pending.c \
+	src/trace/spool/reader.c src/trace/spool/reader.h src/trace/spool/summary.c \
+	src/trace/spool/walk.c src/trace/spool/walk.h
+libspool_la_LIBADD = libspool_format.la
+
+pkglibexec_PROGRAMS += mpitally-pack
+mpitally_pack_SOURCES = src/trace/spool/packer.c
+mpitally_pack_LDADD = libspool.la libtrace.la libbase.la

@@ -3,16 +3,22 @@
 #ifndef MT_TRACE_SPOOL_PACK_H
 #define MT_TRACE_SPOOL_PACK_H
 
+#include <stdbool.h>
+
 #include "base/error.h"
 #include "trace/rank.h"
 
 /* The totals so far and the unfinished calls, without making a file. */
 mt_status mt_spool_profile(const char *spool_path, mt_profile *profile);
 
-/* Writes a temporary file and renames it to trace_path. If the rank has ended for certain, and
+/* Writes a temporary file and renames it to trace_path. If the rank has sealed it, and
  * trace_path is beside the spool, the spool is then removed; so a spool that is still there is
  * always at least as new as its trace. MT_ERR_NOT_FOUND: the spool is gone, as when another packer
  * has just finished. */
 mt_status mt_spool_pack(const char *spool_path, const char *trace_path);
+
+/* From the spool's header alone. */
+mt_status mt_spool_ending(const char *spool_path, mt_ending *ending);
+bool mt_spool_is_running(const char *spool_path);
 
 #endif

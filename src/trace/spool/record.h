@@ -16,7 +16,7 @@ typedef enum {
     MT_RECORD_DONE,     /* an operation that the latest call both posted and completed */
     MT_RECORD_POST,     /* one that it posted */
     MT_RECORD_COMPLETE, /* one that it completed */
-    MT_RECORD_THREAD,   /* the calls that follow are another thread's */
+    MT_RECORD_THREAD,   /* whose the following records are, and from when */
     MT_RECORD_SAMPLE,
     MT_RECORD_SITE_COUNTS,
     MT_RECORD_VISIT,

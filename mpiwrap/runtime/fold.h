@@ -1,0 +1,17 @@
+/* Past the timeline's end, full blocks become totals, which take constant space in the spool.
+ * The spool is locked for all of these. */
+#ifndef MT_RUNTIME_FOLD_H
+#define MT_RUNTIME_FOLD_H
+
+#include "base/error.h"
+#include "trace/spool/format.h"
+
+mt_status mt_fold_start(void);
+
+/* Ends the timeline at `ticks`, unless it ended before. */
+void mt_fold_cut_timeline(uint64_t ticks);
+
+/* Adds the slot's block to the totals, and saves them. */
+void mt_fold_block(const mt_slot *slot);
+
+#endif

@@ -1,0 +1,10 @@
+/* The regions of <mpitally.h>. Whoever calls these holds the thread's lock. */
+#ifndef MT_RUNTIME_REGIONS_H
+#define MT_RUNTIME_REGIONS_H
+
+#include "runtime/threads.h"
+
+void mt_regions_end_all(mt_call *call, mt_thread *thread);
+void mt_regions_free(mt_thread *thread);
+
+#endif

@@ -1,0 +1,45 @@
+/* Where the process stands, and its settings. lifecycle.c changes them; the rest only looks. */
+#ifndef MT_RUNTIME_STATE_H
+#define MT_RUNTIME_STATE_H
+
+#include "base/options.h"
+#include "runtime/call.h"
+
+typedef enum {
+    MT_STATE_IDLE,     /* MPI has not been started */
+    MT_STATE_PREPARED, /* inside PMPI_Init */
+    MT_STATE_STARTING, /* the spool exists */
+    MT_STATE_RECORDING,
+    MT_STATE_ENDING, /* the wall time is over, and counters have had their last reading */
+    MT_STATE_SEALED,
+    MT_STATE_OFF, /* nothing could be recorded */
+    MT_STATE_FORKED,
+} mt_process_state;
+
+/* The bits of mt_detour. */
+enum { MT_DETOUR_CLOSED = 1 << 0, MT_DETOUR_PAUSED = 1 << 1, MT_DETOUR_UNION = 1 << 2 };
+
+extern _Atomic mt_process_state mt_state;
+extern mt_options mt_settings;
+extern bool mt_thread_multiple;
+extern double mt_ticks_per_ns;
+
+static inline bool mt_state_has_spool(void)
+{
+    mt_process_state state = mt_state;
+    return state >= MT_STATE_STARTING && state <= MT_STATE_ENDING;
+}
+
+static inline bool mt_state_is_paused(void)
+{
+    return mt_detour & MT_DETOUR_PAUSED;
+}
+
+/* Held to a span that can be added to a time. */
+static inline uint64_t mt_ticks_in(int64_t ns)
+{
+    double ticks = (double)ns * mt_ticks_per_ns;
+    return ticks < 0x1p62 ? (uint64_t)ticks : UINT64_C(1) << 62;
+}
+
+#endif

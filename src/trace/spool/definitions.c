@@ -1,0 +1,121 @@
+/* Turns a spool's definitions into rows of its profile. */
+#include <string.h>
+
+#include "base/pool.h"
+#include "trace/spool/reader.h"
+
+/* Ids come nearly in order, so one far ahead is damage, not a reason to allocate. */
+enum { MOST_TEXTS = 7, FARTHEST_AHEAD = 1 << 12 };
+
+typedef struct {
+    mt_definition head;
+    const char *ranges;
+    const char *texts[MOST_TEXTS];
+} definition;
+
+#define ROW(table, id) ((id) < (table).count + FARTHEST_AHEAD ? mt_array_at(&(table), id) : NULL)
+
+static bool parse(mt_profile *profile, const char *body, size_t bytes, definition *parsed)
+{
+    if (bytes < sizeof parsed->head)
+        return false;
+    memcpy(&parsed->head, body, sizeof parsed->head);
+    size_t at = sizeof parsed->head + (size_t)parsed->head.ranges * sizeof(mt_range_row);
+    if (at > bytes)
+        return false;
+    parsed->ranges = body + sizeof parsed->head;
+    for (size_t i = 0; i < MOST_TEXTS; i++) {
+        parsed->texts[i] =
+            at < bytes && body[at] ? mt_pool_copy(&profile->texts, body + at, bytes - at) : "";
+        if (!parsed->texts[i])
+            return false;
+        at += strlen(parsed->texts[i]) + 1;
+    }
+    return true;
+}
+
+static bool define_info(mt_rank_info *info, const definition *parsed)
+{
+    const char **fields[MOST_TEXTS] = {&info->host,         &info->command, &info->mpi_library,
+                                       &info->tool_version, &info->job_id,  &info->environment,
+                                       &info->cpus};
+    for (size_t i = 0; i < MOST_TEXTS; i++)
+        *fields[i] = parsed->texts[i];
+    return true;
+}
+
+static bool define_comm(mt_profile *profile, const definition *parsed)
+{
+    mt_comm_row *comm = ROW(profile->comms, parsed->head.id - 1);
+    if (!comm)
+        return false;
+    const int64_t *numbers = parsed->head.numbers;
+    *comm = (mt_comm_row){.key = (uint64_t)numbers[0],
+                          .size = (int32_t)numbers[1],
+                          .remote_size = (int32_t)numbers[2],
+                          .own_rank = (int32_t)numbers[3],
+                          .first_range = (int64_t)profile->members.count,
+                          .name = parsed->texts[0]};
+    for (; comm->ranges < parsed->head.ranges; comm->ranges++) {
+        mt_range_row *range = mt_array_push(&profile->members);
+        if (!range)
+            return false;
+        memcpy(range, parsed->ranges + comm->ranges * sizeof *range, sizeof *range);
+    }
+    return true;
+}
+
+static bool define(mt_profile *profile, mt_chunk_type type, const definition *parsed)
+{
+    uint32_t id = parsed->head.id;
+    const int64_t *numbers = parsed->head.numbers;
+    const char *const *texts = parsed->texts;
+    void *row = NULL;
+    switch (type) {
+    case MT_CHUNK_INFO:
+        return define_info(&profile->info, parsed);
+    case MT_CHUNK_COMM:
+        return define_comm(profile, parsed);
+    case MT_CHUNK_COMM_NAME:
+        if ((row = ROW(profile->comms, id - 1)))
+            profile->comms.rows[id - 1].name = texts[0];
+        break;
+    case MT_CHUNK_SITE:
+        if (id < MT_MAX_SITES && (row = ROW(profile->sites, id)))
+            profile->sites.rows[id] = (mt_site_row){.function = texts[0],
+                                                    .module = texts[1],
+                                                    .build_id = texts[2],
+                                                    .offset = (uint64_t)numbers[0]};
+        break;
+    case MT_CHUNK_THREAD:
+        if (id < MT_MAX_THREADS && (uint64_t)numbers[1] <= MT_THREAD_MPI &&
+            (row = ROW(profile->threads, id)))
+            profile->threads.rows[id] =
+                (mt_thread_row){(int32_t)numbers[0], (int32_t)numbers[1], texts[0]};
+        break;
+    case MT_CHUNK_EVENT:
+        if (id < MT_MAX_EVENTS && (row = ROW(profile->events, id)))
+            profile->events.rows[id] =
+                (mt_event_row){texts[0], texts[1], texts[2], (uint32_t)numbers[0]};
+        break;
+    case MT_CHUNK_REGION:
+        if (id < MT_MAX_REGIONS && (row = ROW(profile->regions, id)))
+            profile->regions.rows[id].name = texts[0];
+        break;
+    case MT_CHUNK_NOTE:
+        if ((row = mt_array_push(&profile->notes)))
+            profile->notes.rows[profile->notes.count - 1].text = texts[0];
+        break;
+    default:
+        break;
+    }
+    return row;
+}
+
+mt_status mt_spool_define(mt_spool *spool, mt_chunk_type type, const char *body, size_t bytes)
+{
+    definition parsed;
+    bool defined =
+        parse(&spool->profile, body, bytes, &parsed) && define(&spool->profile, type, &parsed);
+    return defined ? MT_OK : MT_ERR_CORRUPT;
+}

@@ -1,0 +1,150 @@
+#include "trace/spool/pack.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "trace/rank_file.h"
+#include "trace/spool/operations.h"
+#include "trace/spool/walk.h"
+
+enum { BATCH_ROWS = 512 };
+
+typedef struct {
+    mt_spool spool;
+    mt_rank_writer out;
+    mt_operations operations;
+    mt_call_row calls[BATCH_ROWS];
+    int64_t call_count;
+    int64_t *latest_call; /* by thread: one more than its row */
+} packing;
+
+static mt_status add_call(packing *state, const mt_record *call)
+{
+    const mt_spool *spool = &state->spool;
+    int64_t start_ns = mt_spool_time_ns(spool, call->start);
+    int64_t span_ns = mt_spool_time_ns(spool, call->end) - start_ns;
+    int64_t duration_ns = call->polls > 1 ? mt_spool_span_ns(spool, call->ticks) : span_ns;
+    if (duration_ns > span_ns)
+        duration_ns = span_ns;
+    state->calls[state->call_count++ % BATCH_ROWS] = (mt_call_row){
+        start_ns,    duration_ns, span_ns - duration_ns, (int64_t)call->polls, (int32_t)call->site,
+        call->thread};
+    state->latest_call[call->thread] = state->call_count;
+    if (state->call_count % BATCH_ROWS)
+        return MT_OK;
+    return mt_writer_append(state->out.streams[MT_STREAM_CALLS], state->calls, BATCH_ROWS);
+}
+
+static mt_status add_sample(packing *state, const mt_record *sample)
+{
+    const mt_record_head *head = &sample->head;
+    bool of_node = head->thread == MT_WHOLE_NODE;
+    int64_t time_ns = of_node ? head->time : mt_spool_time_ns(&state->spool, (uint64_t)head->time);
+    mt_writer *writer = state->out.streams[of_node ? MT_STREAM_NODE_SAMPLES : MT_STREAM_SAMPLES];
+    for (const mt_reading *reading = sample->readings; reading < sample->readings + head->readings;
+         reading++)
+        MT_TRY(mt_writer_append(
+            writer,
+            &(mt_sample_row){time_ns, reading->value, head->thread, reading->event, head->boundary},
+            1));
+    return MT_OK;
+}
+
+static mt_status add_visit(packing *state, const mt_record *visit)
+{
+    const mt_spool *spool = &state->spool;
+    uint64_t start = (uint64_t)visit->head.time;
+    int64_t start_ns = mt_spool_time_ns(spool, start);
+    mt_visit_row row = {start_ns, mt_spool_time_ns(spool, start + visit->span.ticks) - start_ns,
+                        visit->span.owner, visit->head.thread, visit->span.depth};
+    return mt_writer_append(state->out.streams[MT_STREAM_VISITS], &row, 1);
+}
+
+static mt_status add_record(void *context, const mt_record *record)
+{
+    packing *state = context;
+    switch (record->type) {
+    case MT_RECORD_CALL:
+    case MT_RECORD_POLLS:
+        return add_call(state, record);
+    case MT_RECORD_DONE:
+    case MT_RECORD_POST:
+    case MT_RECORD_COMPLETE:
+        return mt_operations_add(&state->operations, record->type, &record->op,
+                                 state->latest_call[record->thread] - 1);
+    case MT_RECORD_SAMPLE:
+        return add_sample(state, record);
+    case MT_RECORD_VISIT:
+        return add_visit(state, record);
+    default:
+        return MT_OK;
+    }
+}
+
+/* A blocking call that never returned has still taken its place in a channel or a collective. */
+static mt_status add_unfinished(packing *state)
+{
+    const mt_spool *spool = &state->spool;
+    for (size_t i = 0; i < spool->lanes.count && spool->profile.info.timeline_end_ns < 0; i++) {
+        mt_op ops[MT_MAX_AWAITED];
+        const mt_lane *lane = &spool->lanes.rows[i];
+        size_t count = mt_spool_is_in_call(spool, lane) && !spool->header.paused_since
+                           ? mt_spool_awaited(spool, lane, ops)
+                           : 0;
+        for (const mt_op *op = ops; op < ops + count; op++)
+            if (!op->request)
+                MT_TRY(mt_operations_add(&state->operations, MT_RECORD_POST, op, MT_NO_CALL));
+    }
+    return MT_OK;
+}
+
+static mt_status write_trace(packing *state, const char *trace_path)
+{
+    state->latest_call = calloc((size_t)state->spool.bounds.threads, sizeof *state->latest_call);
+    if (!state->latest_call)
+        return mt_fail_memory();
+    MT_TRY(mt_rank_create(trace_path, &state->out));
+    state->operations.writer = state->out.streams[MT_STREAM_OPERATIONS];
+    mt_status status = mt_spool_walk(&state->spool, add_record, state);
+    if (status == MT_OK)
+        status = mt_writer_append(state->out.streams[MT_STREAM_CALLS], state->calls,
+                                  (size_t)state->call_count % BATCH_ROWS);
+    if (status == MT_OK)
+        status = mt_spool_summarize(&state->spool);
+    if (status == MT_OK)
+        status = add_unfinished(state);
+    if (status == MT_OK)
+        status = mt_operations_finish(&state->operations);
+    if (status == MT_OK)
+        return mt_rank_commit(&state->out, &state->spool.profile);
+    mt_file_close(state->out.file);
+    return status;
+}
+
+static bool are_side_by_side(const char *spool_path, const char *trace_path)
+{
+    const char *dot = strrchr(spool_path, '.');
+    size_t stem = dot ? (size_t)(dot - spool_path) : 0;
+    return dot && !strncmp(spool_path, trace_path, stem) && !strcmp(trace_path + stem, ".h5");
+}
+
+mt_status mt_spool_pack(const char *spool_path, const char *trace_path)
+{
+    packing *state = calloc(1, sizeof *state);
+    if (!state)
+        return mt_fail_memory();
+    state->operations.open.row_size = sizeof(mt_open_op);
+    mt_status status = mt_spool_open(&state->spool, spool_path);
+    if (status == MT_OK)
+        status = write_trace(state, trace_path);
+    /* A damaged spool stays, in case a better copy or reader can get more out of it. */
+    if (status == MT_OK && state->spool.header.ending != MT_ENDING_RUNNING &&
+        !state->spool.profile.info.damaged && are_side_by_side(spool_path, trace_path))
+        unlink(spool_path);
+    mt_spool_close(&state->spool);
+    mt_operations_free(&state->operations);
+    free(state->latest_call);
+    free(state);
+    return status;
+}

@@ -1,0 +1,245 @@
+/* From a spool's totals, in ticks, to the rows of its profile. */
+#include <stdlib.h>
+
+#include "trace/spool/reader.h"
+
+static int by_key(const void *a, const void *b)
+{
+    uint64_t left = ((const mt_tally *)a)->key, right = ((const mt_tally *)b)->key;
+    return (left > right) - (left < right);
+}
+
+/* Makes sure that the table has the row, even if its definition was lost. */
+#define NAMED(table, id, bound) ((id) >= 0 && (id) < (bound) && mt_array_at(&(table), (size_t)(id)))
+#define APPEND(table, ...)                                                                         \
+    (mt_array_push(&(table)) && ((table).rows[(table).count - 1] = __VA_ARGS__, true))
+
+static bool add_site(mt_spool *spool, const mt_tally *tally)
+{
+    int32_t id = mt_tally_owner(tally);
+    if (!NAMED(spool->profile.sites, id, MT_MAX_SITES))
+        return false;
+    mt_site_row *site = &spool->profile.sites.rows[id];
+    site->calls = (int64_t)tally->site.calls;
+    site->duration_ns = mt_spool_span_ns(spool, tally->site.ticks);
+    site->polls = (int64_t)tally->site.polls;
+    site->poll_ns = mt_spool_span_ns(spool, tally->site.poll_ticks);
+    site->bytes_sent = (int64_t)tally->site.bytes_sent;
+    site->bytes_received = (int64_t)tally->site.bytes_received;
+    site->messages_sent = (int64_t)tally->site.messages;
+    site->message_bytes = (int64_t)tally->site.message_bytes;
+    return true;
+}
+
+static bool add_counter(mt_spool *spool, const mt_tally *tally)
+{
+    mt_profile *profile = &spool->profile;
+    int32_t thread = mt_tally_owner(tally), event = mt_tally_event(tally);
+    if ((thread != MT_WHOLE_NODE && !NAMED(profile->threads, thread, spool->bounds.threads)) ||
+        !NAMED(profile->events, event, spool->bounds.events))
+        return false;
+    bool is_gauge = profile->events.rows[event].flags & MT_EVENT_GAUGE;
+    int64_t time = tally->counter.time;
+    return APPEND(
+        profile->counters,
+        (mt_counter_row){thread, event, is_gauge ? tally->counter.highest : tally->counter.value,
+                         tally->counter.in_mpi,
+                         thread == MT_WHOLE_NODE ? time : mt_spool_time_ns(spool, (uint64_t)time),
+                         (uint32_t)tally->counter.flags});
+}
+
+static bool add_region(mt_spool *spool, const mt_tally *tally)
+{
+    int32_t id = mt_tally_owner(tally);
+    if (!NAMED(spool->profile.regions, id, spool->bounds.regions))
+        return false;
+    mt_region_row *region = &spool->profile.regions.rows[id];
+    region->calls = (int64_t)tally->region.calls;
+    region->duration_ns = mt_spool_span_ns(spool, tally->region.ticks);
+    region->mpi_ns = mt_spool_span_ns(spool, tally->region.mpi_ticks);
+    return true;
+}
+
+static bool add_traffic(mt_spool *spool, const mt_tally *tally)
+{
+    int32_t owner = mt_tally_owner(tally);
+    mt_peer_row peer = {
+        owner, (int64_t)tally->traffic.messages_sent, (int64_t)tally->traffic.bytes_sent,
+        (int64_t)tally->traffic.messages_received, (int64_t)tally->traffic.bytes_received};
+    if (!peer.messages_sent && !peer.messages_received)
+        return true;
+    if (mt_tally_kind_of(tally) == MT_TALLY_PEER)
+        return owner >= MT_PEER_FOREIGN && owner < spool->bounds.ranks &&
+               APPEND(spool->profile.peers, peer);
+    return owner >= 0 && owner < 64 &&
+           APPEND(spool->profile.sizes, (mt_size_row){(int64_t)(UINT64_C(1) << owner >> 1),
+                                                      peer.messages_sent, peer.bytes_sent});
+}
+
+static bool add_tally(mt_spool *spool, const mt_tally *tally)
+{
+    mt_profile *profile = &spool->profile;
+    int32_t owner = mt_tally_owner(tally), event = mt_tally_event(tally);
+    mt_share_row share = {owner, event, (int64_t)tally->count};
+    switch (mt_tally_kind_of(tally)) {
+    case MT_TALLY_SITE:
+        return add_site(spool, tally);
+    case MT_TALLY_PEER:
+    case MT_TALLY_SIZE:
+        return add_traffic(spool, tally);
+    case MT_TALLY_COUNTER:
+        return add_counter(spool, tally);
+    case MT_TALLY_SITE_COUNT:
+        return NAMED(profile->sites, owner, MT_MAX_SITES) &&
+               NAMED(profile->events, event, spool->bounds.events) &&
+               APPEND(profile->site_counters, share);
+    case MT_TALLY_REGION:
+        return add_region(spool, tally);
+    case MT_TALLY_REGION_COUNT:
+        return NAMED(profile->regions, owner, spool->bounds.regions) &&
+               NAMED(profile->events, event, spool->bounds.events) &&
+               APPEND(profile->region_counters, share);
+    case MT_TALLY_PROGRESS:
+        return mt_spool_known_comm(spool, (uint32_t)owner) &&
+               tally->progress.site < profile->sites.count &&
+               APPEND(profile->progress,
+                      (mt_progress_row){(uint32_t)owner, (int32_t)tally->progress.site,
+                                        (int64_t)(tally->progress.posted - 1)});
+    case MT_TALLY_THREAD:
+        return NAMED(profile->threads, owner, spool->bounds.threads) &&
+               (!tally->thread.end ||
+                (tally->thread.site < profile->sites.count &&
+                 APPEND(profile->last_calls,
+                        (mt_last_call_row){owner, (int32_t)tally->thread.site,
+                                           mt_spool_time_ns(spool, tally->thread.end)})));
+    case MT_TALLY_SLOT:
+        return true;
+    }
+    return false;
+}
+
+static mt_status add_tallies(mt_spool *spool)
+{
+    const mt_map *map = &spool->totals.tallies;
+    mt_tally *sorted = calloc(map->count + 1, sizeof *sorted), *tally;
+    if (!sorted)
+        return mt_fail_memory();
+    size_t count = 0;
+    for (size_t place = 0; (tally = mt_map_next(map, &place));)
+        sorted[count++] = *tally;
+    qsort(sorted, count, sizeof *sorted, by_key);
+    for (size_t i = 0; i < count; i++)
+        if (!add_tally(spool, &sorted[i]))
+            mt_spool_damage(spool, "the spool's totals are damaged");
+    free(sorted);
+    return MT_OK;
+}
+
+static void fill(mt_spool *spool, const char **text, const char *stand_in)
+{
+    if (*text)
+        return;
+    *text = stand_in;
+    if (*stand_in && !spool->running)
+        mt_spool_damage(spool, "the name of a call site, event or region is missing");
+}
+
+static void fill_lost_definitions(mt_spool *spool)
+{
+    mt_profile *profile = &spool->profile;
+    mt_rank_info *info = &profile->info;
+    const char **texts[] = {&info->host,         &info->command, &info->mpi_library,
+                            &info->tool_version, &info->job_id,  &info->environment,
+                            &info->cpus};
+    for (size_t i = 0; i < MT_COUNT(texts); i++)
+        fill(spool, texts[i], "");
+    for (size_t i = 0; i < profile->sites.count; i++) {
+        fill(spool, &profile->sites.rows[i].function, "unknown");
+        fill(spool, &profile->sites.rows[i].module, "");
+        fill(spool, &profile->sites.rows[i].build_id, "");
+    }
+    for (size_t i = 0; i < profile->events.count; i++) {
+        fill(spool, &profile->events.rows[i].name, "unknown");
+        fill(spool, &profile->events.rows[i].unit, "");
+        fill(spool, &profile->events.rows[i].absent, "");
+    }
+    for (size_t i = 0; i < profile->regions.count; i++)
+        fill(spool, &profile->regions.rows[i].name, "unknown");
+    for (size_t i = 0; i < profile->threads.count; i++)
+        fill(spool, &profile->threads.rows[i].name, "");
+    for (size_t i = 0; i < profile->comms.count; i++) {
+        profile->comms.rows[i].id = (uint32_t)i + 1;
+        fill(spool, &profile->comms.rows[i].name, "");
+    }
+}
+
+/* Completed calls on the timeline and after it, and the unfinished ones. */
+static uint64_t mpi_ticks(const mt_spool *spool, uint64_t end)
+{
+    const mt_spool_header *header = &spool->header;
+    uint64_t ticks = spool->union_ticks, stuck_since = end, overlap = 0;
+    const mt_tally *tally;
+    for (size_t place = 0; (tally = mt_map_next(&spool->totals.tallies, &place));)
+        if (mt_tally_kind_of(tally) == MT_TALLY_THREAD)
+            ticks += tally->thread.late_mpi_ticks;
+    if (header->union_since)
+        return ticks + header->union_ticks + (header->inside ? end : 0);
+    for (size_t i = 0; i < spool->lanes.count && !header->paused_since; i++) {
+        const mt_lane *lane = &spool->lanes.rows[i];
+        if (mt_spool_is_in_call(spool, lane) && lane->live->call_start < stuck_since) {
+            stuck_since = lane->live->call_start;
+            overlap = lane->union_after_start;
+        }
+    }
+    return ticks + (end - stuck_since) - overlap;
+}
+
+static int64_t take_ns(const mt_spool *spool, uint64_t ticks, int64_t *left_ns)
+{
+    int64_t ns = mt_spool_span_ns(spool, ticks);
+    ns = ns < *left_ns ? ns : *left_ns;
+    *left_ns -= ns;
+    return ns;
+}
+
+static void set_times(mt_spool *spool)
+{
+    const mt_spool_header *header = &spool->header;
+    mt_rank_info *info = &spool->profile.info;
+    uint64_t end = header->end ? header->end : spool->latest, tool_ticks = 0;
+    uint64_t start = header->start && header->start < end ? header->start : end;
+    for (size_t i = 0; i < spool->lanes.count; i++)
+        tool_ticks += spool->lanes.rows[i].tool_ticks;
+    info->launch_epoch_ns = header->first.epoch_ns;
+    info->epoch_offset_ns = header->first.epoch_ns - header->first.node_ns;
+    info->start_ns = mt_spool_time_ns(spool, start);
+    info->end_ns = mt_spool_time_ns(spool, end);
+    info->seen_ns = mt_spool_time_ns(spool, spool->latest > end ? spool->latest : end);
+    int64_t left_ns = info->end_ns - info->start_ns;
+    bool ends_paused = header->paused_since && header->paused_since < end;
+    info->mpi_ns = take_ns(spool, mpi_ticks(spool, end), &left_ns);
+    info->paused_ns = take_ns(
+        spool, header->paused_ticks + (ends_paused ? end - header->paused_since : 0), &left_ns);
+    info->tool_ns = take_ns(spool, tool_ticks, &left_ns);
+    info->call_cost_ns = mt_spool_span_ns(spool, header->call_cost_ticks);
+}
+
+mt_status mt_spool_summarize(mt_spool *spool)
+{
+    const mt_spool_header *header = &spool->header;
+    mt_rank_info *info = &spool->profile.info;
+    MT_TRY(mt_spool_list_pending(spool));
+    MT_TRY(add_tallies(spool));
+    fill_lost_definitions(spool);
+    set_times(spool);
+    info->rank = header->rank;
+    info->world_size = header->world_size;
+    info->pid = header->pid;
+    info->ending = mt_spool_own_ending(spool);
+    info->interval_ns = header->interval_ns;
+    info->profile_mode = header->profile_mode;
+    info->start_cpu = header->start_cpu;
+    info->end_cpu = (int32_t)header->end_cpu;
+    info->preemptions = header->preemptions;
+    return MT_OK;
+}

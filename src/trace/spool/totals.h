@@ -1,0 +1,95 @@
+/* Folds records into totals. The running rank does it past the timeline's end, and the packer for
+ * the rest, so both modes count by the same rules. The order of blocks does not matter. */
+#ifndef MT_TRACE_SPOOL_TOTALS_H
+#define MT_TRACE_SPOOL_TOTALS_H
+
+#include "base/map.h"
+#include "trace/spool/cursor.h"
+
+/* With what `owner` is. */
+typedef enum {
+    MT_TALLY_SITE = 1,
+    MT_TALLY_PEER,
+    MT_TALLY_SIZE,       /* the bits that a message's size takes */
+    MT_TALLY_COUNTER,    /* thread */
+    MT_TALLY_SITE_COUNT, /* site */
+    MT_TALLY_REGION,
+    MT_TALLY_REGION_COUNT, /* region */
+    MT_TALLY_PROGRESS,     /* communicator */
+    MT_TALLY_THREAD,
+    MT_TALLY_SLOT,
+} mt_tally_kind;
+
+/* Part of the spool's format. Unsigned, so that a damaged file cannot make a sum undefined. */
+typedef struct {
+    uint64_t key;
+    union {
+        struct {
+            uint64_t calls, ticks, polls, poll_ticks;
+            uint64_t bytes_sent, bytes_received, messages, message_bytes;
+        } site;
+        struct {
+            uint64_t messages_sent, bytes_sent, messages_received, bytes_received;
+        } traffic; /* of a peer or a size */
+        struct {
+            int64_t time, value, in_mpi, highest;
+            uint64_t flags;
+        } counter;
+        uint64_t count;
+        struct {
+            uint64_t calls, ticks, mpi_ticks;
+        } region;
+        struct {
+            uint64_t posted, site; /* one more than the latest sequence number */
+        } progress;
+        struct {
+            uint64_t site, start, end;   /* of its last call */
+            uint64_t polls, polls_start; /* of the unbroken polling that it ended with */
+            uint64_t late_mpi_ticks;     /* in calls that began in the window */
+        } thread;
+        struct {
+            uint64_t block; /* the number of the last one folded */
+        } slot;
+    };
+} mt_tally;
+
+typedef struct {
+    mt_map tallies;
+    uint64_t window_start,
+        window_end; /* where neither the timeline nor the header gives MPI time */
+    bool incomplete;
+    mt_tally spare; /* takes the sums that found no room */
+} mt_totals;
+
+#define MT_TOTALS_EMPTY                                                                            \
+    {                                                                                              \
+        .tallies.row_size = sizeof(mt_tally)                                                       \
+    }
+
+static inline uint64_t mt_tally_key(mt_tally_kind kind, int32_t owner, int32_t event)
+{
+    return (uint64_t)kind << 56 | (uint64_t)(uint32_t)owner << 16 | (uint16_t)event;
+}
+
+static inline mt_tally_kind mt_tally_kind_of(const mt_tally *tally)
+{
+    return (mt_tally_kind)(tally->key >> 56);
+}
+
+static inline int32_t mt_tally_owner(const mt_tally *tally)
+{
+    return (int32_t)(uint32_t)(tally->key >> 16);
+}
+
+static inline int32_t mt_tally_event(const mt_tally *tally)
+{
+    return (uint16_t)tally->key;
+}
+
+/* Never NULL. */
+mt_tally *mt_totals_at(mt_totals *totals, mt_tally_kind kind, int32_t owner, int32_t event);
+
+void mt_totals_set_window(mt_totals *totals, const mt_spool_header *header);
+void mt_totals_add(mt_totals *totals, const mt_record *record);
+
+#endif
