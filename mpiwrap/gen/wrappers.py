@@ -1,0 +1,124 @@
+"""The C text of one wrapper."""
+
+from collections.abc import Iterable
+
+from prototypes import Function
+from roles import Clauses
+
+ACTIONS = ("action", "second_action")
+
+# Each takes some 3 KiB of code, where a wrapper that calls its steps takes a tenth of that.
+FAST = {"MPI_Send", "MPI_Isend", "MPI_Issend", "MPI_Recv", "MPI_Irecv", "MPI_Sendrecv",
+        "MPI_Allreduce", "MPI_Barrier", "MPI_Bcast", "MPI_Reduce"}
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return ["    " + line for line in lines]
+
+
+def statements(texts: Iterable[str]) -> list[str]:
+    return [text + ";" for text in texts]
+
+
+def real_call(function: Function, passes: Iterable[str] = ()) -> str:
+    replaced = dict(text.split(" ", 1) for text in passes)
+    arguments = ", ".join(replaced.get(p.name, p.name) for p in function.parameters)
+    return f"P{function.name}({arguments})"
+
+
+def definition(function: Function, body: list[str]) -> str:
+    parameters = ", ".join(p.declaration for p in function.parameters) or "void"
+    speed = "MT_FAST " if function.name in FAST else ""
+    return "\n".join([f"{speed}{function.returns} {function.name}({parameters})", "{",
+                      *indented(body), "}", ""])
+
+
+def timed_wrapper(function: Function) -> str:
+    return definition(function, ["mt_call *call = MT_PLAIN_BEGIN();",
+                                 f"{function.returns} returned = {real_call(function)};",
+                                 "mt_plain_finish(call);",
+                                 "return returned;"])
+
+
+class TrackingWrapper:
+    """A wrapper that records operations or follows handles."""
+
+    def __init__(self, function: Function, clauses: Clauses) -> None:
+        self.function = function
+        self.clauses = clauses
+        self.rules = dict(zip(ACTIONS, clauses["does"]))
+        last = function.parameters[-1]
+        self.status = last.name if last.type == "MPI_Status*" else None
+        self.request = last.name if last.type == "MPI_Request*" else None
+        self.is_persistent = function.stem.endswith("_init")
+
+    def rule(self, action: str, may_ask: str) -> str:
+        name, arguments = self.rules[action].removesuffix(")").split("(", 1)
+        return f"mt_rule_{name}({', '.join(filter(None, [may_ask, arguments]))})"
+
+    def before(self) -> list[str]:
+        begin = "MT_CALL_BEGIN" if self.function.name in FAST else "MT_PLAIN_BEGIN"
+        lines = [f"mt_call *call = {begin}();",
+                 "if (mt_record_is_off(call))",
+                 f"    return {real_call(self.function)};",
+                 *statements(self.clauses["first"])]
+        for action in self.rules:
+            lines += [f"mt_action {action} = {self.rule(action, 'false')};",
+                      f"mt_action_begin(&{action});"]
+            if not self.request:
+                lines += [f"mt_record_await(call, &{action}.op);"]
+        if self.status:
+            lines += ["MPI_Status own_status;",
+                      f"if ({self.status} == MPI_STATUS_IGNORE)",
+                      f"    {self.status} = &own_status;"]
+        return lines
+
+    def returned(self) -> list[str]:
+        lines = []
+        for flag in self.clauses["polls"]:
+            lines += [f"if (result == MPI_SUCCESS && !{flag})",
+                      "    mt_record_polled(call);",
+                      "else"]
+        lines += ["    " * bool(lines) + "mt_record_returned(call);"]
+        for action in self.rules:
+            lines += [f"if (mt_action_needs_amending(&{action}, result))",
+                      f"    {action} = mt_action_amend({action}, {self.rule(action, 'true')});"]
+        return lines
+
+    def operations(self) -> list[str]:
+        if self.is_persistent:
+            return [f"mt_request_persist(call, action, *{self.request});"]
+        if self.rules and self.request:
+            return self.posting(f"mt_request_post_as(call, &%s, posted, *{self.request})",
+                                f"MT_HANDLE(*{self.request})")
+        if self.clauses["keeps"]:
+            return self.posting("mt_request_post(call, &%s, posted)", self.clauses["keeps"][0])
+        return [f"mt_action_done(call, &{action}, {self.status or 'NULL'});"
+                for action in self.rules]
+
+    def posting(self, post: str, handle: str) -> list[str]:
+        return ["mt_request *posted = NULL;",
+                *(f"posted = {post % action};" for action in self.rules),
+                f"mt_request_keep(call, posted, {handle});"]
+
+    def outcome(self) -> list[str]:
+        success = self.operations()
+        if any("origin" in text for text in self.clauses["then"]):
+            success += ["mt_origin origin = mt_action_origin(&action);"]
+        success += statements(self.clauses["then"])
+        if not success:
+            return []
+        failure = [f"mt_action_fail(call, {action}, result, {self.status or 'NULL'});"
+                   for action in self.rules]
+        return ["if (MT_LIKELY(result == MPI_SUCCESS)) {", *indented(success),
+                *(["} else {", *indented(failure)] if failure else []), "}"]
+
+    def text(self) -> str:
+        return definition(self.function, [
+            *self.before(),
+            f"int result = {real_call(self.function, self.clauses['passes'])};",
+            *self.returned(),
+            *self.outcome(),
+            *statements(self.clauses["last"]),
+            "mt_record_end(call);",
+            "return result;"])
