@@ -3,9 +3,6 @@
 #include "launch/other_mpi.h"
 #include "runtime/call.h"
 
-typedef mt_word word_binding(MT_WORDS(mt_word));
-typedef double double_binding(MT_WORDS(mt_word));
-
 static void *resolve(mt_shim *shim, const void *address)
 {
     void *target = mt_other_mpi_entry(shim->symbol, address);
@@ -23,10 +20,10 @@ MT_INLINE void *target_of(mt_shim *shim, const void *address)
     return MT_LIKELY(target) ? target : resolve(shim, address);
 }
 
-#define DEFINE_FORWARD(result, binding_type)                                                       \
+#define DEFINE_FORWARD(result)                                                                     \
     result mt_shim_forward_##result(MT_WORDS(mt_word), mt_shim *shim, const void *address)         \
     {                                                                                              \
-        binding_type *binding = target_of(shim, address);                                          \
+        result (*binding)(MT_WORDS(mt_word)) = target_of(shim, address);                           \
         if (!__atomic_load_n(&shim->recorded, __ATOMIC_RELAXED))                                   \
             return binding(MT_WORDS());                                                            \
         mt_call *call = mt_call_shim_enter(shim->function, address, __builtin_dwarf_cfa());        \
@@ -35,5 +32,5 @@ MT_INLINE void *target_of(mt_shim *shim, const void *address)
         return value;                                                                              \
     }
 
-DEFINE_FORWARD(mt_word, word_binding)
-DEFINE_FORWARD(double, double_binding)
+DEFINE_FORWARD(mt_word)
+DEFINE_FORWARD(double)
