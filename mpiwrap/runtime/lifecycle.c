@@ -143,7 +143,6 @@ static mt_status start_recording(const mt_world *world, const char *function, co
     mt_threads_start();
     mt_threads_each(call, take_first_reading);
 
-    call->slot->block.tool_ticks = 0; /* all this was before the wall time */
     preemptions_at_start = count_preemptions();
     mt_spool_lock();
     mt_publish(&mt_header->start, mt_now());
@@ -182,11 +181,9 @@ static void end_wall_time(void)
         mt_header->end_cpu = sched_getcpu();
         mt_header->preemptions = count_preemptions() - preemptions_at_start;
     }
-    uint64_t end = mt_now();
-    if (call)
-        mt_threads_each(call, mt_thread_retire);
-    mt_publish(&mt_header->end, end);
+    mt_publish(&mt_header->end, mt_now());
     if (call) {
+        mt_threads_each(call, mt_thread_retire);
         mt_section_enter();
         mt_node_stop(call);
         mt_section_leave(NULL);

@@ -96,7 +96,9 @@ static void begin(mt_call *call, mt_thread *thread, void *entered)
 static void record_visit(mt_call *call, mt_thread *thread, size_t depth)
 {
     const visit *open = thread->regions->open.rows, *left = &open[depth];
-    uint64_t now = mt_now(), start = left->start ? left->start : mt_header->start;
+    uint64_t wall_end = __atomic_load_n(&mt_header->end, __ATOMIC_RELAXED);
+    uint64_t now = wall_end ? wall_end : mt_now(),
+             start = left->start ? left->start : mt_header->start;
     uint64_t paused_ticks = mt_pause_ticks(now) - left->paused_ticks;
     if (!start || start + paused_ticks >= now)
         return;
@@ -149,8 +151,7 @@ static void act_on_region(const char *name, mt_thread_action *act)
         act(NULL, thread, named);
         pthread_mutex_unlock(&thread->lock);
     }
-    bool between_calls = mt_own_call && !mt_own_call->frame && mt_state == MT_STATE_RECORDING;
-    mt_section_leave(between_calls && !mt_state_is_paused() ? mt_own_call : NULL);
+    mt_section_leave(mt_own_call && !mt_own_call->frame ? mt_own_call : NULL);
 }
 
 void mpitally_region_begin(const char *name)

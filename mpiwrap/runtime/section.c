@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "runtime/state.h"
+
 static _Thread_local struct {
     int depth, saved_errno, cancel_state;
     uint64_t since;
@@ -20,7 +22,8 @@ void mt_section_enter(void)
 void mt_section_leave(mt_call *call)
 {
     if (section.depth == 1) {
-        uint64_t now = call ? mt_now() : 0;
+        uint64_t now =
+            call && mt_state == MT_STATE_RECORDING && !mt_state_is_paused() ? mt_now() : 0;
         if (now > section.since)
             call->slot->block.tool_ticks += now - section.since;
         pthread_setcancelstate(section.cancel_state, NULL);

@@ -7,7 +7,8 @@
 
 void mt_section_enter(void);
 
-/* The outermost section's time counts as the tool's, if there is a `call` to charge. */
+/* The outermost section's time counts as the tool's, if there is a `call` to charge and the wall
+ * time runs. */
 void mt_section_leave(mt_call *call);
 
 /* True in a signal handler that has interrupted a section, which must then take no lock. */

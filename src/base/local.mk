@@ -15,3 +15,10 @@ libbase_la_SOURCES = src/base/array.c src/base/array.h src/base/clock.c src/base
 	src/base/map.c src/base/map.h src/base/options.c src/base/options.h src/base/quantity.c src/base/quantity.h \
 	src/base/pool.c src/base/pool.h src/base/text.c src/base/text.h
 libbase_la_LIBADD = -ldl -lm
+
+if CMOCKA
+check_PROGRAMS += tests/unit/test_base
+TESTS += tests/unit/test_base
+tests_unit_test_base_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_test_base_LDADD = libbase.la $(CMOCKA_LIBS)
+endif
