@@ -74,7 +74,7 @@ static void describe(const char *name)
         printf("%-29s|%s|\n", "Description:", info.long_descr);
     }
     if (PAPI_query_event(event) != PAPI_OK)
-        printf("\n%s is NOT available: %s\n", info.symbol, PAPI_mpitally_reason());
+        printf("\n%s is NOT available on this machine.\n%s\n", info.symbol, PAPI_mpitally_reason());
     putchar('\n');
     mt_tool_rule('-');
 }
@@ -127,7 +127,7 @@ static void list(void)
         printf("Of %d possible events, %d are available, of which %d are derived.\n", possible,
                available, derived);
     if (!available && PAPI_query_event(PAPI_TOT_CYC) != PAPI_OK)
-        printf("\nNo preset can be counted: %s\n", PAPI_mpitally_reason());
+        printf("\n%s\n", PAPI_mpitally_reason());
 }
 
 int main(int argc, char **argv)

@@ -72,15 +72,15 @@ int main(int argc, char **argv)
             "Count events together over a short loop.\vExits with 1 if an event cannot be counted.",
     };
     int first = mt_tool_start(&parser, argc, argv), set = PAPI_NULL;
-    mt_tool_require(PAPI_create_eventset(&set), "create", "an event set");
+    mt_tool_require(PAPI_create_eventset(&set));
     int count = add_all(set, argv + first, argc - first);
     if (!count)
         return 1;
 
     long long values[count];
-    mt_tool_require(PAPI_start(set), "start", "counting");
+    mt_tool_require(PAPI_start(set));
     work();
-    mt_tool_require(PAPI_stop(set, values), "stop", "counting");
+    mt_tool_require(PAPI_stop(set, values));
     putchar('\n');
     for (int i = 0; i < count; i++)
         print_value(argv[first + i], values[i]);

@@ -148,15 +148,15 @@ static void print_costs(long long *costs)
 static void time_calls(size_t test, long long *costs)
 {
     if (tests[test].needs_running_set)
-        mt_tool_require(PAPI_start(set), "start", "counting");
+        mt_tool_require(PAPI_start(set));
     for (long i = 0; i < iterations; i++) {
         long long start = PAPI_get_real_cyc();
         int result = tests[test].call();
         costs[i] = PAPI_get_real_cyc() - start;
-        mt_tool_require(result, "time", tests[test].name);
+        mt_tool_require(result);
     }
     if (tests[test].needs_running_set)
-        mt_tool_require(PAPI_stop(set, values), "stop", "counting");
+        mt_tool_require(PAPI_stop(set, values));
 }
 
 int main(int argc, char **argv)
@@ -165,11 +165,10 @@ int main(int argc, char **argv)
         .options = options, .parser = parse, .doc = "Measure how many cycles PAPI's calls take."};
     mt_tool_start(&parser, argc, argv);
     int count = named_count ? named_count : 2;
-    mt_tool_require(PAPI_create_eventset(&set), "create", "an event set");
+    mt_tool_require(PAPI_create_eventset(&set));
     for (int i = 0; i < count; i++)
         if (PAPI_add_named_event(set, events[i]) != PAPI_OK) {
-            mt_say("cannot count %s: %s; -e chooses other events, such as perf::TASK-CLOCK",
-                   events[i], PAPI_mpitally_reason());
+            mt_say("%s; -e chooses other events, such as perf::TASK-CLOCK", PAPI_mpitally_reason());
             return 1;
         }
 

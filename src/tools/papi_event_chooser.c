@@ -63,9 +63,9 @@ int main(int argc, char **argv)
         .doc = "List the events that can be counted together with the given ones.",
     };
     int set = PAPI_NULL, count = 0, first = mt_tool_start(&parser, argc, argv);
-    mt_tool_require(PAPI_create_eventset(&set), "create", "an event set");
+    mt_tool_require(PAPI_create_eventset(&set));
     for (int i = first; i < argc; i++)
-        mt_tool_require(PAPI_add_named_event(set, argv[i]), "count", argv[i]);
+        mt_tool_require(PAPI_add_named_event(set, argv[i]));
 
     mt_tool_print_machine("Event Chooser: the events that can be added to the given ones.");
     if (lists_natives)

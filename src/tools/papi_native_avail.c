@@ -146,7 +146,7 @@ static void describe(const char *name)
         printf("      Info: %12s -- %s\n", label, qualifier.description);
     }
     if (!can_count_somehow(&info))
-        printf("\n%s is NOT available: %s\n", info.symbol, PAPI_mpitally_reason());
+        printf("\n%s is NOT available on this machine.\n%s\n", info.symbol, PAPI_mpitally_reason());
 }
 
 int main(int argc, char **argv)

@@ -24,15 +24,15 @@ int mt_tool_start(const struct argp *parser, int argc, char **argv)
     int first = argc;
     argp_err_exit_status = 2;
     argp_parse(&whole, argc, argv, 0, parser->args_doc ? &first : NULL, NULL);
-    mt_tool_require(PAPI_library_init(PAPI_VER_CURRENT), "initialize", "PAPI");
+    mt_tool_require(PAPI_library_init(PAPI_VER_CURRENT));
     return first;
 }
 
-void mt_tool_require(int result, const char *what, const char *name)
+void mt_tool_require(int result)
 {
     if (result >= 0)
         return;
-    mt_say("cannot %s %s: %s", what, name, PAPI_mpitally_reason());
+    mt_say("%s", PAPI_mpitally_reason());
     exit(1);
 }
 
@@ -98,8 +98,8 @@ void mt_tool_print_machine(const char *title)
 int mt_tool_event_named(const char *name, PAPI_event_info_t *info)
 {
     int event = 0;
-    mt_tool_require(PAPI_event_name_to_code(name, &event), "find", name);
-    mt_tool_require(PAPI_get_event_info(event, info), "describe", name);
+    mt_tool_require(PAPI_event_name_to_code(name, &event));
+    mt_tool_require(PAPI_get_event_info(event, info));
     return event;
 }
 

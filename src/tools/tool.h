@@ -13,7 +13,7 @@
 int mt_tool_start(const struct argp *parser, int argc, char **argv);
 
 /* Exits with 1, giving the library's reason, if `result` is an error. */
-void mt_tool_require(int result, const char *what, const char *name);
+void mt_tool_require(int result);
 
 /* The exit status: 1 if the output could not be written. */
 int mt_tool_finish(void);

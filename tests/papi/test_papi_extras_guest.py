@@ -1,0 +1,98 @@
+"""Rates, regions, commands and Arm's presets in the guest, which counts instructions exactly."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from support import guest, presets
+from support.papi_extras import OK, facts
+
+ARM = ["arm_ac57", "arm_n1", "arm_n2", "arm_v1", "arm_v2"]
+# The guest has 6 counters beside that for cycles.
+EIGHT = "PAPI_TOT_INS," + ",".join(f"arm_ac57::{name}" for name in (
+    "L1D_CACHE_REFILL L1I_CACHE_REFILL L2D_CACHE_REFILL L1D_CACHE_WB L2D_CACHE_WB BUS_ACCESS "
+    "BUS_CYCLES").split())
+
+
+@pytest.fixture(scope="module")
+def output(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("guest")
+    guest.compile_into(directory, "papi/extras/rates.c")
+    guest.compile_into(directory, "papi/extras/regions.c")
+    guest.compile_into(directory, presets.ENCODER, f"-I{guest.sysroot()}/usr/include",
+                       *presets.ENCODER_FLAGS)
+    for name in ("papi_avail", "papi_event_chooser", "mpitally-events"):
+        shutil.copy(guest.PREFIX / "libexec" / "mpitally" / name, directory)
+    results = guest.run(directory, {
+        "rates": "./rates",
+        "report": "cat papi_hl_output/*",
+        "too many": f"PAPI_EVENTS={EIGHT} ./regions +a -a",
+        "multiplexed": f"PAPI_MULTIPLEX=1 PAPI_REPORT=1 PAPI_EVENTS={EIGHT} ./regions +a 20000 -a",
+        "avail": "./papi_avail -a",
+        "detail": "./papi_avail -e PAPI_L1_TCM",
+        "chooser": f"./papi_event_chooser PRESET {' '.join(EIGHT.split(',')[:6])}",
+        "events": f"./mpitally-events {EIGHT}; test $? = 1",
+        **{pmu: f"LIBPFM_FORCE_PMU={pmu} ./encode_presets" for pmu in ARM}})
+    assert {name: result for name, result in results.items() if result.status} == {}
+    return {name: result.output for name, result in results.items()}
+
+
+def instructions(count):
+    """The loop's, and at most 1,000 of the calls around it."""
+    return pytest.approx(count + 500, abs=500)
+
+
+def test_ipc_counts_since_the_last_call(output):
+    seen = facts(output["rates"])
+    assert (seen["ipc"], seen["first_count"], seen["stop"]) == (OK, 0, OK)
+    assert seen["second_count"] == pytest.approx(2e6, rel=0.01)  # with a printf
+    assert seen["third_count"] == instructions(6e6)
+    # The guest takes a cycle, and a nanosecond, for each instruction.
+    assert seen["third_per_1000_cycles"] == 1000
+    assert seen["third_real_us"] == pytest.approx(6000, rel=0.02)
+    assert seen["third_cpu_us"] == pytest.approx(6000, rel=0.02)
+
+
+def test_epc_starts_anew_after_ipc(output):
+    seen = facts(output["rates"])
+    assert (seen["epc_count"], seen["epc_cycles"]) == (instructions(4e6), instructions(4e6))
+
+
+def test_region_counts_the_default_hardware_events(output):
+    report = json.loads(output["report"])
+    assert list(report["event_definitions"]) == ["perf::TASK-CLOCK", "PAPI_TOT_INS", "PAPI_TOT_CYC"]
+    assert "estimated" not in output["report"]
+    assert int(report["threads"]["0"]["regions"]["0"]["PAPI_TOT_INS"]) == instructions(10e6)
+
+
+def test_one_event_too_many_points_to_multiplexing(output):
+    assert output["too many"].count("PAPI_MULTIPLEX=1") == 2
+    text = output["multiplexed"]
+    definitions = json.loads(text[text.index("{"):])["event_definitions"]
+    assert [definition["estimated"] for definition in definitions.values()] == ["1"] * 8
+
+
+def test_commands_see_the_pmu(output):
+    assert re.search(r"^PAPI_TOT_INS 0x80000032  No   Instructions retired$", output["avail"], re.M)
+    assert "Vendor string and code   : ARM_ARM (65, 0x41)" in output["avail"]
+    assert "Family/Model/Stepping 8/3335/1" in output["avail"]  # MIDR_EL1 is 0x411fd070
+    assert re.findall(r"Native Code.*\|(.*)\|", output["detail"]) == [
+        "arm_ac57::L1D_CACHE_REFILL", "arm_ac57::L1I_CACHE_REFILL"]
+
+
+def test_commands_see_that_the_counters_are_full(output):
+    assert [line.split()[0] for line in output["events"].splitlines()] == ["yes"] * 6 + ["no"] * 2
+    offered = re.findall(r"^PAPI_\w+(?= +0x)", output["chooser"], re.M)
+    assert "PAPI_TOT_CYC" in offered and "PAPI_LD_INS" not in offered
+
+
+def test_every_arm_row_encodes(output):
+    encoded = {pmu: presets.parse(output[pmu]) for pmu in ARM}
+    assert {pmu: set(rows) for pmu, rows in encoded.items()} == {
+        pmu: names for pmu, names in presets.DEFINED.items() if pmu.startswith("arm_")}
+    for rows in encoded.values():  # the architecture fixes these numbers
+        assert rows["PAPI_L1_DCH"] == [(1, 0x04), (-1, 0x03)]
+        assert rows["PAPI_L2_TCH"] == [(1, 0x16), (-1, 0x17)]
+        assert rows["PAPI_LD_INS"] == [(1, 0x70)]
