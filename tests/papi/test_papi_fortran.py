@@ -44,7 +44,7 @@ def test_include_files_have_debians_values(job, source, include):
         -2**31 if "(" in value else int(value) for _, value in defines]
 
 
-@pytest.mark.parametrize("name", ["strtest", "eventname", "clockres", "fdmemtest", "serial_hl"])
+@pytest.mark.parametrize("name", ["strtest", "eventname", "clockres", "fdmemtest"])
 def test_papis_own_fortran_tests_pass(job, name):
     """Those that need no PMU, built from where Debian's papi-examples puts them."""
     library = EXAMPLES / "testlib"

@@ -4,9 +4,10 @@
 #include "base/clock.h"
 
 /* At the CPU's highest frequency; where that is unknown, a cycle is a nanosecond. */
-static long long cycles_in(long long ns)
+static long long cycles_of(clockid_t clock)
 {
-    int mhz = PAPI_get_hardware_info()->cpu_max_mhz;
+    int mhz = PAPI_get_hardware_info()->cpu_max_mhz; /* first: it is slow, once */
+    long long ns = mt_clock_ns(clock);
     return mhz ? ns / 1000 * mhz + ns % 1000 * mhz / 1000 : ns;
 }
 
@@ -25,7 +26,7 @@ long long PAPI_get_real_cyc(void)
 #ifdef __x86_64__
     return (long long)__builtin_ia32_rdtsc();
 #else
-    return cycles_in(PAPI_get_real_nsec());
+    return cycles_of(CLOCK_MONOTONIC);
 #endif
 }
 
@@ -41,5 +42,5 @@ long long PAPI_get_virt_usec(void)
 
 long long PAPI_get_virt_cyc(void)
 {
-    return cycles_in(PAPI_get_virt_nsec());
+    return cycles_of(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -53,6 +53,7 @@ static void start(void)
         PAPI_thread_init(kernel_thread_id);
     mt_papi_raise_level(PAPI_HIGH_LEVEL_INITED);
     mt_hl_settings_load(&settings);
+    PAPI_get_real_cyc(); /* its first call may read /proc, which no region should pay for */
     pthread_key_create(&thread_key, leave_thread);
     pthread_atfork(NULL, NULL, forget_parent);
 }
