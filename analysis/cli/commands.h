@@ -3,12 +3,31 @@
 #ifndef MT_CLI_COMMANDS_H
 #define MT_CLI_COMMANDS_H
 
+#include <argp.h>
+
+#include "model/job.h"
+
 enum { MT_EXIT_DONE, MT_EXIT_INPUT, MT_EXIT_USAGE, MT_EXIT_EXCEEDED };
 
-int mt_command_pack(int argc, char **argv);
-int mt_command_merge(int argc, char **argv);
-int mt_command_query(int argc, char **argv);
-int mt_command_report(int argc, char **argv);
-int mt_command_diff(int argc, char **argv);
+int mt_pack_command(int argc, char **argv);
+int mt_query_command(int argc, char **argv);
+int mt_report_command(int argc, char **argv);
+int mt_diff_command(int argc, char **argv);
+
+/* Every process of the team calls it; NULL is this process alone. It sets team->threads. */
+int mt_merge_command(mt_team *team, int argc, char **argv);
+
+/* For a parser's keys other than its options: takes exactly one DIR. */
+error_t mt_command_parse_directory(int key, char *argument, struct argp_state *state,
+                                   const char **directory);
+
+/* argp_parse, with this program's exit status for wrong usage. */
+void mt_command_parse(const struct argp *parser, int argc, char **argv, void *input);
+
+/* Says on standard error what makes the job's figures partial. */
+void mt_command_warn(const mt_job *job, bool about_timeline);
+
+/* Flushes standard output, says what failed if anything did, and gives the exit status. */
+int mt_command_finish(mt_status status);
 
 #endif

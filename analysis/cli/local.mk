@@ -1,0 +1,9 @@
+# The merge command, which the parallel merge runs too. Link libreport.la and libmodel.la after it.
+noinst_LTLIBRARIES += libcommands.la
+libcommands_la_SOURCES = analysis/cli/commands.c analysis/cli/commands.h analysis/cli/merge.c
+libcommands_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
+
+pkglibexec_PROGRAMS += mpitally-analysis
+mpitally_analysis_SOURCES = analysis/cli/main.c analysis/cli/pack.c analysis/cli/query.c
+mpitally_analysis_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
+mpitally_analysis_LDADD = libcommands.la libreport.la libmodel.la

@@ -7,6 +7,7 @@
 
 #include "model/place.h"
 #include "model/run.h"
+#include "model/timeline/timeline.h"
 
 enum { MT_ABSENT = -1, MT_WHOLE_JOB = -1 /* in place of a node */ };
 
@@ -16,13 +17,12 @@ typedef struct {
     int32_t running;  /* a rank still ran when it was read */
     const char *command, *mpi_library, *tool_version, *job_id;
     int64_t launch_epoch_ns;
-    int64_t origin_ns; /* the first return of MPI_Init, on the corrected clock: time 0 below */
-    int64_t wall_ns;   /* the longest of the ranks' */
+    int64_t wall_ns;                 /* the longest of the ranks' */
     int64_t messages, message_bytes; /* point-to-point, as sent */
     int64_t overhead_ns;             /* the tool's, on the mean rank: an estimate */
     double load_balance, communication_efficiency, parallel_efficiency;
     double serialisation_efficiency, transfer_efficiency;
-    uint64_t stamp; /* of the files that it was made from */
+    uint64_t stamp; /* of the files that it was made from; 0 if it must not be used again */
 } mt_job_info;
 
 /* The ranks that could be read, in order. Those that could not are named in a note. */
@@ -117,7 +117,7 @@ typedef struct {
  * of MT_WHOLE_JOB come first, then each node's. */
 typedef struct {
     int32_t node;
-    int64_t start_ns, duration_ns; /* since origin_ns */
+    int64_t start_ns, duration_ns; /* in job time */
     int64_t bytes_sent, bytes_received;
 } mt_job_rate;
 
@@ -126,6 +126,7 @@ typedef struct {
     int32_t owner, event;
     int64_t total;
 } mt_job_share;
+typedef MT_ARRAY(mt_job_share) mt_job_shares;
 
 typedef struct {
     const char *name;
@@ -152,7 +153,8 @@ typedef struct {
 
 typedef enum {
     MT_NOTE_REMARK,
-    MT_NOTE_GAP, /* figures are partial */
+    MT_NOTE_GAP,          /* figures are partial */
+    MT_NOTE_TIMELINE_GAP, /* totals are exact, but what comes from the timeline is partial */
 } mt_note_kind;
 
 typedef struct {
@@ -176,17 +178,21 @@ typedef struct {
     MT_ARRAY(mt_job_counter) counters;
     MT_ARRAY(mt_job_network) network;
     MT_ARRAY(mt_job_rate) rates;
-    MT_ARRAY(mt_job_share) site_counters;
+    mt_job_shares site_counters;
     MT_ARRAY(mt_job_region) regions;
     MT_ARRAY(mt_job_rank_region) rank_regions;
-    MT_ARRAY(mt_job_share) region_counters;
+    mt_job_shares region_counters;
     MT_ARRAY(mt_job_comm) comms;
     MT_ARRAY(mt_job_pending) pending;
     MT_ARRAY(mt_job_note) notes;
-    /* Not stored: where the rank traces are. It has no files if only job.h5 is at hand. */
-    mt_run run;
+    mt_timeline timeline; /* its notes are among the above */
+    /* Not stored. */
+    const char *path; /* of the job.h5 that holds all this, and the messages */
+    mt_run run;       /* where the rank traces are; it has no files if only job.h5 is at hand */
     struct mt_text_pool *texts;
 } mt_job;
+
+extern const mt_format mt_job_format;
 
 /* Takes a directory or a job.h5. Packs and merges if there is no job.h5 or it is stale. */
 mt_status mt_job_open(const char *path, mt_job *job);
@@ -197,5 +203,9 @@ const mt_job_rank *mt_job_find_rank(const mt_job *job, int32_t rank);
 
 /* The job's site for a row of a rank's own site table, or MT_ABSENT. */
 int32_t mt_job_site_of(const mt_job *job, int32_t rank, int32_t rank_site);
+
+/* Sets *kept to a copy that lasts as long as the job. */
+mt_status mt_job_keep(mt_job *job, const char *text, const char **kept);
+mt_status mt_job_note_add(mt_job *job, mt_note_kind kind, const char *format, ...) MT_PRINTF(3);
 
 #endif

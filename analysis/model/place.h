@@ -10,9 +10,13 @@ typedef struct {
     const char *caller; /* the function; "MODULE+0xOFFSET" if there is no symbol */
     const char *file;   /* "" if not known */
     int32_t line;       /* 0 if not known */
+    uint32_t offset;    /* into the caller, if only its symbol is known; else 0 */
 } mt_place;
 
 typedef struct mt_places mt_places; /* NULL is an empty one; it owns the texts of its answers */
+
+/* When the run began. A module without a build id counts as rebuilt if it is newer than that. */
+mt_status mt_places_date(mt_places **places, int64_t launch_epoch_ns);
 
 /* Answers are remembered, so asking again for each rank is cheap. Fails only for lack of memory. */
 mt_status mt_places_find(mt_places **places, const mt_site_row *site, mt_place *place);
@@ -26,7 +30,7 @@ mt_status mt_places_troubles(const mt_places *places,
 
 void mt_places_free(mt_places **places);
 
-/* "caller (file.c:12)", with the file's last component, or just the caller. Not defused. */
+/* "caller (file.c:12)", with the file's last component, or "caller+0x4f". Not defused. */
 enum { MT_PLACE_TEXT_SIZE = 256 };
 const char *mt_place_text(const mt_place *place, char text[MT_PLACE_TEXT_SIZE]);
 

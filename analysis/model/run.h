@@ -6,9 +6,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "trace/rank.h"
-
-enum { MT_MAX_RANKS = 1 << 24 };
+#include "trace/rank_file.h"
 
 typedef struct {
     int32_t rank; /* as the file's name has it */
@@ -39,8 +37,12 @@ mt_status mt_run_require_ranks(const mt_run *run);
 /* Also removes the scratch directory. */
 void mt_run_close(mt_run *run);
 
+/* Changes when the rank's newest file does. A run's stamp is the exclusive or of its files'. */
+uint64_t mt_run_file_stamp(const mt_run *run, const mt_run_file *file);
+
 /* DIRECTORY/rank-NNNNNN.SUFFIX, where the suffix is "spool" or "h5". */
 void mt_run_path(const char *directory, int32_t rank, const char *suffix, char path[PATH_MAX]);
+void mt_run_job_path(const char *directory, char path[PATH_MAX]);
 
 /* The newest profile of a rank, from its spool if it has one. Makes and changes no file. */
 mt_status mt_run_profile(const mt_run *run, const mt_run_file *file, mt_profile *profile);
@@ -49,9 +51,11 @@ mt_status mt_run_profile(const mt_run *run, const mt_run_file *file, mt_profile 
  * rank of another run it fails with MT_ERR_CONFLICT, naming both files and what differs. */
 mt_status mt_run_admit(mt_run *run, const mt_run_file *file, const mt_rank_info *info);
 
+/* Makes the scratch directory, unless it is there. It goes below $TMPDIR, or into the run's
+ * directory if other hosts must see it. */
+mt_status mt_run_make_scratch(mt_run *run, bool shared);
+
 /* The path of a rank's newest trace, once the run is packed (as mt_job_open leaves it). */
 void mt_run_trace_path(const mt_run *run, int32_t rank, char path[PATH_MAX]);
-
-const char *mt_ending_name(int ending);
 
 #endif

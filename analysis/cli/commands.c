@@ -1,0 +1,42 @@
+#include "cli/commands.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "model/rows.h"
+
+error_t mt_command_parse_directory(int key, char *argument, struct argp_state *state,
+                                   const char **directory)
+{
+    if (key == ARGP_KEY_NO_ARGS)
+        argp_error(state, "name the directory of a run");
+    if (key != ARGP_KEY_ARG || state->arg_num > 0)
+        return ARGP_ERR_UNKNOWN;
+    *directory = argument;
+    return 0;
+}
+
+void mt_command_parse(const struct argp *parser, int argc, char **argv, void *input)
+{
+    /* Past `ulimit -f`, a write should fail with a message. */
+    signal(SIGXFSZ, SIG_IGN);
+    argp_err_exit_status = MT_EXIT_USAGE;
+    argp_parse(parser, argc, argv, 0, NULL, input);
+}
+
+void mt_command_warn(const mt_job *job, bool about_timeline)
+{
+    MT_EACH (note, &job->notes)
+        if (note->kind == MT_NOTE_GAP || (about_timeline && note->kind == MT_NOTE_TIMELINE_GAP))
+            mt_say("partial: %s", note->text);
+}
+
+int mt_command_finish(mt_status status)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == MT_OK)
+        status = mt_fail(MT_ERR_SYSTEM, "cannot write the output: %m");
+    if (status == MT_OK)
+        return MT_EXIT_DONE;
+    mt_say("%s", mt_error_text());
+    return MT_EXIT_INPUT;
+}

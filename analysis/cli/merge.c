@@ -1,0 +1,74 @@
+/* mpitally merge DIR */
+#include "model/merge.h"
+
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "model/store.h"
+#include "report/words.h"
+
+typedef struct {
+    const char *directory;
+    int32_t threads;
+} request;
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    request *asked = state->input;
+    if (key != 'j')
+        return mt_command_parse_directory(key, argument, state, &asked->directory);
+    char *end;
+    long threads = strtol(argument, &end, 10);
+    if (*end || threads < 1 || threads > MT_MAX_THREADS)
+        argp_error(state, "--threads takes a number from 1 to %d", MT_MAX_THREADS);
+    asked->threads = (int32_t)threads;
+    return 0;
+}
+
+static const struct argp parser = {
+    .options = (const struct argp_option[]){{.name = "threads",
+                                             .key = 'j',
+                                             .arg = "N",
+                                             .doc = "Use N threads in each process (default: the "
+                                                    "cores that it may run on)"},
+                                            {0}},
+    .parser = parse,
+    .args_doc = "DIR",
+    .doc = "Add up the ranks' traces in DIR, match their messages, and write DIR/job.h5."
+           "\vThe commands that read a run do this themselves. For a large run, share the work "
+           "among processes:\n  mpirun -np 16 mpitally merge DIR"};
+
+static mt_status merge(const mt_team *team, const char *directory, mt_job *job)
+{
+    char path[PATH_MAX];
+    mt_job earlier = {0};
+    mt_run_job_path(directory, path);
+    bool has_earlier = team->process == 0 && mt_job_load(path, &earlier) == MT_OK;
+    mt_status status =
+        mt_job_merge(team, directory, has_earlier ? &earlier : NULL, MT_SAVE_ALWAYS, job);
+    mt_job_close(&earlier);
+    return status;
+}
+
+int mt_merge_command(mt_team *team, int argc, char **argv)
+{
+    request asked = {0};
+    mt_command_parse(&parser, argc, argv, &asked);
+    mt_team alone = mt_team_alone(asked.threads);
+    if (!team)
+        team = &alone;
+    else if (asked.threads > 0 || team->threads < 1)
+        team->threads = alone.threads;
+
+    mt_job job;
+    mt_status status = merge(team, asked.directory, &job);
+    if (status == MT_OK && team->process == 0) {
+        mt_command_warn(&job, true);
+        mt_say("merged %zu rank%s into %s", job.ranks.count,
+               mt_words_plural((int64_t)job.ranks.count), job.path);
+    }
+    mt_job_close(&job);
+    if (team->process != 0)
+        return status == MT_OK ? MT_EXIT_DONE : MT_EXIT_INPUT;
+    return mt_command_finish(status);
+}

@@ -1,0 +1,27 @@
+/* What each rank did, gathered from several of a job's tables. */
+#ifndef MT_MODEL_LOAD_H
+#define MT_MODEL_LOAD_H
+
+#include "model/job.h"
+
+/* Figures that were not measured are MT_ABSENT. */
+typedef struct {
+    const mt_job_rank *rank;
+    int64_t wait_ns;   /* within its wall time, so without the wait at MPI_Finalize */
+    int64_t caused_ns; /* all ranks' waits that began with it, those at MPI_Finalize too */
+    int64_t path_ns;   /* on the critical path */
+    int64_t messages;  /* point-to-point, sent and received */
+    int64_t instructions, cycles;
+    int64_t compute_instructions; /* outside MPI, where waiting adds none */
+    int64_t compute_cpu_ns;       /* what thread 0 ran outside MPI */
+} mt_load;
+
+typedef MT_ARRAY(mt_load) mt_loads;
+
+/* A row for each of job->ranks. The caller frees the rows. */
+mt_status mt_loads_make(const mt_job *job, mt_loads *loads);
+
+/* Over the ranks that counted both; NAN if none did. */
+double mt_loads_instructions_per_cycle(const mt_load *loads, size_t count);
+
+#endif

@@ -1,0 +1,239 @@
+#include "model/merge.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "model/fold.h"
+#include "model/gaps.h"
+#include "model/parcel.h"
+#include "model/rows.h"
+#include "model/store.h"
+
+#pragma weak mt_timeline_merge /* UNTIL IT EXISTS */
+
+typedef struct {
+    const mt_team *team;
+    const mt_job *earlier;
+    mt_save_policy policy;
+    mt_job *job;
+    const mt_run *run; /* the job's on the root, and `borrowed` elsewhere */
+    mt_run borrowed;
+    mt_bytes listing; /* what `borrowed` points into */
+    mt_fold fold;
+    mt_gaps gaps;
+    mt_rates rates;
+    bool provisional;
+    mt_timeline_input input;
+    mt_timeline_rank *input_ranks;
+    char path[PATH_MAX];
+} merger;
+
+static mt_status remember_places(merger *self)
+{
+    const mt_job *earlier = self->earlier;
+    MT_EACH (address, &earlier->addresses) {
+        const mt_place *place = &earlier->sites.rows[address->site].place;
+        mt_site_row site = {
+            .module = address->module, .build_id = address->build_id, .offset = address->offset};
+        if (*site.build_id && (place->line > 0 || place->offset > 0))
+            MT_TRY(mt_places_remember(&self->fold.places, &site, place));
+    }
+    return MT_OK;
+}
+
+/* The listing is the scratch directory's path, in PATH_MAX bytes, and then the files. */
+static mt_status list_run(merger *self, const char *directory)
+{
+    mt_run *run = &self->job->run;
+    MT_TRY(mt_run_open(directory, run));
+    MT_TRY(mt_run_require_ranks(run));
+    MT_EACH (file, &run->files)
+        if (file->has_spool)
+            MT_TRY(mt_run_make_scratch(run, self->team->processes > 1));
+    size_t files_size = run->files.count * sizeof(mt_run_file);
+    char *data = calloc(1, PATH_MAX + files_size);
+    if (!data)
+        return mt_fail_memory();
+    snprintf(data, PATH_MAX, "%s", run->scratch ? run->scratch : "");
+    memcpy(data + PATH_MAX, run->files.rows, files_size);
+    self->listing = (mt_bytes){data, PATH_MAX + files_size};
+    return self->earlier ? remember_places(self) : MT_OK;
+}
+
+static mt_status share_run(merger *self, const char *directory)
+{
+    bool is_root = self->team->process == 0;
+    MT_TRY(mt_team_agree(self->team, is_root ? list_run(self, directory) : MT_OK));
+    MT_TRY(mt_team_broadcast(self->team, &self->listing));
+    char *data = self->listing.data;
+    self->borrowed = (mt_run){.directory = directory, .scratch = *data ? data : NULL};
+    self->borrowed.files.rows = (mt_run_file *)(data + PATH_MAX);
+    self->borrowed.files.count = (self->listing.size - PATH_MAX) / sizeof(mt_run_file);
+    self->run = is_root ? &self->job->run : &self->borrowed;
+    return MT_OK;
+}
+
+static mt_status read_rank(void *context, int64_t index, mt_bytes *result)
+{
+    const merger *self = context;
+    return mt_parcel_make(self->run, &self->run->files.rows[index], result);
+}
+
+static mt_status add_parcel(merger *self, const mt_parcel *parcel)
+{
+    mt_job *job = self->job;
+    job->info.stamp ^= parcel->stamp;
+    self->provisional |= parcel->provisional;
+    if (*parcel->trouble)
+        MT_TRY(mt_gaps_add_file(&self->gaps, parcel->trouble));
+    if (parcel->status != MT_OK)
+        return MT_OK;
+    mt_status status = mt_run_admit(&job->run, &parcel->file, &parcel->profile.info);
+    if (status != MT_OK)
+        return status == MT_ERR_CONFLICT ? mt_gaps_add_file(&self->gaps, mt_error_text()) : status;
+
+    MT_TRY(mt_fold_rank(&self->fold, &parcel->profile));
+    int32_t node = job->ranks.rows[job->ranks.count - 1].node;
+    MT_EACH (reading, &parcel->readings)
+        MT_TRY(
+            mt_rates_add(&self->rates, node, self->fold.event_rows.rows[reading->event], reading));
+    return mt_gaps_add_rank(&self->gaps, &parcel->profile);
+}
+
+static mt_status add_rank(void *context, int64_t index, mt_bytes bytes)
+{
+    merger *self = context;
+    mt_parcel parcel;
+    mt_status status = mt_parcel_unwrap(bytes, &parcel);
+    self->job->run.files.rows[index] = parcel.file;
+    if (status == MT_OK)
+        status = add_parcel(self, &parcel);
+    mt_parcel_free(&parcel);
+    return status;
+}
+
+static bool earlier_knows_more(const merger *self)
+{
+    const mt_job_rank *now = self->job->ranks.rows;
+    const mt_job_rank *then = self->earlier ? mt_job_find_rank(self->earlier, now->rank) : NULL;
+    return then && then->pid == now->pid && then->start_ns == now->start_ns &&
+           self->earlier->ranks.count > self->job->ranks.count;
+}
+
+static mt_status create_file(merger *self)
+{
+    mt_job *job = self->job;
+    if (self->policy == MT_SAVE_UNLESS_LESS && earlier_knows_more(self)) {
+        self->policy = MT_SAVE_TO_SCRATCH;
+        MT_TRY(mt_job_note_add(job, MT_NOTE_GAP,
+                               "%s was merged when %zu ranks were there; name that file to read it",
+                               self->earlier->path, self->earlier->ranks.count));
+    }
+    bool to_scratch = self->policy == MT_SAVE_TO_SCRATCH;
+    if (to_scratch)
+        MT_TRY(mt_run_make_scratch(&job->run, false));
+    mt_run_job_path(to_scratch ? job->run.scratch : job->run.directory, self->path);
+    self->input.scratch_directory = to_scratch ? job->run.scratch : job->run.directory;
+    MT_TRY(mt_job_keep(job, self->path, &job->path));
+    return mt_file_create(self->path, &mt_job_format, &self->input.job_file);
+}
+
+static mt_status describe_ranks(merger *self)
+{
+    mt_job *job = self->job;
+    self->input.ranks = self->input_ranks =
+        calloc((size_t)job->info.ranks, sizeof(mt_timeline_rank));
+    if (!self->input_ranks)
+        return mt_fail_memory();
+    self->input.rank_count = job->info.ranks;
+    self->input.node_count = (int32_t)job->nodes.count;
+    MT_EACH (rank, &job->ranks) {
+        char path[PATH_MAX];
+        mt_timeline_rank *input = &self->input_ranks[rank->rank];
+        mt_run_trace_path(&job->run, rank->rank, path);
+        MT_TRY(mt_job_keep(job, path, &input->path));
+        input->node = rank->node;
+        input->site_count = (size_t)rank->sites;
+        input->sites = rank->sites ? &job->rank_sites.rows[rank->first_site].site : NULL;
+    }
+    MT_EACH (region, &job->rank_regions) {
+        mt_timeline_rank *input = &self->input_ranks[region->rank];
+        if (input->region_count++ == 0)
+            input->regions = &self->fold.region_rows.rows[region - job->rank_regions.rows];
+    }
+    return MT_OK;
+}
+
+static mt_status finish_totals(merger *self)
+{
+    mt_job *job = self->job;
+    if (job->ranks.count == 0)
+        return mt_fail(MT_ERR_CORRUPT, "%s%s", job->notes.rows[0].text,
+                       job->run.files.count > 1 ? "; no other rank can be read either" : "");
+    MT_TRY(mt_fold_finish(&self->fold));
+    MT_TRY(mt_gaps_finish(&self->gaps));
+    if (self->provisional || job->info.running)
+        job->info.stamp = 0;
+    MT_TRY(describe_ranks(self));
+    return create_file(self);
+}
+
+/* No replay can be shorter than the longest compute time, or longer than the run. */
+static void split_communication_efficiency(mt_job *job)
+{
+    mt_job_info *info = &job->info;
+    const mt_timeline_totals *totals = &job->timeline.totals;
+    if (!totals->whole || totals->ideal_ns < 0 || totals->run_ns <= 0 ||
+        !(info->communication_efficiency > 0))
+        return;
+    double ideal = (double)totals->ideal_ns / (double)totals->run_ns;
+    info->transfer_efficiency = fmin(fmax(ideal, info->communication_efficiency), 1);
+    info->serialisation_efficiency = info->communication_efficiency / info->transfer_efficiency;
+}
+
+static mt_status save(merger *self)
+{
+    mt_job *job = self->job;
+    MT_EACH (note, &job->timeline.notes)
+        MT_TRY(mt_job_note_add(job, MT_NOTE_TIMELINE_GAP, "%s", note->text));
+    split_communication_efficiency(job);
+    MT_TRY(mt_rates_finish(&self->rates, job));
+    mt_file *file = self->input.job_file;
+    MT_TRY(mt_job_save(file, job));
+    self->input.job_file = NULL;
+    return mt_file_commit(file);
+}
+
+static mt_status merge(merger *self, const char *directory)
+{
+    const mt_team *team = self->team;
+    bool is_root = team->process == 0;
+    MT_TRY(share_run(self, directory));
+    MT_TRY(mt_team_map(team, "reading ranks", (int64_t)self->run->files.count, read_rank, add_rank,
+                       self));
+    MT_TRY(mt_team_agree(team, is_root ? finish_totals(self) : MT_OK));
+    if (mt_timeline_merge) /* UNTIL IT EXISTS */
+        MT_TRY(mt_timeline_merge(team, &self->input, &self->job->timeline));
+    return mt_team_agree(team, is_root ? save(self) : MT_OK);
+}
+
+mt_status mt_job_merge(const mt_team *team, const char *directory, const mt_job *earlier,
+                       mt_save_policy policy, mt_job *job)
+{
+    *job = (mt_job){0};
+    merger self = {.team = team,
+                   .earlier = earlier,
+                   .policy = policy,
+                   .job = job,
+                   .fold.job = job,
+                   .gaps.job = job};
+    mt_status status = merge(&self, directory);
+    mt_file_close(self.input.job_file);
+    free(self.input_ranks);
+    free(self.listing.data);
+    mt_fold_free(&self.fold);
+    mt_gaps_free(&self.gaps);
+    mt_rates_free(&self.rates);
+    return status;
+}

@@ -1,0 +1,18 @@
+/* From a run's directory to its job.h5. */
+#ifndef MT_MODEL_MERGE_H
+#define MT_MODEL_MERGE_H
+
+#include "model/job.h"
+
+typedef enum {
+    MT_SAVE_ALWAYS,      /* in the run's directory, or fail */
+    MT_SAVE_UNLESS_LESS, /* there, unless the job.h5 that it would replace knows more ranks */
+    MT_SAVE_TO_SCRATCH,
+} mt_save_policy;
+
+/* Every process of the team calls it. Only the root gets the job; all close theirs, also after a
+ * failure. `earlier` is what job.h5 held before, or NULL: it lends the names of call sites. */
+mt_status mt_job_merge(const mt_team *team, const char *directory, const mt_job *earlier,
+                       mt_save_policy policy, mt_job *job);
+
+#endif

@@ -1,0 +1,104 @@
+/* Decides whether a job.h5 can be believed, and merges if not. */
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "model/merge.h"
+#include "model/rows.h"
+#include "model/store.h"
+#include "trace/spool/pack.h"
+
+/* A mapped spool changes without a new size or time, so its rank is asked too. */
+static bool is_current(const mt_job *job, const mt_run *run)
+{
+    if (job->info.stamp == 0 || job->info.stamp != run->stamp)
+        return false;
+    MT_EACH (file, &run->files) {
+        char path[PATH_MAX];
+        mt_run_path(run->directory, file->rank, "spool", path);
+        if (file->has_spool && mt_spool_is_running(path))
+            return false;
+    }
+    return true;
+}
+
+static mt_status open_file(const char *path, mt_job *job)
+{
+    MT_TRY(mt_job_load(path, job));
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    const char *slash = strrchr(path, '/');
+    if (strcmp(slash ? slash + 1 : path, "job.h5") != 0 ||
+        mt_run_open(dirname(copy), &job->run) != MT_OK || job->run.files.count == 0 ||
+        is_current(job, &job->run))
+        return MT_OK;
+    mt_status status = mt_job_note_add(job, MT_NOTE_GAP,
+                                       "%s may be stale: the rank files beside it have changed "
+                                       "since the merge; name the directory to read those",
+                                       path);
+    mt_run_close(&job->run);
+    return status;
+}
+
+/* A directory that is read-only or full can still be read. */
+static mt_status merge_anew(const char *directory, const mt_job *earlier, bool may_save,
+                            mt_job *job)
+{
+    mt_team team = mt_team_alone(0);
+    if (may_save && access(directory, W_OK) == 0) {
+        mt_status status = mt_job_merge(&team, directory, earlier, MT_SAVE_UNLESS_LESS, job);
+        if (status != MT_ERR_SYSTEM && status != MT_ERR_PERMISSION)
+            return status;
+        mt_job_close(job);
+    }
+    return mt_job_merge(&team, directory, earlier, MT_SAVE_TO_SCRATCH, job);
+}
+
+static mt_status open_directory(const char *directory, mt_job *job)
+{
+    mt_run run;
+    mt_job stored;
+    char path[PATH_MAX];
+    MT_TRY(mt_run_open(directory, &run));
+    mt_run_job_path(run.directory, path);
+    mt_status status = mt_job_load(path, &stored);
+    if (status == MT_OK && (run.files.count == 0 || is_current(&stored, &run))) {
+        *job = stored;
+        job->run = run;
+        return MT_OK;
+    }
+    if (run.files.count > 0 || status == MT_ERR_NOT_FOUND)
+        status =
+            merge_anew(directory, status == MT_OK ? &stored : NULL, status != MT_ERR_VERSION, job);
+    mt_job_close(&stored);
+    mt_run_close(&run);
+    return status;
+}
+
+static mt_status note_children(mt_job *job)
+{
+    size_t count = job->run.children.count;
+    if (count == 0)
+        return MT_OK;
+    return mt_job_note_add(job, MT_NOTE_REMARK,
+                           "spawned processes are not included: they have %zu run%s of their own, "
+                           "%s %s/%s",
+                           count, count == 1 ? "" : "s", count == 1 ? "in" : "such as",
+                           job->run.directory, job->run.children.rows[0]);
+}
+
+mt_status mt_job_open(const char *path, mt_job *job)
+{
+    *job = (mt_job){0};
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return mt_fail(MT_ERR_NOT_FOUND, "cannot read %s: %m", path);
+    mt_status status = S_ISDIR(info.st_mode) ? open_directory(path, job) : open_file(path, job);
+    if (status == MT_OK)
+        status = note_children(job);
+    if (status != MT_OK)
+        mt_job_close(job);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* One module's symbols and debugging information, read by libdw. */
+#ifndef MT_MODEL_SYMBOLS_H
+#define MT_MODEL_SYMBOLS_H
+
+#include "base/pool.h"
+#include "model/place.h"
+
+typedef struct mt_symbols mt_symbols;
+
+/* Fails, saying why in a few words, unless the file is the one that ran: the same build id or,
+ * where there is none, not changed after launch_epoch_ns (if that is above 0). */
+mt_status mt_symbols_open(const char *path, const char *build_id, int64_t launch_epoch_ns,
+                          mt_symbols **symbols);
+
+/* Sets those fields of the place that it can, for the call that returns to the address. */
+void mt_symbols_find(mt_symbols *symbols, uint64_t return_address, mt_text_pool **texts,
+                     mt_place *place);
+
+/* Takes NULL. */
+void mt_symbols_close(mt_symbols *symbols);
+
+#endif
