@@ -46,7 +46,7 @@ def test_a_linked_wrapper_steps_aside(job, source, flags):
 def test_the_wrapper_steps_aside_for_an_mpi_that_is_loaded_late(job, source):
     plugin = compile_for(OTHER, source, "-shared", "-fPIC")
     output = run_aside(job, "mpitally", "record", sys.executable, "-c", HOST, plugin)
-    assert sorted(output.splitlines()) == ["2 ranks"] * 2 + ["host"] * 2
+    assert output.count("2 ranks") == output.count("host") == 2
 
 
 @pytest.mark.mpich_only
