@@ -29,6 +29,6 @@ bool mt_directory_is_ours_to_announce(void);
 bool mt_directory_is_first_with(uint64_t hash);
 
 /* The real path of a file whose name may be relative to where the program was started. */
-void mt_directory_resolve(const char *name, char path[PATH_MAX]);
+void mt_directory_resolve(const char *name, char resolved[PATH_MAX]);
 
 #endif

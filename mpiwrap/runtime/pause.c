@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define HASH_NONFATAL_OOM 1
+#define HASH_FUNCTION(key, bytes, hash) ((hash) = (unsigned)mt_spool_checksum(key, bytes))
 #include <uthash.h>
 
 #include "runtime/counters.h"
