@@ -1,5 +1,6 @@
 """One program gives one trace, in C and in each Fortran interface, linked or preloaded."""
 
+import re
 import sys
 
 import pytest
@@ -49,6 +50,17 @@ def matrix(job):
                   for row in job.query("matrix"))
 
 
+def lines_by_objdump(job, program):
+    """Each MPI call's line. gfortran 12 gives some calls the first line of their procedure."""
+    found, line = set(), None
+    for text in job.run("objdump", "-dl", program).stdout.splitlines():
+        if match := re.search(r"relay\.F90:(\d+)", text):
+            line = int(match[1])
+        elif match := re.search(r"<(mpi_\w+?)(_f08|_f08ts)?_?@plt>$", text.lower()):
+            found.add((match[1], line))
+    return found
+
+
 @pytest.fixture(scope="module")
 def in_c(tmp_path_factory):
     job = Job(tmp_path_factory.mktemp("c"))
@@ -81,10 +93,10 @@ def test_every_language_gives_the_trace_of_c(job, calls_in_c, language, way):
     assert calls(job) == calls_in_c
     assert matrix(job) == MATRIX
     if language != "C":
-        lines = (SOURCES / "relay.F90").read_text().splitlines()
+        lines = lines_by_objdump(job, relay(language, way))
         for site in job.query("sites"):
             assert site["file"].endswith("relay.F90"), site
-            assert site["function"] + "(" in lines[site["line"] - 1], site
+            assert (site["function"].lower(), site["line"]) in lines
 
 
 @pytest.mark.both_mpis

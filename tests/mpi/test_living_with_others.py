@@ -38,7 +38,7 @@ def script(job, text, shell="sh"):
 def test_a_rank_without_the_wrapper_is_missed_but_not_harmed(job, lodger):
     done = job.mpirun(1, lodger, ":", "-np", 1, "mpitally", "record", "-o", job.trace, lodger)
     assert done.stdout == "right\n" * 2
-    assert str(job.trace) in done.stderr
+    assert "mpitally report trace" in done.stderr
     assert count(job, "MPI_Sendrecv") == {1: 2}
     assert job.summary()["complete"] == 0
 
