@@ -16,6 +16,16 @@ error_t mt_command_parse_directory(int key, char *argument, struct argp_state *s
     return 0;
 }
 
+size_t mt_command_parse_count(struct argp_state *state, const char *option, const char *argument,
+                              long most)
+{
+    char *end;
+    long count = strtol(argument, &end, 10);
+    if (*end || count < 1 || count > most)
+        argp_error(state, "%s takes a number from 1 to %ld", option, most);
+    return (size_t)count;
+}
+
 void mt_command_parse(const struct argp *parser, int argc, char **argv, void *input)
 {
     /* Past `ulimit -f`, a write should fail with a message. */

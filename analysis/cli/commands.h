@@ -21,6 +21,12 @@ int mt_merge_command(mt_team *team, int argc, char **argv);
 error_t mt_command_parse_directory(int key, char *argument, struct argp_state *state,
                                    const char **directory);
 
+enum { MT_MAX_TOP = 1000000 };
+
+/* An option's number, from 1 to `most`. */
+size_t mt_command_parse_count(struct argp_state *state, const char *option, const char *argument,
+                              long most);
+
 /* argp_parse, with this program's exit status for wrong usage. */
 void mt_command_parse(const struct argp *parser, int argc, char **argv, void *input);
 

@@ -35,9 +35,8 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"pack", mt_pack_command},
-    {"merge", merge},
-    {"query", mt_query_command},
+    {"pack", mt_pack_command},     {"merge", merge},          {"query", mt_query_command},
+    {"report", mt_report_command}, {"diff", mt_diff_command},
 };
 
 int main(int argc, char **argv)

@@ -1,8 +1,6 @@
 /* mpitally merge DIR */
 #include "model/merge.h"
 
-#include <stdlib.h>
-
 #include "cli/commands.h"
 #include "model/store.h"
 #include "report/words.h"
@@ -17,21 +15,17 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     request *asked = state->input;
     if (key != 'j')
         return mt_command_parse_directory(key, argument, state, &asked->directory);
-    char *end;
-    long threads = strtol(argument, &end, 10);
-    if (*end || threads < 1 || threads > MT_MAX_THREADS)
-        argp_error(state, "--threads takes a number from 1 to %d", MT_MAX_THREADS);
-    asked->threads = (int32_t)threads;
+    asked->threads = (int32_t)mt_command_parse_count(state, "--threads", argument, MT_MAX_THREADS);
     return 0;
 }
 
+static const struct argp_option options[] = {
+    {"threads", 'j', "N", 0, "Use N threads in each process (default: one for each core)", 0},
+    {0},
+};
+
 static const struct argp parser = {
-    .options = (const struct argp_option[]){{.name = "threads",
-                                             .key = 'j',
-                                             .arg = "N",
-                                             .doc = "Use N threads in each process (default: the "
-                                                    "cores that it may run on)"},
-                                            {0}},
+    .options = options,
     .parser = parse,
     .args_doc = "DIR",
     .doc = "Add up the ranks' traces in DIR, match their messages, and write DIR/job.h5."

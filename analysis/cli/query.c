@@ -50,14 +50,13 @@ static char *list_tables(int key, const char *text, void *input)
     return list;
 }
 
+static const struct argp_option options[] = {
+    {"format", 'f', "csv|json", 0, "CSV with a header row (default), or an array of objects", 0},
+    {0},
+};
+
 static const struct argp parser = {
-    .options =
-        (const struct argp_option[]){
-            {.name = "format",
-             .key = 'f',
-             .arg = "csv|json",
-             .doc = "CSV with a header row (the default), or a JSON array of objects"},
-            {0}},
+    .options = options,
     .parser = parse,
     .args_doc = "DIR TABLE",
     .doc = "Print one table of the run in DIR, which may also be a job.h5."

@@ -34,6 +34,7 @@ static void add_counter(mt_load *load, const char *event, const mt_job_counter *
     } else if (strcmp(event, "PAPI_TOT_CYC") == 0) {
         mt_add(&load->cycles, counter->total);
     } else if (counter->thread == 0 && strcmp(event, "perf::TASK-CLOCK") == 0) {
+        load->cpu_ns = counter->total;
         load->compute_cpu_ns = in_compute;
     }
 }
@@ -47,7 +48,8 @@ mt_status mt_loads_make(const mt_job *job, mt_loads *loads)
                          .caused_ns = traced ? 0 : MT_ABSENT,
                          .path_ns = job->timeline.path_ranks.count ? 0 : MT_ABSENT,
                          .instructions = MT_ABSENT, .cycles = MT_ABSENT,
-                         .compute_instructions = MT_ABSENT, .compute_cpu_ns = MT_ABSENT));
+                         .compute_instructions = MT_ABSENT, .cpu_ns = MT_ABSENT,
+                         .compute_cpu_ns = MT_ABSENT));
     }
     add_timeline(job, loads);
     mt_load *load;

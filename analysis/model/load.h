@@ -12,8 +12,8 @@ typedef struct {
     int64_t path_ns;   /* on the critical path */
     int64_t messages;  /* point-to-point, sent and received */
     int64_t instructions, cycles;
-    int64_t compute_instructions; /* outside MPI, where waiting adds none */
-    int64_t compute_cpu_ns;       /* what thread 0 ran outside MPI */
+    int64_t compute_instructions;   /* outside MPI, where waiting adds none */
+    int64_t cpu_ns, compute_cpu_ns; /* what thread 0 ran, and the part outside MPI */
 } mt_load;
 
 typedef MT_ARRAY(mt_load) mt_loads;

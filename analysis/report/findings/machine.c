@@ -101,10 +101,15 @@ static crowd judge_crowd(const mt_load *first, const mt_load *end, double *relie
 {
     crowd found = {.cpus = count_cpus(first->rank->cpus), .worst = first};
     double most_lost = found.cpus ? fmax(1 - (double)found.cpus / (double)(end - first), 0) : 0;
+    double cpu_ns = 0;
+    for (const mt_load *load = first; load < end; load++)
+        cpu_ns += (double)MAX(load->cpu_ns, 0);
     for (const mt_load *load = first; load < end; load++) {
         double lost_ns = most_lost * (double)load->rank->compute_ns;
-        if (load->compute_cpu_ns >= 0)
-            lost_ns = fmin(lost_ns, mt_inquiry_stolen_ns(load));
+        /* Its fellows cannot have taken more than they ran; the rest went to other programs. */
+        if (lost_ns > 0 && load->compute_cpu_ns >= 0)
+            lost_ns = fmin(fmin(lost_ns, mt_inquiry_stolen_ns(load)),
+                           (cpu_ns - (double)load->cpu_ns) / (double)found.cpus);
         *relieved_ns = fmax(*relieved_ns, (double)load->rank->compute_ns - lost_ns);
         mt_rank_list_add(&found.ranks, load->rank->rank);
         if (lost_ns > found.lost_ns) {

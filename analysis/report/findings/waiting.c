@@ -56,6 +56,7 @@ static int32_t longest_site(const mt_job *job)
 typedef struct {
     mt_rank_list heavy, light;
     double heavy_ns, light_ns; /* the mean compute time of each */
+    double light_cpu_ns;       /* the mean of what the light ones ran while computing */
     int32_t node;              /* that has all the heavy ranks and no others, or MT_ABSENT */
 } split;
 
@@ -70,11 +71,13 @@ static split split_ranks(const mt_inquiry *inquiry)
         bool heavy = (double)rank->compute_ns > border_ns;
         mt_rank_list_add(heavy ? &ranks.heavy : &ranks.light, rank->rank);
         *(heavy ? &ranks.heavy_ns : &ranks.light_ns) += (double)rank->compute_ns;
+        ranks.light_cpu_ns += heavy ? 0 : (double)load->compute_cpu_ns;
         if (heavy != (rank->node == busiest->node))
             ranks.node = MT_ABSENT;
     }
     ranks.heavy_ns /= (double)ranks.heavy.count;
     ranks.light_ns /= (double)ranks.light.count;
+    ranks.light_cpu_ns /= (double)ranks.light.count;
     return ranks;
 }
 
@@ -111,7 +114,8 @@ static const char *imbalance_evidence(mt_inquiry *inquiry, const split *ranks,
                                 mt_words_ns((double)busiest->caused_ns).text,
                                 mt_words_site(job, origin->waiting_site).text);
     double off_cpu_ns = (double)busiest->rank->compute_ns - (double)busiest->compute_cpu_ns;
-    if (busiest->compute_cpu_ns >= 0 && off_cpu_ns > 0.7 * (ranks->heavy_ns - ranks->light_ns))
+    double more_cpu_ns = (double)busiest->compute_cpu_ns - ranks->light_cpu_ns;
+    if (busiest->compute_cpu_ns >= 0 && more_cpu_ns < 0.1 * (ranks->heavy_ns - ranks->light_ns))
         text =
             mt_inquiry_print(inquiry, "%s For %s it is off its CPU: in I/O, asleep or preempted.",
                              text, mt_words_ns(off_cpu_ns).text);
