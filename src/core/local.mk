@@ -6,3 +6,10 @@ libcore_la_SOURCES = src/core/component.h src/core/counting.c \
 	src/core/event_set.c src/core/event_set.h src/core/event_set_private.h \
 	src/core/preset.c src/core/process.c src/core/process.h src/core/source.c src/core/source.h
 libcore_la_LIBADD = libpresets.la
+
+if CMOCKA
+check_PROGRAMS += tests/unit/test_event_set
+TESTS += tests/unit/test_event_set
+tests_unit_test_event_set_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_test_event_set_LDADD = libcore.la libbase.la $(CMOCKA_LIBS)
+endif

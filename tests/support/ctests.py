@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import build, guest
+from support import build, guest, papi_cases
 
 EXAMPLES = Path("/usr/share/doc/papi-examples/examples")
 SHARED_SOURCES = (
@@ -47,14 +47,7 @@ class Target:
             return guest.papi_flags()
         if self.in_guest:
             return [f"-idirafter{guest.sysroot()}/usr/include", *guest.library_flags(), "-lpapi"]
-        return build_flags() if self.ours else ["-lpapi"]
-
-
-def build_flags():
-    """Compile against the staged PAPI layer, as its pkg-config file says."""
-    return subprocess.check_output(
-        ["pkg-config", "--cflags", "--libs", "mpitally-papi"], text=True,
-        env={**os.environ, "PKG_CONFIG_PATH": f"{build.LIBDIR}/pkgconfig"}).split()
+        return papi_cases.host_flags() if self.ours else ["-lpapi"]
 
 
 def names():
