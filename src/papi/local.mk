@@ -23,4 +23,3 @@ PKGCONFIG_TEMPLATES += src/papi/mpitally-papi.pc.in
 check-ctests: stage
 	MPITALLY_TEST_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 PYTHONPATH="$(srcdir)/tests" \
 	    $(PYTHON) "$(srcdir)/tests/papi/compare_ctests.py" $(CTESTS_ARGS)
-.PHONY: check-ctests

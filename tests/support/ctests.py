@@ -1,7 +1,9 @@
 """PAPI's own ctests, built from where Debian's papi-examples puts them, and their verdicts."""
 
+import contextlib
 import functools
 import os
+import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -86,8 +88,10 @@ def compile_into(directory, target, tests):
                 if done.returncode}
 
 
-def command(name, seconds):
-    return f"timeout -s KILL {seconds} ./{name} TESTS_QUIET"
+def command(name, seconds, timeout="timeout"):
+    """Through a file: a test that skips may leave a stopped child, which would hold a pipe open."""
+    return (f"{timeout} -s KILL {seconds} ./{name} TESTS_QUIET >{name}.out 2>&1; "
+            f"status=$?; cat {name}.out; exit $status")
 
 
 def verdict(status, output):
@@ -102,6 +106,11 @@ def verdict(status, output):
 
 
 def run_on_host(directory, name, seconds):
-    done = subprocess.run(command(name, seconds).split(), cwd=directory, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, encoding="utf-8", errors="replace")
-    return guest.Result(done.returncode, done.stdout)
+    # --foreground keeps the test's children in the process group that is ended here.
+    with subprocess.Popen(command(name, seconds, "timeout --foreground"), shell=True,
+                          cwd=directory, encoding="utf-8",
+                          errors="replace", stdout=subprocess.PIPE, start_new_session=True) as test:
+        output, _ = test.communicate()
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(test.pid, signal.SIGKILL)
+    return guest.Result(test.returncode, output)

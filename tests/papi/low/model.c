@@ -382,7 +382,7 @@ static void name_events(void)
         codes[file] = code_of(name);
     }
     file_component = PAPI_get_component_index("infiniband");
-    codes[FAULT_COUNT] = code_of("perf::PAGE-FAULT_COUNT");
+    codes[FAULT_COUNT] = code_of("perf::PAGE-FAULTS");
     codes[CLOCK] = code_of("perf::TASK-CLOCK");
     codes[UNCOUNTABLE] = code_of("perf::CONTEXT-SWITCHES");
     codes[UNKNOWN] = PAPI_NATIVE_MASK | 0xffffff;
