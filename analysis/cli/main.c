@@ -6,6 +6,7 @@
 
 #include "base/install.h"
 #include "cli/commands.h"
+#include "report/status/status.h"
 
 /* Under srun, SLURM_NTASKS alone would also be set in the batch script itself. */
 static bool is_one_of_several(void)
@@ -36,7 +37,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"pack", mt_pack_command},     {"merge", merge},          {"query", mt_query_command},
-    {"report", mt_report_command}, {"diff", mt_diff_command},
+    {"report", mt_report_command}, {"diff", mt_diff_command}, {"status", mt_status_command},
 };
 
 int main(int argc, char **argv)

@@ -8,3 +8,6 @@ libcomponents_la_SOURCES = src/components/registry.c src/components/registry.h \
 	src/components/net/interface.h src/components/net/net.c src/components/net/netlink.c \
 	src/components/net/proc.c
 libcomponents_la_LIBADD = libperf_event.la
+
+# Built by tests/papi/test_mx_fuzz.py, with clang.
+EXTRA_DIST += tests/unit/fuzz_mx.c

@@ -15,3 +15,10 @@ pkglibexec_PROGRAMS += mpitally-node
 mpitally_node_SOURCES = mpiwrap/runtime/node/helper.c
 mpitally_node_CPPFLAGS = $(libboard_la_CPPFLAGS)
 mpitally_node_LDADD = libboard.la libcomponents.la libcore.la libbase.la
+
+if CMOCKA
+check_PROGRAMS += tests/unit/test_node
+TESTS += tests/unit/test_node
+tests_unit_test_node_CPPFLAGS = $(libboard_la_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_test_node_LDADD = libboard.la libbase.la $(CMOCKA_LIBS)
+endif

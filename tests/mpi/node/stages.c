@@ -1,0 +1,46 @@
+/* Rank 0 takes a stand-in machine through its stages, each from inside a call of MPI_Reduce_local.
+ *
+ *   stages          goes straight through
+ *   stages linger   stays in each stage, calling MPI, until the stand-in command has run twice
+ *   stages hang     never ends, once it has made the file "hanging" */
+#include <mpi.h>
+
+#include "support/stages.h"
+
+static void move_on(void *stage, void *unused, int *count, MPI_Datatype *type)
+{
+    (void)unused, (void)count, (void)type;
+    enter_stage(*(int *)stage);
+}
+
+static void linger(void)
+{
+    long until = commands_run() + 2;
+    for (int goes_on = 1; goes_on; usleep(2000)) {
+        goes_on = commands_run() < until;
+        MPI_Allreduce(MPI_IN_PLACE, &goes_on, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *mode = argc > 1 ? argv[1] : "";
+    int rank, unused = 0;
+    MPI_Op step;
+    watch_children();
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Op_create(move_on, 1, &step);
+    for (int stage = 1; stage_exists(stage); stage++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank == 0)
+            MPI_Reduce_local(&stage, &unused, 1, MPI_INT, step);
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (!strcmp(mode, "linger"))
+            linger();
+    }
+    if (!strcmp(mode, "hang") && mkdir("hanging", S_IRWXU) == 0)
+        pause();
+    MPI_Finalize();
+    return saw_a_child() ? 3 : 0;
+}
