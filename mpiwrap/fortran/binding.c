@@ -24,12 +24,19 @@ bool mt_binding_is_wrapped(const char *function)
     return find_wrapper(function);
 }
 
-/* Only C names, which mix cases: in capitals they are Fortran routines and variables. */
-static void *choose_wrapper(const mt_module *module, const char *symbol, void *bound)
+/* If the wrapper came with a plug-in that was loaded privately, a binding library sees neither the
+ * wrapper nor the plug-in's common blocks by itself. So those imports are set too. */
+static void *choose_import(const mt_module *module, const char *symbol, void *bound)
 {
     (void)module, (void)bound;
-    bool is_c_name = !strncmp(symbol, "PMPI", 4) && strpbrk(symbol, "abcdefghijklmnopqrstuvwxyz");
-    return is_c_name ? find_wrapper(symbol + 1) : NULL;
+    for (const mt_common_block *block = mt_common_blocks; block->name; block++)
+        if (!strcmp(symbol, block->name))
+            return block->address;
+    /* C names mix cases; in capitals they are Fortran routines and variables. */
+    const char *function = symbol + (*symbol == 'P');
+    bool is_c_name =
+        !strncmp(function, "MPI", 3) && strpbrk(function, "abcdefghijklmnopqrstuvwxyz");
+    return is_c_name ? find_wrapper(function) : NULL;
 }
 
 static void load_libraries(void)
@@ -41,7 +48,7 @@ static void load_libraries(void)
             libraries[i] = dlopen(file->path, RTLD_LAZY);
         mt_module *module;
         if (libraries[i] && dlinfo(libraries[i], RTLD_DI_LINKMAP, &module) == 0 &&
-            !mt_module_rebind(module, choose_wrapper))
+            !mt_module_rebind(module, choose_import))
             mt_say("cannot redirect %s (%m), so Fortran calls may go unrecorded", file->soname);
     }
 }

@@ -9,8 +9,14 @@ typedef struct {
     const char *soname, *path; /* as configure found them */
 } mt_binding_file;
 
-/* Generated; ends with a NULL soname. */
+typedef struct {
+    const char *name;
+    void *address; /* as the wrapper sees it; NULL if it sees none */
+} mt_common_block;
+
+/* Generated; each ends with a row of NULLs. */
 extern const mt_binding_file mt_binding_files[];
+extern const mt_common_block mt_common_blocks[];
 
 /* The routine that the program would have called without the wrapper. If there is none, the
  * process ends as it would when the loader lacks a symbol. */

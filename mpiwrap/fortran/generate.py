@@ -91,7 +91,9 @@ def generate(libraries: list[Library]) -> str:
         if shims:
             bindings.append(f'{{"{library.soname}", "{library.path}"}},')
         common_blocks |= set(filter(COMMON_BLOCK.fullmatch, library.variables))
-    lines += [f"MT_SHARE_VARIABLE({name})" for name in sorted(common_blocks)]
+    lines += [f"MT_COMMON_BLOCK({name})" for name in sorted(common_blocks)]
+    lines += ["const mt_common_block mt_common_blocks[] = {",
+              *(f'{{"{name}", {name}}},' for name in sorted(common_blocks)), "{0, 0}};"]
     lines += ["const mt_binding_file mt_binding_files[] = {", *bindings, "{0, 0}};"]
     return "\n".join(lines) + "\n"
 

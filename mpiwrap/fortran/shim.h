@@ -38,8 +38,6 @@ double mt_shim_forward_double(MT_WORDS(mt_word), mt_shim *shim, const void *addr
 /* MPI_IN_PLACE and its kin are common blocks, known by their address. The linker shares a
  * program's copy only with libraries that name it at link time, and --as-needed drops the binding
  * library, so the wrapper names them in its place. */
-#define MT_SHARE_VARIABLE(name)                                                                    \
-    extern char(name)[] __attribute__((weak));                                                     \
-    __attribute__((used)) static const char *const mt_shared_##name = name;
+#define MT_COMMON_BLOCK(name) extern char(name)[] __attribute__((weak));
 
 #endif

@@ -116,6 +116,19 @@ def test_fortran_regions_nest_and_threads_lose_no_call(job):
     assert calls(job)[0, "MPI_Comm_rank"][0] == 400
 
 
+@pytest.mark.both_mpis
+@pytest.mark.sanitize
+def test_requests_callbacks_and_errors_survive_the_bindings(job):
+    job.record(2, build.program("mpi/languages/corners.F90", *["-DLARGE_COUNTS"] * build.IS_MPICH))
+    assert matrix(job) == [(0, 1, 1, 16), (1, 0, 1, 16)]
+    seen = calls(job)
+    assert seen[0, "MPI_Rget_accumulate"] == (1, 4, 4)
+    assert seen[0, "MPI_Waitany"][0] == 2
+    assert not any(name.startswith("MPI_Type") for _, name in seen)
+    assert ((1, "MPI_Bcast_c") in seen) == build.IS_MPICH
+    assert job.summary()["unmatched_receives"] == 0
+
+
 def test_mpi4py_is_recorded_with_its_pickled_messages(job):
     pickled_bytes = int(job.record(2, sys.executable, SOURCES / "objects.py").stdout)
     assert matrix(job) == [(0, 1, 1, pickled_bytes), (1, 0, 1, 24)]

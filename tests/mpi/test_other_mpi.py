@@ -42,6 +42,13 @@ def test_a_linked_wrapper_steps_aside(job, source, flags):
     assert run_aside(job, program) == "right\n"
 
 
+def test_a_program_that_lost_its_mpi_to_the_linker_is_told_so(job):
+    """An Open MPI program keeps its library, whose variables it names; an MPICH one does not."""
+    program = compile_for(OTHER, "languages/relay.c", "-w", "-Wl,--as-needed", *build.LINKED)
+    done = job.run(f"mpirun.{OTHER}", "-np", 2, program, status=0 if build.IS_MPICH else None)
+    assert done.stderr.count("./configure MPICC=") == 1
+
+
 @pytest.mark.parametrize("source", ["others/plugin.c", "others/plugin.f90"])
 def test_the_wrapper_steps_aside_for_an_mpi_that_is_loaded_late(job, source):
     plugin = compile_for(OTHER, source, "-shared", "-fPIC")
@@ -55,8 +62,12 @@ def test_the_wrapper_steps_aside_for_mpi4py(job):
     assert int(run_aside(job, "mpitally", "record", sys.executable, script)) > 100
 
 
-def test_the_own_mpi_is_recorded_when_it_is_loaded_late(job):
-    plugin = build.program("mpi/others/plugin.f90", "-shared", "-fPIC")
-    assert job.record(2, sys.executable, "-c", HOST, plugin).stdout.count("2 ranks") == 2
-    sites = {row["function"]: (row["line"], row["calls"]) for row in job.query("sites")}
-    assert sites["MPI_Allreduce"] == (8, 2)
+@pytest.mark.parametrize("linked", [False, True])
+def test_the_own_mpi_is_recorded_when_it_is_loaded_late(job, linked):
+    flags = ("-Wl,--as-needed", *build.LINKED) if linked else ()
+    plugin = build.program("mpi/others/plugin.f90", "-shared", "-fPIC", *flags)
+    done = job.mpirun(2, *(() if linked else ("mpitally", "record")), sys.executable, "-c", HOST,
+                      plugin, env={"MPITALLY_OUTPUT": "trace"})
+    assert done.stdout.count("2 ranks") == 2
+    (site,) = [row for row in job.query("sites") if row["function"] == "MPI_Allreduce"]
+    assert (site["line"], site["calls"], site["bytes_sent"]) == (8, 2, 8)
