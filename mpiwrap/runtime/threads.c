@@ -149,6 +149,12 @@ static mt_thread *list_own(mt_thread_role role)
     return thread;
 }
 
+/* It may never call MPI, if another thread initializes it. */
+__attribute__((constructor)) static void list_main_thread(void)
+{
+    mt_thread_own();
+}
+
 mt_thread *mt_thread_own(void)
 {
     return mt_state == MT_STATE_FORKED ? NULL : own ? own : list_own(MT_THREAD_WORKER);

@@ -1,0 +1,53 @@
+"""Profile mode and --max-size: exact totals in bounded space and memory."""
+
+import h5py
+import pytest
+
+from support import victim
+
+
+def stop_halfway(job, calls, *options):
+    """The spool's size and the rank's own memory at half the calls."""
+    process = victim.start(job, 1, calls, "halfway", options=options)
+    victim.wait_for_calls(job, 1, calls // 2 + 1)
+    size = (job.trace / "rank-000000.spool").stat().st_size
+    with open(f"/proc/{victim.ledger(job, 0)[0]}/status") as status:
+        kibibytes = next(int(line.split()[1]) for line in status if line.startswith("RssAnon"))
+    (job.directory / "go").touch()
+    job.finish(process)
+    for name in ("go", "count-0"):
+        (job.directory / name).unlink()
+    return size, kibibytes
+
+
+def check_totals(job, calls):
+    row = next(row for row in job.query("calls") if row["function"] == "MPI_Sendrecv")
+    assert (row["calls"], row["bytes_sent"], row["bytes_received"]) == (calls, 8 * calls, 8 * calls)
+    assert job.query("matrix") == [{"sender": 0, "receiver": 0, "messages": calls,
+                                    "bytes": 8 * calls}]
+    others = sum(row["seconds"] for row in job.query("calls") if "Comm" in row["function"])
+    assert job.query("ranks")[0]["mpi_seconds"] == pytest.approx(row["seconds"] + others, abs=1e-5)
+
+
+@pytest.mark.parametrize("mode", ["trace", "profile"])
+def test_a_hundred_times_the_calls_take_no_more_memory(job, mode):
+    short = stop_halfway(job, 20000, "--mode", mode)
+    job.trace = job.directory / "long"
+    long = stop_halfway(job, 2000000, "--mode", mode)
+    assert long[1] - short[1] < 512
+    assert (long[0] == short[0]) == (mode == "profile")
+    check_totals(job, 2000000)
+    with h5py.File(job.trace / "rank-000000.h5") as trace:
+        assert len(trace["calls/start_ns"]) == (0 if mode == "profile" else 2000000 + 4)
+
+
+@pytest.mark.sanitize
+def test_the_timeline_stops_at_the_size_and_totals_go_on(job):
+    size, _ = stop_halfway(job, 400000, "--max-size", "2 MiB")
+    assert 1 << 20 < size <= 2 << 20
+    check_totals(job, 400000)
+    with h5py.File(job.trace / "rank-000000.h5") as trace:
+        starts = trace["calls/start_ns"][:]
+        assert 10000 < len(starts) < 200000
+        assert starts.max() < trace.attrs["timeline_end_ns"] < trace.attrs["end_ns"]
+    assert "timeline" in job.mpitally("report", job.trace).stdout
