@@ -86,6 +86,8 @@ static void describe_native(const mt_counter *counter, PAPI_event_info_t *info)
 int PAPI_get_event_info(int code, PAPI_event_info_t *info)
 {
     MT_PAPI_NEED(info);
+    if (!(code & PAPI_UE_MASK))
+        return mt_papi_fail(PAPI_ENOTPRESET);
     const mt_event *event;
     MT_PAPI_TRY(mt_papi_event(code, &event));
     *info = (PAPI_event_info_t){.event_code = (unsigned)code,

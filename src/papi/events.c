@@ -89,7 +89,9 @@ int mt_papi_event(int code, const mt_event **event)
                              : native_of(code).event;
     if (*event)
         return PAPI_OK;
-    return mt_papi_refuse(IS_PRESET(code) || IS_NATIVE(code) ? PAPI_ENOEVNT : PAPI_ENOTPRESET,
+    bool is_past_presets =
+        IS_PRESET(code) && (code & PAPI_PRESET_AND_MASK) >= PAPI_MAX_PRESET_EVENTS;
+    return mt_papi_refuse(is_past_presets ? PAPI_ENOTPRESET : PAPI_ENOEVNT,
                           "no event has the code %#x", (unsigned)code);
 }
 

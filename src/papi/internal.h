@@ -6,8 +6,6 @@
 
 #include "core/event_set.h"
 
-int PAPI_mpitally_coverage(int handle, double *share);
-
 /* ---- errors.c ---- */
 
 /* Notes a failure whose cause is in mt_error_text(), and tells the debug handler. */

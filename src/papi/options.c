@@ -53,7 +53,7 @@ static int set_domain(mt_papi_scope *scope, int domain)
     if (domain <= 0 || domain > PAPI_DOM_ALL)
         return mt_papi_refuse(PAPI_EINVAL, "%#x is no domain", (unsigned)domain);
     if (domain == PAPI_DOM_OTHER)
-        return mt_papi_refuse(PAPI_EINVAL, "Linux counts nothing in PAPI_DOM_OTHER");
+        return mt_papi_refuse(PAPI_ENOSUPP, "Linux counts nothing in PAPI_DOM_OTHER");
     scope->domain = domain;
     return PAPI_OK;
 }

@@ -48,7 +48,8 @@ typedef struct {
     atomic_int starter;           /* the thread that started it, until it stops; else 0 */
     atomic_int component;         /* that of its first event, or MT_PAPI_NO_COMPONENT */
     int handle;
-    pid_t opener; /* the thread for which its counters were opened */
+    atomic_int creator; /* until the handle is freed; else 0 */
+    atomic_int opener;  /* the thread for which its counters were opened */
     mt_papi_settings settings;
     mt_papi_sampling sampling;
     volatile sig_atomic_t is_busy; /* in a call that the timer's handler must not disturb */
@@ -82,6 +83,8 @@ int mt_papi_need_stopped(const mt_papi_set *set);
 /* Fails if the set runs. A set belongs to the thread that last changed or started it. */
 int mt_papi_take(mt_papi_set *set);
 void mt_papi_sets_destroy(void);
+/* Those that the calling thread created and no other has taken. */
+void mt_papi_sets_destroy_own(void);
 
 /* ---- options.c ---- */
 

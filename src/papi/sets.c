@@ -39,6 +39,8 @@ static void renew(mt_papi_set *set, mt_event_set *core)
     set->component = MT_PAPI_NO_COMPONENT;
     set->settings = (mt_papi_settings){mt_papi_default_scope(0), .attached_cpu = MT_EVERY_CPU};
     set->opener = mt_process_thread_id();
+    if (!old || !core)
+        set->creator = core ? mt_process_thread_id() : 0;
     set->core = core;
     mt_event_set_destroy(old);
 }
@@ -102,6 +104,15 @@ void mt_papi_sets_destroy(void)
 {
     for (int i = 0; i < MT_PAPI_MAX_SETS && mt_papi_sets[i]; i++)
         renew(mt_papi_sets[i], NULL);
+}
+
+void mt_papi_sets_destroy_own(void)
+{
+    pid_t self = mt_process_thread_id();
+    mt_papi_set *set;
+    for (int i = 0; i < MT_PAPI_MAX_SETS && (set = mt_papi_sets[i]); i++)
+        if (set->creator == self && set->opener == self)
+            renew(set, NULL);
 }
 
 static int bind(mt_papi_set *set, int component)

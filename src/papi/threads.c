@@ -6,7 +6,7 @@
 #include <utlist.h>
 
 #include "core/process.h"
-#include "papi/internal.h"
+#include "papi/set.h"
 
 /* It outlives its thread, so that the program can collect the data after a join. */
 typedef struct thread {
@@ -104,6 +104,7 @@ int PAPI_unregister_thread(void)
     thread *record = known_self();
     if (!record)
         return mt_papi_refuse(PAPI_EMISC, "this thread is not registered");
+    mt_papi_sets_destroy_own();
     mt_process_lock();
     forget(record);
     mt_process_unlock();

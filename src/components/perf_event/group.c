@@ -305,12 +305,22 @@ static mt_status try_group(mt_perf_group *group)
     return in_place && !group->has_sampling ? run_briefly(group) : try_copy(group);
 }
 
+/* Intel's top-down events have event code 0 and a unit mask from 4 up. The kernel works them out
+ * from registers that it clears, so the hardware's value is not their count. */
+static bool is_plain_register(const mt_counter *counter)
+{
+    const struct perf_event_attr *attr = &((const mt_perf_encoding *)counter->data)->attr;
+    bool is_top_down =
+        attr->type == PERF_TYPE_RAW && !(attr->config & 0xff) && (attr->config & 0xff00) >= 0x400;
+    return is_hardware(counter) && !is_top_down;
+}
+
 static void note_mappable(mt_perf_group *group)
 {
     group->is_mapped = false;
     group->is_mappable = !group->options.inherit && !group->options.multiplex;
     for (size_t i = 0; i < group->members.count; i++)
-        group->is_mappable &= is_hardware(group->members.rows[i].counter);
+        group->is_mappable &= is_plain_register(group->members.rows[i].counter);
 }
 
 static mt_status add_counters(mt_perf_group *group, const mt_counter *const *counters, size_t count,

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "components/perf_event/perf_event.h"
+#include "components/sysfs.h"
 
 #define DEVICES "/sys/bus/event_source/devices"
 
@@ -18,8 +19,7 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 static const char *rooted(const char *path, char full[PATH_MAX])
 {
-    const char *root = secure_getenv("MPITALLY_SYSROOT");
-    snprintf(full, PATH_MAX, "%s%s", root ? root : "", path);
+    snprintf(full, PATH_MAX, "%s%s", mt_sysfs_root(), path);
     return full;
 }
 

@@ -119,6 +119,8 @@ static void *start_and_touch(void *set)
     OK(PAPI_start(*(int *)set));
     touch(PAGES);
     FAULTS(stop(*(int *)set), PAGES);
+    OK(PAPI_register_thread());
+    OK(PAPI_unregister_thread()); /* which spares a set that another thread created */
     return NULL;
 }
 
@@ -175,8 +177,10 @@ static void *churn(void *number)
         OK(PAPI_start(set));
         touch(pages);
         FAULTS(stop(set), pages);
-        OK(PAPI_cleanup_eventset(set));
-        OK(PAPI_destroy_eventset(&set));
+        if (round % 2) { /* else unregistering destroys it */
+            OK(PAPI_cleanup_eventset(set));
+            OK(PAPI_destroy_eventset(&set));
+        }
         OK(PAPI_unregister_thread());
     }
     return NULL;
