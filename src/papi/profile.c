@@ -14,28 +14,34 @@ static size_t bucket_bytes(int flags)
     return flags & PAPI_PROFIL_BUCKET_32 ? sizeof(uint32_t) : sizeof(uint16_t);
 }
 
-/* By convention such a range is one bucket, for every address outside the others. */
-static bool catches_rest(const PAPI_sprofil_t *range)
+/* NULL if the address lies outside the range. */
+static void *bucket_in(const PAPI_sprofil_t *range, uintptr_t address, size_t bytes)
 {
-    return !range->pr_off && range->pr_scale == SMALLEST_SCALE;
+    /* By convention such a range is one bucket for all addresses, and may give its size as 1. */
+    if (!range->pr_off && range->pr_scale == SMALLEST_SCALE)
+        return range->pr_size == 1 || range->pr_size >= bytes ? range->pr_base : NULL;
+    uint64_t scaled;
+    if (address < (uintptr_t)range->pr_off ||
+        __builtin_mul_overflow(address - (uintptr_t)range->pr_off, range->pr_scale, &scaled) ||
+        scaled >> SCALE_BITS >= range->pr_size / bytes)
+        return NULL;
+    return (char *)range->pr_base + (scaled >> SCALE_BITS) * bytes;
 }
 
+/* Where ranges overlap, in the one that begins nearest. */
 static void *bucket_of(const mt_papi_profile *profile, uintptr_t address)
 {
-    size_t bytes = bucket_bytes(profile->flags);
-    void *rest = NULL;
+    void *nearest = NULL;
+    uintptr_t nearest_start = 0;
     for (size_t i = 0; i < profile->range_count; i++) {
         const PAPI_sprofil_t *range = &profile->ranges[i];
-        uint64_t buckets = range->pr_size / bytes, offset = address - (uintptr_t)range->pr_off;
-        uint64_t scaled;
-        if (catches_rest(range))
-            rest = buckets ? range->pr_base : rest;
-        else if (address >= (uintptr_t)range->pr_off &&
-                 !__builtin_mul_overflow(offset, range->pr_scale, &scaled) &&
-                 scaled >> SCALE_BITS < buckets)
-            return (char *)range->pr_base + (scaled >> SCALE_BITS) * bytes;
+        void *bucket = bucket_in(range, address, bucket_bytes(profile->flags));
+        if (bucket && (!nearest || (uintptr_t)range->pr_off > nearest_start)) {
+            nearest = bucket;
+            nearest_start = (uintptr_t)range->pr_off;
+        }
     }
-    return rest;
+    return nearest;
 }
 
 static uint64_t load(const void *bucket, size_t bytes)
@@ -93,7 +99,7 @@ static int check(const PAPI_sprofil_t *ranges, int range_count, int flags)
 int PAPI_sprofil(PAPI_sprofil_t *ranges, int range_count, int handle, int code, int threshold,
                  int flags)
 {
-    MT_PAPI_BOUND_SET(set, handle);
+    MT_PAPI_SET(set, handle);
     MT_PAPI_TRY(mt_papi_need_stopped(set));
     mt_papi_profile profile = {.flags = flags};
     if (threshold > 0) {

@@ -6,30 +6,21 @@ Started by `make check-ctests`. Exits with 1 if a test passes only against Debia
 import argparse
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from support import ctests, guest
+from support import ctests
+
+TESTS_PER_BOOT = 8
 
 
-def verdict_of(directory, target, name, seconds):
-    """Each test gets a guest of its own, so that one that hangs takes no other with it."""
-    if target.in_guest:
-        results = guest.run(directory, {name: ctests.command(name, seconds)}, timeout=20 * seconds)
-        result = results.get(name, guest.Result(137, ""))
-    else:
-        result = ctests.run_on_host(directory, name, seconds)
-    return ctests.verdict(result.status, result.output), result.output
-
-
-def run(target, name, seconds, verbose):
+def verdicts(names, ours, options):
     with tempfile.TemporaryDirectory() as directory:
-        complaints = ctests.compile_into(Path(directory), target, [name])
-        verdict, output = (("unbuilt", complaints[name]) if complaints else
-                           verdict_of(Path(directory), target, name, seconds))
-    if verbose and verdict not in ("passed", "skipped"):
-        print(output[-2000:])
-    return verdict
+        outcomes = ctests.run(Path(directory), ctests.Target(options.guest, ours), names,
+                              options.seconds)
+    for name, (verdict, output) in outcomes.items():
+        if options.verbose and verdict not in ("passed", "skipped"):
+            print(f"--- {name}, {'mpitally' if ours else 'Debian'}\n{output[-1000:]}")
+    return {name: verdict for name, (verdict, _) in outcomes.items()}
 
 
 def main():
@@ -42,20 +33,20 @@ def main():
     parser.add_argument("--verbose", action="store_true", help="show what failed tests print")
     options = parser.parse_args()
 
-    print(f"{'test':26}{'mpitally':10}{'Debian':10}seconds with mpitally, build included")
-    rows = {}
-    for name in options.tests or ctests.names():
-        start = time.monotonic()
-        ours = run(ctests.Target(options.guest, True), name, options.seconds, options.verbose)
-        seconds = time.monotonic() - start
-        theirs = "-" if options.lazy and ours == "passed" else run(
-            ctests.Target(options.guest, False), name, options.seconds, options.verbose)
-        rows[name] = ours, theirs
-        print(f"{name:26}{ours:10}{theirs:10}{seconds:.1f}", flush=True)
+    print(f"{'test':26}{'mpitally':10}Debian")
+    names, ours, theirs = options.tests or ctests.names(), {}, {}
+    for first in range(0, len(names), TESTS_PER_BOOT):
+        batch = names[first:first + TESTS_PER_BOOT]
+        ours |= verdicts(batch, True, options)
+        compared = [name for name in batch if not options.lazy or ours[name] != "passed"]
+        theirs |= verdicts(compared, False, options) if compared else {}
+        for name in batch:
+            print(f"{name:26}{ours[name]:10}{theirs.get(name, '-')}", flush=True)
 
-    behind = [name for name, (ours, theirs) in rows.items() if theirs == "passed" != ours]
-    print(f"mpitally passes {sum(ours == 'passed' for ours, _ in rows.values())} of {len(rows)}; "
-          f"only Debian's PAPI passes: {' '.join(behind) or 'none'}")
+    behind = [name for name in theirs if theirs[name] == "passed" != ours[name]]
+    print(f"mpitally passes {list(ours.values()).count('passed')} of {len(ours)}, and Debian's "
+          f"PAPI {list(theirs.values()).count('passed')} of {len(theirs)}. "
+          f"Only Debian's passes: {' '.join(behind) or 'none'}")
     return 1 if behind else 0
 
 

@@ -1,6 +1,7 @@
 """The low-level PAPI API on this machine, with or without a PMU. The cases are in low/."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -48,6 +49,13 @@ def test_other_components_run_no_command_until_they_are_named(job):
     assert not (job.directory / "ran").exists()
     job.run(program("names"), "enumerates_every_native_event_once", env=path)
     assert (job.directory / "ran").exists()
+
+
+def test_example_of_the_manual_runs(job):
+    manual = (build.SOURCE / "docs" / "papi.md").read_text()
+    source = job.directory / "example.c"
+    source.write_text(re.search(r"```c\n(.*?)```", manual, re.DOTALL)[1])
+    assert job.run(build.program(source, *papi_cases.host_flags(), compiler="cc")).stderr == ""
 
 
 def test_library_exports_the_papi_interface_alone():

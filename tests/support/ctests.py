@@ -30,6 +30,7 @@ RECIPES = {
     "system_overflow": ("system_overflow", "-DSYSTEM2"),
     **{name: (name, "-fopenmp") for name in ("omp_hl", "zero_omp", "omptough")},
 }
+KILLED = 128 + signal.SIGKILL
 # Programs that a test starts.
 NEEDS = {"system_overflow": "burn", "attach2": "attach_target", "attach3": "attach_target"}
 
@@ -99,7 +100,7 @@ def verdict(status, output):
     if "FAILED" in output:
         return "failed"
     if status:
-        return "timeout" if status in (137, -9) else "failed"
+        return "timeout" if status == KILLED else "failed"
     if "SKIPPED" in output:
         return "skipped"
     return "passed" if "PASSED" in output else "silent"
@@ -114,3 +115,19 @@ def run_on_host(directory, name, seconds):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(test.pid, signal.SIGKILL)
     return guest.Result(test.returncode, output)
+
+
+def run(directory, target, tests, seconds):
+    """Build and run the tests. Return the verdict and the output of each, by name."""
+    outcomes = {name: ("unbuilt", complaint)
+                for name, complaint in compile_into(directory, target, tests).items()}
+    built = [name for name in tests if name not in outcomes]
+    if target.in_guest:
+        results = guest.run(directory, {name: command(name, seconds) for name in built},
+                            timeout=30 * seconds * len(built))
+    else:
+        results = {name: run_on_host(directory, name, seconds) for name in built}
+    for name in built:
+        result = results.get(name, guest.Result(KILLED, ""))
+        outcomes[name] = verdict(result.status, result.output), result.output
+    return outcomes

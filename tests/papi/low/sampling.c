@@ -115,7 +115,7 @@ static void puts_other_addresses_in_the_last_range(void)
     int set = SET_OF("perf::PAGE-FAULTS"), code = code_of("perf::PAGE-FAULTS");
     uint16_t first_byte = 0, rest = 0;
     PAPI_sprofil_t ranges[] = {{&first_byte, sizeof first_byte, (vptr_t)touch, 0x20000},
-                               {&rest, sizeof rest, NULL, 2}};
+                               {&rest, 1, NULL, 2}};
     OK(PAPI_sprofil(ranges, 2, set, code, THRESHOLD, 0));
     count_pages(set);
     EQUAL(first_byte, 0);
@@ -130,6 +130,18 @@ static void puts_other_addresses_in_the_last_range(void)
     REFUSED(PAPI_sprofil(ranges, 2, set, code, THRESHOLD, 0), PAPI_EINVAL, "scale");
 }
 
-RUN_CASES(CASE(calls_the_handler_for_each_event), CASE(lets_the_handler_stop_the_set),
-          CASE(finds_overflows_with_a_timer), CASE(profiles_into_each_width_of_bucket),
-          CASE(puts_other_addresses_in_the_last_range))
+static void prefers_the_range_that_begins_nearest(void)
+{
+    int set = SET_OF("perf::PAGE-FAULTS");
+    uint16_t far = 0, near = 0;
+    PAPI_sprofil_t ranges[] = {{&far, sizeof far, (char *)touch - 16, 2},
+                               {&near, sizeof near, (vptr_t)touch, 2}};
+    OK(PAPI_sprofil(ranges, 2, set, code_of("perf::PAGE-FAULTS"), THRESHOLD, 0));
+    count_pages(set);
+    EQUAL(far, 0);
+    EQUAL(near, SAMPLES);
+}
+
+RUN_CASES(CASE(prefers_the_range_that_begins_nearest), CASE(calls_the_handler_for_each_event),
+          CASE(lets_the_handler_stop_the_set), CASE(finds_overflows_with_a_timer),
+          CASE(profiles_into_each_width_of_bucket), CASE(puts_other_addresses_in_the_last_range))
