@@ -1,0 +1,28 @@
+noinst_LTLIBRARIES += libexport.la
+libexport_la_SOURCES = analysis/export/command.c analysis/export/export.h \
+	analysis/export/formats.c analysis/export/formats.h analysis/export/selection.c \
+	analysis/export/selection.h analysis/export/source.c analysis/export/source.h \
+	analysis/export/visits.c analysis/export/visits.h analysis/export/walk.c analysis/export/walk.h
+libexport_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis -I$(builddir)/analysis \
+	$(OTF2_CFLAGS) $(PROTOBUF_C_CFLAGS)
+libexport_la_LIBADD =
+EXTRA_DIST += analysis/export/perfetto.proto
+
+if OTF2
+libexport_la_SOURCES += analysis/export/otf2.c analysis/export/otf2.h \
+	analysis/export/otf2_comms.c analysis/export/otf2_definitions.c analysis/export/otf2_messages.c
+libexport_la_LIBADD += $(OTF2_LIBS)
+endif
+
+if PERFETTO
+libexport_la_SOURCES += analysis/export/perfetto.c
+nodist_libexport_la_SOURCES = analysis/export/perfetto.pb-c.c analysis/export/perfetto.pb-c.h
+libexport_la_LIBADD += $(PROTOBUF_C_LIBS)
+BUILT_SOURCES += $(nodist_libexport_la_SOURCES)
+CLEANFILES += $(nodist_libexport_la_SOURCES)
+
+analysis/export/perfetto.pb-c.c: analysis/export/perfetto.proto
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	    $(PROTOC_C) -I$(srcdir)/analysis/export --c_out=$(@D) perfetto.proto
+analysis/export/perfetto.pb-c.h: analysis/export/perfetto.pb-c.c ;
+endif

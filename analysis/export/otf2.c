@@ -1,0 +1,266 @@
+/* The archive, and a location for each thread and for each node's counters. */
+#include "export/otf2.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "config.h"
+
+/* In place of a thread, in the number of a location. */
+enum { NODE_COUNTERS = INT32_MAX };
+
+static OTF2_ErrorCode hear_complaint(void *context, const char *file, uint64_t line,
+                                     const char *function, OTF2_ErrorCode code, const char *format,
+                                     va_list arguments)
+{
+    mt_otf2 *otf2 = context;
+    (void)file, (void)line, (void)function, (void)format, (void)arguments;
+    if (code > OTF2_SUCCESS && !*otf2->complaint)
+        snprintf(otf2->complaint, sizeof otf2->complaint, "%s", OTF2_Error_GetDescription(code));
+    return code;
+}
+
+mt_status mt_otf2_check(mt_otf2 *otf2, OTF2_ErrorCode code)
+{
+    if (code == OTF2_SUCCESS && !*otf2->complaint)
+        return MT_OK;
+    return mt_fail(MT_ERR_SYSTEM, "cannot write %s: %s", otf2->path,
+                   *otf2->complaint ? otf2->complaint : OTF2_Error_GetDescription(code));
+}
+
+static mt_status check_handle(mt_otf2 *otf2, const void *handle)
+{
+    return mt_otf2_check(otf2, handle ? OTF2_SUCCESS : OTF2_ERROR_INVALID);
+}
+
+static uint64_t seen(mt_otf2 *otf2, uint64_t time_ns)
+{
+    otf2->first_ns = MIN(otf2->first_ns, time_ns);
+    otf2->last_ns = MAX(otf2->last_ns, time_ns);
+    return time_ns;
+}
+
+static mt_status enter(void *context, uint64_t time_ns, const mt_slice *slice)
+{
+    mt_otf2 *otf2 = context;
+    OTF2_AttributeList *list = otf2->attributes;
+    if (!*slice->memo) {
+        OTF2_RegionRef region;
+        MT_TRY(mt_otf2_region(otf2, slice, &region));
+        *slice->memo = (uint64_t)region + 1;
+    }
+    if (slice->site != MT_ABSENT)
+        OTF2_AttributeList_AddSourceCodeLocationRef(list, MT_OTF2_PLACE, slice->site);
+    if (slice->polls) {
+        OTF2_AttributeList_AddInt64(list, MT_OTF2_POLLS, slice->polls);
+        OTF2_AttributeList_AddInt64(list, MT_OTF2_INSIDE, slice->inside_ns);
+    }
+    if (slice->unfinished)
+        OTF2_AttributeList_AddInt64(list, MT_OTF2_UNFINISHED, 1);
+    return mt_otf2_check(
+        otf2, OTF2_EvtWriter_Enter(otf2->events, list, seen(otf2, time_ns), *slice->memo - 1));
+}
+
+static mt_status leave(void *context, uint64_t time_ns, const mt_slice *slice)
+{
+    mt_otf2 *otf2 = context;
+    return mt_otf2_check(
+        otf2, OTF2_EvtWriter_Leave(otf2->events, NULL, seen(otf2, time_ns), *slice->memo - 1));
+}
+
+static mt_status sample(void *context, uint64_t time_ns, const mt_event_row *event, int64_t value,
+                        uint64_t *memo)
+{
+    mt_otf2 *otf2 = context;
+    if (!*memo) {
+        OTF2_MetricRef metric;
+        MT_TRY(mt_otf2_metric(otf2, event, &metric));
+        *memo = (uint64_t)metric + 1;
+    }
+    return mt_otf2_check(otf2, OTF2_EvtWriter_Metric(otf2->events, NULL, seen(otf2, time_ns),
+                                                     *memo - 1, 1, &(OTF2_Type){OTF2_TYPE_INT64},
+                                                     &(OTF2_MetricValue){.signed_int = value}));
+}
+
+static mt_status node_sample(void *context, const mt_sample_row *reading)
+{
+    mt_otf2 *otf2 = context;
+    const mt_job_event *event = &otf2->job->events.rows[reading->event];
+    uint64_t *memo = mt_array_at(&otf2->event_memos, reading->event);
+    if (!memo)
+        return mt_fail_memory();
+    return sample(otf2, reading->time_ns + MT_EXPORT_SHIFT_NS,
+                  &(mt_event_row){event->name, event->unit, "", event->flags}, reading->value,
+                  memo);
+}
+
+static OTF2_LocationRef location_of(int32_t rank, int32_t thread)
+{
+    return (uint64_t)thread << 32 | (uint32_t)rank;
+}
+
+static mt_status begin_location(mt_otf2 *otf2, int32_t rank, int32_t thread)
+{
+    otf2->events = OTF2_Archive_GetEvtWriter(otf2->archive, location_of(rank, thread));
+    return check_handle(otf2, otf2->events);
+}
+
+/* Readers expect a file of local definitions, though it has none. */
+static mt_status end_location(mt_otf2 *otf2, int32_t rank, int32_t thread, const char *text)
+{
+    OTF2_LocationRef location = location_of(rank, thread);
+    OTF2_StringRef name;
+    uint64_t count;
+    MT_OTF2_TRY(otf2, OTF2_EvtWriter_GetNumberOfEvents(otf2->events, &count));
+    MT_OTF2_TRY(otf2, OTF2_Archive_CloseEvtWriter(otf2->archive, otf2->events));
+    OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(otf2->archive, location);
+    MT_TRY(check_handle(otf2, local));
+    MT_OTF2_TRY(otf2, OTF2_Archive_CloseDefWriter(otf2->archive, local));
+    MT_TRY(mt_otf2_string(otf2, text, &name));
+    OTF2_LocationType type =
+        thread == NODE_COUNTERS ? OTF2_LOCATION_TYPE_METRIC : OTF2_LOCATION_TYPE_CPU_THREAD;
+    return mt_otf2_check(
+        otf2, OTF2_GlobalDefWriter_WriteLocation(otf2->definitions, location, name, type, count,
+                                                 mt_selection_place(otf2->selection, rank)));
+}
+
+static mt_status write_rank(void *context, const mt_source *source)
+{
+    static const mt_sink sink = {enter, leave, sample, mt_otf2_post, mt_otf2_complete};
+    mt_otf2 *otf2 = context;
+    char text[MT_EXPORT_TEXT_SIZE];
+    int32_t rank = source->rank->rank, threads = source->profile.threads.count;
+    otf2->source = source;
+    for (int32_t thread = 0; thread < MAX(threads, 1); thread++) {
+        MT_TRY(begin_location(otf2, rank, thread));
+        if (thread < threads)
+            MT_TRY(mt_walk_thread(source, thread, &sink, otf2));
+        MT_TRY(end_location(otf2, rank, thread, mt_export_text(text, "thread %d", thread)));
+    }
+    return MT_OK;
+}
+
+static mt_status write_nodes(mt_otf2 *otf2)
+{
+    const mt_job *job = otf2->job;
+    char text[MT_EXPORT_TEXT_SIZE];
+    for (size_t node = 0; job->network.count > 0 && node < job->nodes.count; node++) {
+        const mt_job_rank *first = mt_export_first_on_node(job, otf2->selection, node);
+        if (!first)
+            continue;
+        MT_TRY(begin_location(otf2, first->rank, NODE_COUNTERS));
+        MT_TRY(mt_source_each_node_sample(job, otf2->selection, node, node_sample, otf2));
+        MT_TRY(
+            end_location(otf2, first->rank, NODE_COUNTERS,
+                         mt_export_text(text, "interconnect of %s", job->nodes.rows[node].name)));
+    }
+    return MT_OK;
+}
+
+static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *caller, bool final)
+{
+    (void)context, (void)type, (void)location, (void)caller, (void) final;
+    return OTF2_FLUSH;
+}
+
+static mt_status open_archive(mt_otf2 *otf2, const char *directory, const char *name)
+{
+    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
+    char command[MT_EXPORT_TEXT_SIZE];
+    /* A chunk must hold the largest group, at up to 10 bytes a member. */
+    uint64_t definition_bytes = OTF2_CHUNK_SIZE_MIN + 10 * (uint64_t)otf2->selection->count;
+    otf2->archive = OTF2_Archive_Open(directory, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                                      MIN(definition_bytes, OTF2_CHUNK_SIZE_MAX),
+                                      OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    MT_TRY(check_handle(otf2, otf2->archive));
+    MT_OTF2_TRY(otf2, OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, NULL));
+    MT_OTF2_TRY(otf2, OTF2_Archive_SetSerialCollectiveCallbacks(otf2->archive));
+    MT_OTF2_TRY(otf2, OTF2_Archive_SetCreator(otf2->archive, PACKAGE_STRING));
+    MT_OTF2_TRY(otf2, OTF2_Archive_SetDescription(
+                          otf2->archive, mt_export_text(command, "%s", otf2->job->info.command)));
+    MT_OTF2_TRY(otf2, OTF2_Archive_OpenEvtFiles(otf2->archive));
+    MT_OTF2_TRY(otf2, OTF2_Archive_OpenDefFiles(otf2->archive));
+    otf2->definitions = OTF2_Archive_GetGlobalDefWriter(otf2->archive);
+    otf2->attributes = OTF2_AttributeList_New();
+    return check_handle(otf2, otf2->attributes ? otf2->definitions : NULL);
+}
+
+static mt_status write_archive(mt_otf2 *otf2, const char *directory, const char *name)
+{
+    MT_TRY(mt_otf2_find_cuts(otf2));
+    MT_TRY(open_archive(otf2, directory, name));
+    MT_TRY(mt_otf2_define_job(otf2));
+    MT_TRY(mt_source_each_rank(otf2->job, otf2->selection, write_rank, otf2));
+    MT_TRY(write_nodes(otf2));
+    MT_TRY(mt_otf2_define_comms(otf2));
+    otf2->first_ns = MIN(otf2->first_ns, otf2->last_ns);
+    MT_OTF2_TRY(otf2, OTF2_GlobalDefWriter_WriteClockProperties(
+                          otf2->definitions, 1000000000, otf2->first_ns,
+                          otf2->last_ns - otf2->first_ns, OTF2_UNDEFINED_TIMESTAMP));
+    MT_OTF2_TRY(otf2, OTF2_Archive_CloseEvtFiles(otf2->archive));
+    MT_OTF2_TRY(otf2, OTF2_Archive_CloseDefFiles(otf2->archive));
+    return mt_otf2_check(otf2, OTF2_Archive_Close(otf2->archive));
+}
+
+/* An archive is NAME.otf2, NAME.def and the folder NAME. */
+static const char *const suffixes[] = {".otf2", ".def", ""};
+
+static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *walk)
+{
+    (void)about, (void)type, (void)walk;
+    return remove(path);
+}
+
+static mt_status write_new(mt_otf2 *otf2, const char *directory, const char *name)
+{
+    char parts[MT_COUNT(suffixes)][PATH_MAX];
+    struct stat about;
+    for (size_t i = 0; i < MT_COUNT(suffixes); i++) {
+        if (snprintf(parts[i], PATH_MAX, "%s/%s%s", directory, name, suffixes[i]) >= PATH_MAX)
+            return mt_fail(MT_ERR_LIMIT, "the path after -o is too long");
+        if (lstat(parts[i], &about) == 0)
+            return mt_fail(MT_ERR_CONFLICT, "%s is there already; remove it or choose another -o",
+                           parts[i]);
+    }
+    OTF2_Error_RegisterCallback(hear_complaint, otf2);
+    /* After a failure the archive stays open, since closing it would write again. */
+    mt_status status = write_archive(otf2, directory, name);
+    OTF2_Error_RegisterCallback(NULL, NULL);
+    for (size_t i = 0; status != MT_OK && i < MT_COUNT(suffixes); i++)
+        nftw(parts[i], remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    return status;
+}
+
+mt_status mt_export_otf2(const mt_job *job, const mt_selection *selection, const char *path)
+{
+    char *copy = strdup(path);
+    if (!copy)
+        return mt_fail_memory();
+    const char *directory = copy, *name = "traces";
+    char *slash = strrchr(copy, '/'), *last = slash ? slash + 1 : copy, *dot = strrchr(last, '.');
+    if (dot && dot > last && strcmp(dot, suffixes[0]) == 0) {
+        *dot = '\0';
+        name = last;
+        directory = !slash ? "." : slash == copy ? "/" : copy;
+        if (slash)
+            *slash = '\0';
+    }
+    mt_otf2 otf2 = {job, selection, path, .first_ns = UINT64_MAX};
+    mt_status status = write_new(&otf2, directory, name);
+    if (otf2.attributes)
+        OTF2_AttributeList_Delete(otf2.attributes);
+    mt_index_free(&otf2.strings.index);
+    mt_index_free(&otf2.regions.index);
+    mt_index_free(&otf2.metrics.index);
+    mt_otf2_free_comms(&otf2);
+    free(otf2.cuts.rows);
+    free(otf2.cut_uses);
+    free(otf2.event_memos.rows);
+    free(copy);
+    return status;
+}

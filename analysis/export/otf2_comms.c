@@ -1,0 +1,144 @@
+/* Communicators. In OTF2 a peer is a rank in a communicator's group, whose members are places in
+ * the list of all ranks' locations. */
+#include <stdlib.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+#include "export/otf2.h"
+
+typedef struct {
+    int32_t place, rank; /* among the chosen, and in its group */
+} member;
+
+struct mt_otf2_comm {
+    uint64_t key;
+    OTF2_CommRef self;
+    OTF2_StringRef name;
+    bool is_inter;
+    size_t local_count;
+    MT_ARRAY(uint64_t) places; /* the local group, then the remote */
+    MT_ARRAY(member) by_place;
+    UT_hash_handle hh;
+};
+
+static int by_place(const void *first, const void *second)
+{
+    const member *a = first, *b = second;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+static mt_status add_member(mt_otf2_comm *comm, int32_t place, bool is_local)
+{
+    uint64_t *in_order = mt_array_push(&comm->places);
+    member *sorted = mt_array_push(&comm->by_place);
+    if (!in_order || !sorted)
+        return mt_fail_memory();
+    *in_order = place;
+    *sorted = (member){place, comm->places.count - 1 - (is_local ? 0 : comm->local_count)};
+    comm->local_count += is_local;
+    return MT_OK;
+}
+
+static mt_status describe(mt_otf2 *otf2, const mt_comm_row *row, mt_otf2_comm *comm)
+{
+    const mt_range_row *range = otf2->source->profile.members.rows + row->first_range;
+    for (int64_t i = 0, seen = 0; i < row->ranges; i++, range++)
+        for (int32_t step = 0; step < range->count; step++, seen++) {
+            int32_t place =
+                mt_selection_place(otf2->selection, range->first + step * range->stride);
+            if (place >= 0)
+                MT_TRY(add_member(comm, place, seen < row->size));
+        }
+    if (comm->by_place.count > 0)
+        qsort(comm->by_place.rows, comm->by_place.count, sizeof(member), by_place);
+    comm->is_inter = row->remote_size > 0;
+    return mt_otf2_string(otf2, row->name, &comm->name);
+}
+
+mt_status mt_otf2_find_route(mt_otf2 *otf2, const mt_op_row *row, mt_otf2_route *route)
+{
+    const mt_comm_row *listed = mt_profile_comm(&otf2->source->profile, row->comm);
+    if (!listed)
+        return MT_ERR_NOT_FOUND;
+    mt_otf2_comm *comm;
+    HASH_FIND(hh, otf2->comms, &listed->key, sizeof listed->key, comm);
+    if (!comm) {
+        if (!(comm = calloc(1, sizeof *comm)))
+            return mt_fail_memory();
+        comm->key = listed->key;
+        comm->self = HASH_COUNT(otf2->comms);
+        HASH_ADD(hh, otf2->comms, key, sizeof comm->key, comm);
+        if (!comm->hh.tbl) {
+            free(comm);
+            return mt_fail_memory();
+        }
+        MT_TRY(describe(otf2, listed, comm));
+    }
+    member wanted = {.place = mt_selection_place(otf2->selection, row->peer)};
+    const member *peer =
+        comm->by_place.count == 0
+            ? NULL
+            : bsearch(&wanted, comm->by_place.rows, comm->by_place.count, sizeof wanted, by_place);
+    *route = (mt_otf2_route){comm->self, comm->key, comm->is_inter, peer ? peer->rank : -1};
+    return MT_OK;
+}
+
+static mt_status define_group(mt_otf2 *otf2, OTF2_GroupRef self, const uint64_t *members,
+                              size_t count)
+{
+    OTF2_StringRef name;
+    MT_TRY(mt_otf2_string(otf2, "", &name));
+    OTF2_GroupType type = self == 0 ? OTF2_GROUP_TYPE_COMM_LOCATIONS : OTF2_GROUP_TYPE_COMM_GROUP;
+    return mt_otf2_check(otf2, OTF2_GlobalDefWriter_WriteGroup(
+                                   otf2->definitions, self, name, type, OTF2_PARADIGM_MPI,
+                                   OTF2_GROUP_FLAG_NONE, count, members));
+}
+
+/* The location of a rank's first thread is its world rank. */
+static mt_status define_rank_locations(mt_otf2 *otf2)
+{
+    const mt_selection *selection = otf2->selection;
+    uint64_t *locations = calloc(selection->count, sizeof *locations);
+    if (!locations)
+        return mt_fail_memory();
+    for (int32_t rank = 0; rank < selection->world_size; rank++)
+        if (selection->places[rank] >= 0)
+            locations[selection->places[rank]] = rank;
+    mt_status status = define_group(otf2, 0, locations, selection->count);
+    free(locations);
+    return status;
+}
+
+mt_status mt_otf2_define_comms(mt_otf2 *otf2)
+{
+    OTF2_GroupRef group = 0;
+    MT_TRY(define_rank_locations(otf2));
+    for (const mt_otf2_comm *comm = otf2->comms; comm; comm = comm->hh.next) {
+        MT_TRY(define_group(otf2, ++group, comm->places.rows, comm->local_count));
+        if (!comm->is_inter) {
+            MT_OTF2_TRY(otf2, OTF2_GlobalDefWriter_WriteComm(otf2->definitions, comm->self,
+                                                             comm->name, group, OTF2_UNDEFINED_COMM,
+                                                             OTF2_COMM_FLAG_NONE));
+            continue;
+        }
+        MT_TRY(define_group(otf2, ++group, comm->places.rows + comm->local_count,
+                            comm->places.count - comm->local_count));
+        MT_OTF2_TRY(otf2, OTF2_GlobalDefWriter_WriteInterComm(
+                              otf2->definitions, comm->self, comm->name, group - 1, group,
+                              OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
+    }
+    return MT_OK;
+}
+
+void mt_otf2_free_comms(mt_otf2 *otf2)
+{
+    mt_otf2_comm *comm = otf2->comms;
+    HASH_CLEAR(hh, otf2->comms);
+    for (mt_otf2_comm *next; comm; comm = next) {
+        next = comm->hh.next;
+        free(comm->places.rows);
+        free(comm->by_place.rows);
+        free(comm);
+    }
+}

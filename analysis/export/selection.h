@@ -1,0 +1,44 @@
+/* The ranks and the stretch of time to export. */
+#ifndef MT_EXPORT_SELECTION_H
+#define MT_EXPORT_SELECTION_H
+
+#include "model/job.h"
+
+/* The formats have no negative times, and MPI_Init lies before job time 0. */
+#define MT_EXPORT_SHIFT_NS INT64_C(1000000000000)
+
+typedef struct {
+    int32_t first, last;
+} mt_rank_span;
+
+typedef struct {
+    MT_ARRAY(mt_rank_span) spans; /* none: every rank */
+    int64_t from_ns, to_ns;       /* job time, both ends included */
+    /* Set by mt_selection_apply. */
+    int32_t *places; /* each world rank's place among those chosen, or -1 */
+    int32_t world_size, count;
+} mt_selection;
+
+#define MT_SELECT_ALL ((mt_selection){.from_ns = -MT_EXPORT_SHIFT_NS, .to_ns = INT64_MAX})
+
+/* Adds a list such as "0-3, 8". */
+mt_status mt_selection_add_ranks(mt_selection *selection, const char *text);
+
+/* Fails if the job lacks a rank that was named, or ends before the stretch begins. */
+mt_status mt_selection_apply(mt_selection *selection, const mt_job *job);
+void mt_selection_free(mt_selection *selection);
+
+static inline int32_t mt_selection_place(const mt_selection *selection, int32_t rank)
+{
+    return rank >= 0 && rank < selection->world_size ? selection->places[rank] : -1;
+}
+
+static inline bool mt_selection_has_time(const mt_selection *selection, int64_t time_ns)
+{
+    return time_ns >= selection->from_ns && time_ns <= selection->to_ns;
+}
+
+/* Whether both ends of a message are chosen. */
+bool mt_selection_has_message(const mt_selection *selection, const mt_message_row *message);
+
+#endif

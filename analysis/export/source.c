@@ -1,0 +1,160 @@
+#include "export/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+mt_status mt_cursor_open(mt_cursor *cursor, mt_file *file, const mt_schema *schema)
+{
+    cursor->row = NULL;
+    cursor->index = -1;
+    cursor->row_size = schema->row_size;
+    cursor->next = cursor->count = 0;
+    MT_TRY(mt_reader_open(file, schema, NULL, &cursor->reader));
+    return mt_cursor_advance(cursor);
+}
+
+mt_status mt_cursor_advance(mt_cursor *cursor)
+{
+    cursor->row = NULL;
+    cursor->index++;
+    if (cursor->next == cursor->count) {
+        cursor->next = 0;
+        MT_TRY(mt_reader_read(cursor->reader, cursor->batch,
+                              sizeof cursor->batch / cursor->row_size, &cursor->count));
+    }
+    if (cursor->next < cursor->count)
+        cursor->row = (const char *)cursor->batch + cursor->next++ * cursor->row_size;
+    return MT_OK;
+}
+
+static mt_status visit_rank(mt_source source, mt_status (*visit)(void *, const mt_source *),
+                            void *context)
+{
+    char path[PATH_MAX];
+    mt_run_trace_path(&source.job->run, source.rank->rank, path);
+    source.clock = &source.job->timeline.clocks.rows[source.rank->node];
+    MT_TRY(mt_rank_open(path, &source.file, &source.profile));
+    mt_status status = mt_rank_read_tables(source.file, &source.profile);
+    if (status == MT_OK)
+        status = visit(context, &source);
+    mt_file_close(source.file);
+    mt_profile_free(&source.profile);
+    return status;
+}
+
+mt_status mt_source_each_rank(const mt_job *job, const mt_selection *selection,
+                              mt_status (*visit)(void *context, const mt_source *source),
+                              void *context)
+{
+    for (const mt_job_rank *at = job->ranks.rows; at < job->ranks.rows + job->ranks.count; at++)
+        if (mt_selection_place(selection, at->rank) >= 0)
+            MT_TRY(visit_rank((mt_source){job, selection, .rank = at}, visit, context));
+    return MT_OK;
+}
+
+mt_status mt_source_each_message(const mt_job *job,
+                                 mt_status (*visit)(void *context, const mt_message_row *message),
+                                 void *context)
+{
+    mt_file *file;
+    mt_cursor messages;
+    MT_TRY(mt_file_open(job->path, &mt_job_format, &file));
+    mt_status status = mt_cursor_open(&messages, file, &mt_message_schema);
+    while (status == MT_OK && messages.row && (status = visit(context, messages.row)) == MT_OK)
+        status = mt_cursor_advance(&messages);
+    mt_file_close(file);
+    return status;
+}
+
+/* A node's readings lie in many files and in no exact order. To bound memory, each pass over the
+ * files gathers only the earliest that are left. */
+enum { MAX_HELD_SAMPLES = 1 << 21 };
+
+typedef struct {
+    int64_t from_ns, to_ns;
+    MT_ARRAY(mt_sample_row) samples;
+} gathering;
+
+static int by_time(const void *first, const void *second)
+{
+    const mt_sample_row *a = first, *b = second;
+    if (a->time_ns != b->time_ns)
+        return a->time_ns < b->time_ns ? -1 : 1;
+    return (a->event > b->event) - (a->event < b->event);
+}
+
+static void sort_samples(gathering *held)
+{
+    if (held->samples.count > 0)
+        qsort(held->samples.rows, held->samples.count, sizeof(mt_sample_row), by_time);
+}
+
+static mt_status hold(gathering *held, mt_sample_row sample)
+{
+    if (held->samples.count > 0 && held->samples.count % MAX_HELD_SAMPLES == 0) {
+        sort_samples(held);
+        held->to_ns = held->samples.rows[held->samples.count / 2].time_ns;
+        while (held->samples.rows[held->samples.count - 1].time_ns > held->to_ns)
+            held->samples.count--;
+    }
+    if (sample.time_ns < held->from_ns || sample.time_ns > held->to_ns)
+        return MT_OK;
+    mt_sample_row *slot = mt_array_push(&held->samples);
+    if (!slot)
+        return mt_fail_memory();
+    *slot = sample;
+    return MT_OK;
+}
+
+static int32_t job_event(const mt_job *job, const char *name)
+{
+    for (size_t i = 0; i < job->events.count; i++)
+        if (strcmp(job->events.rows[i].name, name) == 0)
+            return i;
+    return MT_ABSENT;
+}
+
+static mt_status gather(void *held, const mt_source *source)
+{
+    int32_t *events = calloc(source->profile.events.count + 1, sizeof *events);
+    if (!events)
+        return mt_fail_memory();
+    for (size_t i = 0; i < source->profile.events.count; i++)
+        events[i] = job_event(source->job, source->profile.events.rows[i].name);
+    mt_cursor cursor;
+    mt_status status =
+        mt_cursor_open(&cursor, source->file, &mt_rank_streams[MT_STREAM_NODE_SAMPLES]);
+    while (status == MT_OK && cursor.row) {
+        mt_sample_row sample = *(const mt_sample_row *)cursor.row;
+        sample.time_ns = mt_job_time_ns(source->clock, sample.time_ns);
+        sample.event = events[sample.event];
+        if (sample.event != MT_ABSENT)
+            status = hold(held, sample);
+        if (status == MT_OK)
+            status = mt_cursor_advance(&cursor);
+    }
+    free(events);
+    return status;
+}
+
+mt_status mt_source_each_node_sample(const mt_job *job, const mt_selection *selection, int32_t node,
+                                     mt_status (*visit)(void *context, const mt_sample_row *sample),
+                                     void *context)
+{
+    gathering held = {.to_ns = selection->from_ns - 1};
+    mt_status status = MT_OK;
+    while (status == MT_OK && held.to_ns < selection->to_ns) {
+        held.from_ns = held.to_ns + 1;
+        held.to_ns = selection->to_ns;
+        held.samples.count = 0;
+        for (size_t i = 0; status == MT_OK && i < job->ranks.count; i++)
+            if (job->ranks.rows[i].node == node)
+                status = visit_rank((mt_source){job, selection, .rank = &job->ranks.rows[i]},
+                                    gather, &held);
+        sort_samples(&held);
+        for (size_t i = 0; status == MT_OK && i < held.samples.count; i++)
+            status = visit(context, &held.samples.rows[i]);
+    }
+    free(held.samples.rows);
+    return status;
+}
