@@ -7,4 +7,4 @@ pkglibexec_PROGRAMS += mpitally-analysis
 mpitally_analysis_SOURCES = analysis/cli/main.c analysis/cli/pack.c analysis/cli/query.c \
 	analysis/cli/report.c analysis/cli/diff.c
 mpitally_analysis_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
-mpitally_analysis_LDADD = libcommands.la libstatus.la libreport.la libmodel.la
+mpitally_analysis_LDADD = libcommands.la libexport.la libhtml.la libstatus.la libreport.la libmodel.la

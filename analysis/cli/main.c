@@ -6,6 +6,7 @@
 
 #include "base/install.h"
 #include "cli/commands.h"
+#include "export/export.h"
 #include "report/status/status.h"
 
 /* Under srun, SLURM_NTASKS alone would also be set in the batch script itself. */
@@ -38,6 +39,7 @@ static const struct {
 } commands[] = {
     {"pack", mt_pack_command},     {"merge", merge},          {"query", mt_query_command},
     {"report", mt_report_command}, {"diff", mt_diff_command}, {"status", mt_status_command},
+    {"export", mt_export_command},
 };
 
 int main(int argc, char **argv)

@@ -2,9 +2,7 @@
 #include "report/terminal/report.h"
 
 #include "cli/commands.h"
-#define mt_html_write(...)                                                                         \
-    mt_fail(MT_ERR_UNAVAILABLE, "--html is not built") /* UNTIL IT EXISTS                          \
-                                                        */
+#include "report/html/html.h"
 
 enum { KEY_HTML = 0x100 };
 

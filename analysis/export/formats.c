@@ -18,7 +18,7 @@ char *mt_export_text(char text[MT_EXPORT_TEXT_SIZE], const char *format, ...)
 const mt_job_rank *mt_export_first_on_node(const mt_job *job, const mt_selection *selection,
                                            int32_t node)
 {
-    for (const mt_job_rank *at = job->ranks.rows; at < job->ranks.rows + job->ranks.count; at++)
+    MT_EACH (at, &job->ranks)
         if (at->node == node && mt_selection_place(selection, at->rank) >= 0)
             return at;
     return NULL;

@@ -25,7 +25,7 @@ struct mt_otf2_comm {
 static int by_place(const void *first, const void *second)
 {
     const member *a = first, *b = second;
-    return (a->place > b->place) - (a->place < b->place);
+    return MT_ORDER(a->place, b->place);
 }
 
 static mt_status add_member(mt_otf2_comm *comm, int32_t place, bool is_local)
@@ -50,8 +50,7 @@ static mt_status describe(mt_otf2 *otf2, const mt_comm_row *row, mt_otf2_comm *c
             if (place >= 0)
                 MT_TRY(add_member(comm, place, seen < row->size));
         }
-    if (comm->by_place.count > 0)
-        qsort(comm->by_place.rows, comm->by_place.count, sizeof(member), by_place);
+    MT_SORT(&comm->by_place, by_place);
     comm->is_inter = row->remote_size > 0;
     return mt_otf2_string(otf2, row->name, &comm->name);
 }

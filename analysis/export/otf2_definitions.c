@@ -169,7 +169,7 @@ mt_status mt_otf2_define_job(mt_otf2 *otf2)
     MT_TRY(define_tree_node(otf2, 0, "machine"));
     for (size_t node = 0; node < job->nodes.count; node++)
         MT_TRY(define_tree_node(otf2, node + 1, job->nodes.rows[node].name));
-    for (const mt_job_rank *at = job->ranks.rows; at < job->ranks.rows + job->ranks.count; at++) {
+    MT_EACH (at, &job->ranks) {
         int32_t place = mt_selection_place(otf2->selection, at->rank);
         if (place < 0)
             continue;

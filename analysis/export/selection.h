@@ -3,6 +3,7 @@
 #define MT_EXPORT_SELECTION_H
 
 #include "model/job.h"
+#include "model/rows.h"
 
 /* The formats have no negative times, and MPI_Init lies before job time 0. */
 #define MT_EXPORT_SHIFT_NS INT64_C(1000000000000)

@@ -46,7 +46,7 @@ mt_status mt_source_each_rank(const mt_job *job, const mt_selection *selection,
                               mt_status (*visit)(void *context, const mt_source *source),
                               void *context)
 {
-    for (const mt_job_rank *at = job->ranks.rows; at < job->ranks.rows + job->ranks.count; at++)
+    MT_EACH (at, &job->ranks)
         if (mt_selection_place(selection, at->rank) >= 0)
             MT_TRY(visit_rank((mt_source){job, selection, .rank = at}, visit, context));
     return MT_OK;
@@ -80,19 +80,13 @@ static int by_time(const void *first, const void *second)
     const mt_sample_row *a = first, *b = second;
     if (a->time_ns != b->time_ns)
         return a->time_ns < b->time_ns ? -1 : 1;
-    return (a->event > b->event) - (a->event < b->event);
-}
-
-static void sort_samples(gathering *held)
-{
-    if (held->samples.count > 0)
-        qsort(held->samples.rows, held->samples.count, sizeof(mt_sample_row), by_time);
+    return MT_ORDER(a->event, b->event);
 }
 
 static mt_status hold(gathering *held, mt_sample_row sample)
 {
     if (held->samples.count > 0 && held->samples.count % MAX_HELD_SAMPLES == 0) {
-        sort_samples(held);
+        MT_SORT(&held->samples, by_time);
         held->to_ns = held->samples.rows[held->samples.count / 2].time_ns;
         while (held->samples.rows[held->samples.count - 1].time_ns > held->to_ns)
             held->samples.count--;
@@ -151,7 +145,7 @@ mt_status mt_source_each_node_sample(const mt_job *job, const mt_selection *sele
             if (job->ranks.rows[i].node == node)
                 status = visit_rank((mt_source){job, selection, .rank = &job->ranks.rows[i]},
                                     gather, &held);
-        sort_samples(&held);
+        MT_SORT(&held.samples, by_time);
         for (size_t i = 0; status == MT_OK && i < held.samples.count; i++)
             status = visit(context, &held.samples.rows[i]);
     }

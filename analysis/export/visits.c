@@ -9,13 +9,7 @@ static int by_entry(const void *first, const void *second)
     const mt_visit_row *a = first, *b = second;
     if (a->start_ns != b->start_ns)
         return a->start_ns < b->start_ns ? -1 : 1;
-    return (a->depth > b->depth) - (a->depth < b->depth);
-}
-
-static void sort_queue(mt_visit_queue *queue)
-{
-    if (queue->sorted.count > 0)
-        qsort(queue->sorted.rows, queue->sorted.count, sizeof(mt_visit_row), by_entry);
+    return MT_ORDER(a->depth, b->depth);
 }
 
 /* Adds the next batch's enclosing visits to their queue, or else the others to theirs. */
@@ -54,7 +48,7 @@ mt_status mt_visits_open(mt_visits *visits, mt_file *file, int32_t thread)
     MT_TRY(start_pass(visits, file));
     while (visits->cursor.row)
         MT_TRY(read_batch(visits, true));
-    sort_queue(&visits->enclosing);
+    MT_SORT(&visits->enclosing.sorted, by_entry);
     MT_TRY(start_pass(visits, file));
     return mt_visits_advance(visits);
 }
@@ -69,7 +63,7 @@ mt_status mt_visits_advance(mt_visits *visits)
     while (!head(&visits->batch) && visits->cursor.row) {
         visits->batch.sorted.count = visits->batch.next = 0;
         MT_TRY(read_batch(visits, false));
-        sort_queue(&visits->batch);
+        MT_SORT(&visits->batch.sorted, by_entry);
     }
     const mt_visit_row *inner = head(&visits->batch), *outer = head(&visits->enclosing);
     mt_visit_queue *first =

@@ -1,7 +1,6 @@
 #include "export/walk.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "export/visits.h"
 
@@ -200,8 +199,7 @@ static mt_status emit_calls(walker *walk)
         MT_TRY(emit_call(walk, call, false));
         MT_TRY(mt_cursor_advance(&walk->calls));
     }
-    for (size_t i = 0; i < source->profile.pending.count; i++) {
-        const mt_pending_row *at = &source->profile.pending.rows[i];
+    MT_EACH (at, &source->profile.pending) {
         mt_call_row call = {at->start_ns, at->duration_ns, .site = at->site, .thread = at->thread};
         if (at->thread == walk->thread && at->polls == 0)
             return emit_call(walk, &call, true);

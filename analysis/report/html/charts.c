@@ -1,6 +1,5 @@
 /* Time per rank, the communication matrix and the sizes of messages. */
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "report/html/data.h"
 
@@ -62,8 +61,7 @@ static json_t *matrix(const mt_job *job, bool by_node)
     }(*sums)[MT_HTML_MAX_GROUPS] = calloc(MT_HTML_MAX_GROUPS, sizeof *sums);
     if (!sums)
         return NULL;
-    for (size_t i = 0; i < job->matrix.count; i++) {
-        const mt_job_pair *pair = &job->matrix.rows[i];
+    MT_EACH (pair, &job->matrix) {
         int64_t from = by_node ? node_of(job, pair->sender) : pair->sender;
         int64_t to = by_node ? node_of(job, pair->receiver) : pair->receiver;
         if (from >= 0 && to >= 0 && from < count && to < count) {
@@ -86,8 +84,7 @@ static json_t *matrix(const mt_job *job, bool by_node)
 json_t *mt_html_charts(const mt_job *job)
 {
     json_t *sizes = json_array();
-    for (size_t i = 0; i < job->sizes.count; i++) {
-        const mt_size_row *size = &job->sizes.rows[i];
+    MT_EACH (size, &job->sizes) {
         MT_JSON_PUSH(&sizes, size->min_bytes, size->messages, size->bytes);
     }
     return json_pack("{so so so so}", "ranks", time_per_rank(job), "rankMatrix", matrix(job, false),

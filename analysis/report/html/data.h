@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "model/rows.h"
 #include "report/findings.h"
 
 /* The most that is put in the page, which is what bounds its size. */

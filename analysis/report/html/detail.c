@@ -111,8 +111,7 @@ static mt_status read_calls(builder *build, mt_file *file)
                                      at->polls > 0 ? at->polls : 1, at->site));
         }
     }
-    for (size_t i = 0; i < build->profile.pending.count; i++) {
-        const mt_pending_row *at = &build->profile.pending.rows[i];
+    MT_EACH (at, &build->profile.pending) {
         lane *to = lane_of(build, at->thread);
         if (to && at->polls == 0 && to->calls.open.count != UNFINISHED)
             add_block(&to->calls, INT64_MIN,
@@ -199,7 +198,7 @@ static mt_status count_rows(builder *build, mt_file *file)
 static mt_status for_each_trace(builder *build, mt_status (*visit)(builder *, mt_file *))
 {
     const mt_job *job = build->job;
-    for (const mt_job_rank *at = job->ranks.rows; at < job->ranks.rows + job->ranks.count; at++) {
+    MT_EACH (at, &job->ranks) {
         char path[PATH_MAX];
         mt_file *file;
         mt_run_trace_path(&job->run, at->rank, path);

@@ -1,8 +1,8 @@
 /* The sortable tables. Past the budget a table keeps the rows that are largest in its key. */
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "report/html/data.h"
+#include "trace/rank_file.h"
 
 typedef struct {
     const mt_job *job;
@@ -48,8 +48,6 @@ static void add_row(table *to, json_t *const *cells, size_t count)
         json_t *const cells[] = {__VA_ARGS__};                                                     \
         add_row(to, cells, sizeof cells / sizeof(json_t *));                                       \
     } while (0)
-#define NEXT(at, array)                                                                            \
-    ((array).count > 0 && ((at) = (at) ? (at) + 1 : (array).rows) < (array).rows + (array).count)
 #define TEXT mt_json_text
 #define COUNT mt_json_count
 
@@ -61,7 +59,7 @@ static json_t *ratio(double part, double whole)
 static double summed_wall_ns(const mt_job *job)
 {
     double sum_ns = 0;
-    for (const mt_job_rank *rank = NULL; NEXT(rank, job->ranks);)
+    MT_EACH (rank, &job->ranks)
         sum_ns += MAX(rank->wall_ns, 0);
     return sum_ns;
 }
@@ -74,7 +72,7 @@ static json_t *function_of(const mt_job *job, int32_t site)
 static void functions(table *to)
 {
     double wall_ns = summed_wall_ns(to->job);
-    for (const mt_job_function *at = NULL; NEXT(at, to->job->functions);)
+    MT_EACH (at, &to->job->functions)
         if (!at->outside_wall)
             ROW(to, TEXT(at->name), COUNT(at->duration_ns), ratio(at->duration_ns, wall_ns),
                 COUNT(at->calls), ratio(at->duration_ns, at->calls), COUNT(at->bytes_sent),
@@ -85,7 +83,7 @@ static void sites(table *to)
 {
     const mt_job *job = to->job;
     double wall_ns = summed_wall_ns(job);
-    for (const mt_job_site *at = NULL; NEXT(at, job->sites);) {
+    MT_EACH (at, &job->sites) {
         int32_t site = at - job->sites.rows;
         if (!job->functions.rows[at->function].outside_wall)
             ROW(to, function_of(job, site), mt_json_place(job, site), COUNT(at->duration_ns),
@@ -98,7 +96,7 @@ static void origins(table *to)
 {
     static const char *const kinds[] = {"late sender", "late receiver", "collective", "finalize"};
     const mt_job *job = to->job;
-    for (const mt_origin_row *at = NULL; NEXT(at, job->timeline.origins);)
+    MT_EACH (at, &job->timeline.origins)
         ROW(to, COUNT(at->cause_rank), mt_json_place(job, at->site_before),
             mt_json_place(job, at->site_after),
             at->region < 0 ? json_null() : TEXT(job->regions.rows[at->region].name),
@@ -109,7 +107,7 @@ static void origins(table *to)
 static void path_sites(table *to)
 {
     const mt_job *job = to->job;
-    for (const mt_path_site_row *at = NULL; NEXT(at, job->timeline.path_sites);)
+    MT_EACH (at, &job->timeline.path_sites)
         ROW(to, function_of(job, at->site), mt_json_place(job, at->site), COUNT(at->compute_ns),
             COUNT(at->mpi_ns), ratio(at->compute_ns + at->mpi_ns, job->timeline.totals.run_ns));
 }
@@ -124,7 +122,7 @@ static void regions(table *to)
     to->failed |= !sums;
     if (!sums)
         return;
-    for (const mt_job_rank_region *at = NULL; NEXT(at, job->rank_regions);) {
+    MT_EACH (at, &job->rank_regions) {
         __typeof__(sums) sum = &sums[at->region];
         sum->calls += at->calls;
         sum->duration_ns += at->duration_ns;
@@ -154,7 +152,7 @@ static json_t *quality(uint32_t flags, const char *absent)
 
 static void counters(table *to)
 {
-    for (const mt_job_event *at = NULL; NEXT(at, to->job->events);)
+    MT_EACH (at, &to->job->events)
         if (!(at->flags & MT_EVENT_NODE) || at->holders == 0)
             ROW(to, TEXT(at->name), TEXT(at->unit), COUNT(at->sum), ratio(at->in_mpi, at->sum),
                 COUNT(at->min), COUNT(at->max), COUNT(at->max_holder),
@@ -164,7 +162,7 @@ static void counters(table *to)
 static void region_counters(table *to)
 {
     const mt_job *job = to->job;
-    for (const mt_job_share *at = NULL; NEXT(at, job->region_counters);)
+    MT_EACH (at, &job->region_counters)
         ROW(to, TEXT(job->regions.rows[at->owner].name), TEXT(job->events.rows[at->event].name),
             TEXT(job->events.rows[at->event].unit), COUNT(at->total));
 }
@@ -172,7 +170,7 @@ static void region_counters(table *to)
 static void network(table *to)
 {
     const mt_job *job = to->job;
-    for (const mt_job_network *at = NULL; NEXT(at, job->network);)
+    MT_EACH (at, &job->network)
         ROW(to, TEXT(job->nodes.rows[at->node].name), TEXT(job->events.rows[at->event].name),
             TEXT(job->events.rows[at->event].unit), COUNT(at->total),
             quality(at->flags & ~MT_COUNT_ESTIMATED, ""));
@@ -185,12 +183,12 @@ static void ranks(table *to)
     to->failed |= !waiting;
     if (!waiting)
         return;
-    for (const mt_job_rank *at = NULL; NEXT(at, job->ranks);) {
+    MT_EACH (at, &job->ranks) {
         bool traced = job->timeline.totals.traced_ranks > 0 && at->timeline_ns > 0;
         ROW(to, COUNT(at->rank), TEXT(job->nodes.rows[at->node].name), COUNT(at->wall_ns),
             COUNT(at->compute_ns), COUNT(at->mpi_ns),
             COUNT(traced ? waiting[at - job->ranks.rows].all_ns : MT_ABSENT), COUNT(at->calls),
-            TEXT(mt_ending_name(at->ending)));
+            TEXT(mt_ending_names[at->ending]));
     }
     free(waiting);
 }
@@ -198,7 +196,7 @@ static void ranks(table *to)
 static void pending(table *to)
 {
     const mt_job *job = to->job;
-    for (const mt_job_pending *at = NULL; NEXT(at, job->pending);)
+    MT_EACH (at, &job->pending)
         ROW(to, COUNT(at->rank), COUNT(at->thread), function_of(job, at->site),
             mt_json_place(job, at->site), COUNT(MAX(at->peer, MT_ABSENT)),
             COUNT(MAX(at->tag, MT_ABSENT)), COUNT(at->duration_ns));

@@ -1,6 +1,5 @@
 /* What job.h5 has for the timeline: bins, the critical path, messages and interconnect rates. */
 #include <math.h>
-#include <sys/param.h>
 
 #include "report/html/data.h"
 

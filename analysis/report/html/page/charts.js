@@ -58,8 +58,8 @@ function rankCard({group, bars}) {
     const parts = [...STATES, ["other", "mpitally or paused"]];
     /** @param {?RankBar} bar @param {number} i */
     function toBar(bar, i) {
-        const lines = bar ? bar.parts.flatMap((ns, p) => ns ? [`${parts[p][1]}: ${timeText(ns)}`] : [])
-                          : ["no trace"];
+        const lines = !bar ? ["no trace"] :
+            bar.parts.flatMap((ns, p) => ns ? [`${parts[p][1]}: ${timeText(ns)}`] : []);
         if (bar && group > 1)
             lines.push(`most compute: rank ${bar.busiest}, ${timeText(bar.most)}`);
         return {parts: bar ? bar.parts : [], mark: bar && group > 1 ? bar.most : undefined,

@@ -117,7 +117,8 @@ function paintBlocks(pen, scene, blocks, top, height, styles) {
 
 /**
  * The stretches in which a rank was recorded.
- * @param {Pen} pen @param {Scene} scene @param {Strand} strand @param {number} top @param {number} height
+ * @param {Pen} pen @param {Scene} scene @param {Strand} strand
+ * @param {number} top @param {number} height
  */
 function paintCompute(pen, scene, strand, top, height) {
     const {binWidth, bins, shares} = scene.timeline;
@@ -203,7 +204,8 @@ function paintArrows(pen, scene, messages) {
 
 /** @param {Scene} scene */
 function rateScale(scene) {
-    const seen = scene.rates.filter(([start, span]) => start < scene.to && start + span > scene.from);
+    const seen = scene.rates.filter(([start, span]) =>
+        start < scene.to && start + span > scene.from);
     const most = Math.max(1, ...seen.map(([, span, ...bytes]) => 1e9 * Math.max(...bytes) / span));
     const y = (/** @type {number} */ rate) =>
         scene.bottom + RATES_HEIGHT - 8 - rate / most * (RATES_HEIGHT - 22);

@@ -58,7 +58,8 @@ class Scene {
                                           visits: blocksOf(lane.visits)});
         this.functions = this.longestFunctions();
         const threads = Math.max(1, ...this.strands.map(strands => strands.length));
-        this.laneHeight = Math.max(4, Math.min(30 + 14 * threads, Math.floor(520 / timeline.lanes)));
+        this.laneHeight =
+            Math.floor(Math.max(4, Math.min(30 + 14 * threads, 520 / timeline.lanes)));
         this.laneGap = this.laneHeight >= 24 ? 4 : this.laneHeight >= 8 ? 1 : 0;
         this.bottom = SCENE_TOP + timeline.lanes * this.laneHeight;
         this.from = 0;
@@ -172,7 +173,8 @@ class Scene {
         }
         if (visit && visit.start <= time)
             lines.push(`in the region ${this.labels[visit.label][0]}`);
-        return [...lines, `rank ${strand.rank}, thread ${strand.thread}`].filter(Boolean).join("\n");
+        lines.push(`rank ${strand.rank}, thread ${strand.thread}`);
+        return lines.filter(Boolean).join("\n");
     }
 
     /** @param {number} time */

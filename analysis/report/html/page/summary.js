@@ -12,7 +12,7 @@ function heading(job, themeButton) {
     if (job.wall !== null)
         facts.push(fact("wall time ", timeText(job.wall), job.running ? " so far" : ""));
     if (job.messages && job.bytes !== null)
-        facts.push(fact("", counted(job.messages, "message"), ` of ${bytesText(job.bytes)} in all`));
+        facts.push(fact("", counted(job.messages, "message"), `, ${bytesText(job.bytes)}`));
     if (job.overhead !== null && job.wall)
         facts.push(fact("estimated cost of recording ", shareText(job.overhead / job.wall), ""));
     const title = element("h1", {}, job.command || "An MPI job");

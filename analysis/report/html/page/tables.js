@@ -1,7 +1,8 @@
 /* The tables: one at a time, sortable, with a filter, and a page of rows at a time. */
 
 /** @type {Record<string, (value: number) => string>} */
-const CELL_TEXT = {time: timeText, bytes: bytesText, count: countText, share: shareText, id: String};
+const CELL_TEXT =
+    {time: timeText, bytes: bytesText, count: countText, share: shareText, id: String};
 
 /** @param {string | number | null} value @param {string} kind */
 function tableCell(value, kind) {
@@ -48,11 +49,12 @@ function tableView(table, filter) {
 
     function render() {
         const wanted = filter.value.trim().toLowerCase();
-        const rows = sortedRows(table.rows.filter(row => !wanted || columns.some(({kind, index}) => {
+        const matching = table.rows.filter(row => !wanted || columns.some(({kind, index}) => {
             const value = row[index];
             return typeof value === "string" ? value.toLowerCase().includes(wanted)
                                              : kind === "id" && String(value) === wanted;
-        })), key, direction);
+        }));
+        const rows = sortedRows(matching, key, direction);
         const body = rows.slice(0, limit).map(row =>
             element("tr", {}, ...columns.map(({kind, index}) => tableCell(row[index], kind))));
         const cut = table.total === table.rows.length ? "" :
@@ -73,7 +75,8 @@ function tableView(table, filter) {
 /** @param {Table[]} all */
 function tablesCard(all) {
     const tables = all.filter(table => table.rows.length);
-    const filter = element("input", {type: "search", placeholder: "Filter", "aria-label": "Filter"});
+    const filter =
+        element("input", {type: "search", placeholder: "Filter", "aria-label": "Filter"});
     const views = tables.map(table => tableView(table, filter));
     const shown = element("div", {});
     const tabs = choice(tables.map(table => table.title), show);

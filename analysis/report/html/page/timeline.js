@@ -11,7 +11,8 @@ function steer(scene, canvas, changed) {
     const pan = (/** @type {number} */ pixels) => scene.show(
         scene.time(SCENE_LEFT + pixels), scene.to - scene.from);
     canvas.addEventListener("wheel", event => {
-        const pixels = event.deltaMode ? 30 : 1, whole = scene.to - scene.from >= scene.timeline.length;
+        const pixels = event.deltaMode ? 30 : 1;
+        const whole = scene.to - scene.from >= scene.timeline.length;
         const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
         if (whole && !sideways && event.deltaY > 0)
             return; // nothing to zoom out of, so the page scrolls on
@@ -107,7 +108,7 @@ function timelineCard(timeline, detail) {
         const zoomedIn = scene.to - scene.from < timeline.length / 6;
         scene.width = width - SCENE_LEFT;
         scene.showsCalls = detail !== null && (mode.index ? mode.index === 2 : zoomedIn);
-        scene.rates = timeline.rates.length ? rowsOf(timeline.rates[node.selectedIndex].steps, 4) : [];
+        scene.rates = rowsOf(node.length ? timeline.rates[node.selectedIndex].steps : [], 4);
         const messages = !arrows.input.checked ? [] : scene.messages.filter(row =>
             row[4] <= scene.to && row[4] + row[5] >= scene.from);
         const tooMany = messages.length > mostArrows(scene);
