@@ -37,7 +37,7 @@ class Target:
         met = self.value >= self.limit if self.at_least else self.value <= self.limit
         verdict = "no result" if math.isnan(self.value) else "met" if met else "MISSED"
         bound = f"{'at least' if self.at_least else 'at most'} {self.limit:g}"
-        return f"  {self.measure:<62}{self.value:8.3f}  {bound:<13} {verdict}"
+        return f"  {self.measure:<66}{self.value:8.3f}  {bound:<13} {verdict}"
 
 
 def ratio(part, whole):
