@@ -54,7 +54,7 @@ def test_a_cycle_is_named_while_the_job_runs_and_after_it_is_killed(job):
                 rf"rank 1 {verb} in {RECEIVE} for rank 0 \(tag 7\)\.")
 
     with hung(job, 2, "ring") as running:
-        await_screen(job, ".*hangs ring: 2 ranks, 2 running", cycle("waits"),
+        await_screen(job, "hangs ring: 2 ranks, 2 running", cycle("waits"),
                      rf"The last signs of life are at most {TIME} old\.",
                      f"0 +{TIME}  in {RECEIVE} from 1, tag 7",
                      f"1 +{TIME}  in {RECEIVE} from 0, tag 7")

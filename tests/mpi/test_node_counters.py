@@ -9,11 +9,12 @@ import pytest
 
 from support import build
 from support.interconnect import (Machine, cxi_device, files_in, ib_port, is_alive, mx_text,
-                                  net_table, wait_until)
+                                  net_table, wait_until, why_no_namespaces)
 
 SENT, RECEIVED, ERROR, CONGESTION, GAUGE = (1 << bit for bit in range(2, 7))
 SATURATED, RESET, DROPPED = 4, 8, 16
 IB = "infiniband:::"
+HELPER_PID = "$(cut -d' ' -f4 /proc/$PPID/stat)"  # the stand-in command's grandparent
 
 
 class Traces:
@@ -113,12 +114,13 @@ def test_a_command_that_fails_later_keeps_its_count_as_a_lower_bound(job):
 
 
 def test_the_helper_holds_nothing_of_the_job_and_cleans_up_after_a_kill(job):
-    machine = Machine(job.directory, mx_stage(0), mx_stage(1), command="mx_counters")
+    machine = Machine(job.directory, {**mx_stage(0), "misdeed": f"echo {HELPER_PID} >>helper"},
+                      mx_stage(1), command="mx_counters")
     running = job.start(build.MPIRUN, "-np", 2, "mpitally", "record", "-o", job.trace,
                         build.program("mpi/node/stages.c"), "hang", env=machine.environment(job))
     try:
         wait_until((job.directory / "hanging").exists)
-        helper, = helpers_of(machine)
+        helper = Path("/proc", (job.directory / "helper").read_text().split()[0])
         board = Path(helper.joinpath("cmdline").read_text().split("\0")[1])
         assert {os.readlink(fd) for fd in helper.glob("fd/*")} == {"/dev/null", str(board)}
         assert board.stat().st_mode & 0o777 == 0o600
@@ -131,14 +133,32 @@ def test_the_helper_holds_nothing_of_the_job_and_cleans_up_after_a_kill(job):
     assert not board.exists()
 
 
-def helpers_of(machine):
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            if (process.joinpath("comm").read_text() == "mpitally-node\n"
-                    and bytes(machine.root) in process.joinpath("environ").read_bytes()):
-                yield process
-        except OSError:
-            pass
+def test_the_job_outlives_a_helper_that_is_killed(job):
+    machine = Machine(job.directory, mx_stage(0), mx_stage(1), {"misdeed": f"kill -9 {HELPER_PID}"},
+                      command="mx_counters")
+    assert record(job, machine, "--interval", "0", ranks=1) == [
+        "mpitally: some mx counts are lower bounds: mpitally-node stopped answering"]
+    assert network(job)["mx:::NET_RECV_KBYTES"] == 7 * 1024
+
+
+@pytest.mark.tsan
+@pytest.mark.sanitize
+@pytest.mark.parametrize("interval", ["0", "1us"])
+def test_threads_and_ranks_that_all_sample_make_one_rising_series(job, interval):
+    machine = Machine(job.directory, *(net_table(eth0=[step**2] * 16) for step in range(20)))
+    assert record(job, machine, "--interval", interval, mode=["threads"]) == []
+    values = [value for _, value, _ in sorted(Traces(job.trace).samples["net:::eth0:tx:bytes"])]
+    assert values == sorted(values) and values[-1] == 19**2 and len(set(values)) > 2
+
+
+@pytest.mark.skipif(bool(why_no_namespaces()), reason=str(why_no_namespaces()))
+def test_a_full_dev_shm_costs_only_the_nodes_counters(job):
+    done = job.run("unshare", "--mount", "sh", "-c",
+                   'mount -t tmpfs -o size=4k none /dev/shm && "$@" && ls /dev/shm', "sh",
+                   build.MPIRUN, "-np", 1, "mpitally", "record", "-o", job.trace,
+                   build.program("mpi/node/stages.c"))
+    assert "no interconnect counters: no room for a file in /dev/shm" in done.stderr
+    assert done.stdout == "" and job.summary()["complete"] == 1 and network(job) == {}
 
 
 @pytest.fixture(scope="module")
@@ -198,12 +218,12 @@ def test_each_byte_on_a_wire_is_in_one_sent_counter(fabric):
 
 
 @pytest.mark.parametrize("counter, total, flag", [
-    ("mlx4_0_1_ext:port_xmit_data", 4 * 99, SATURATED), ("mlx5_0_1:link_downed", 0, SATURATED),
+    ("mlx4_0_1_ext:port_xmit_data", 4 * 99, SATURATED), ("mlx5_0_1:link_downed", None, SATURATED),
     ("mlx4_0_1_ext:port_rcv_data", 4 * (1000 + 70), RESET),
     ("hfi1_0_1_ext:port_xmit_data", 4 * 20, DROPPED)])
 def test_a_count_that_is_a_lower_bound_says_why(fabric, counter, total, flag):
     totals, traces, _ = fabric
-    assert (totals[IB + counter], traces.quality[IB + counter]) == (total, flag)
+    assert (totals.get(IB + counter), traces.quality[IB + counter]) == (total, flag)
 
 
 @pytest.mark.parametrize("event, reason", [

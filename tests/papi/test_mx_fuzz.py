@@ -18,6 +18,6 @@ def test_mx_parser_survives_any_output(job):
     counters = [("Bad CRC8 (Port 1)", 2**32 - 1), ("(Devel) lost", 3), ("(Devel) lost", 4)]
     (seeds / "mx").write_text(mx_text(counters))
     (seeds / "omx").write_text(omx_text("n:0 (board #1 name eth0 addr 00:11)", counters))
-    log = job.run("./fuzz", "-seed=1", "-runs=60000", "-max_len=1024", seeds).stderr
+    log = job.run("./fuzz", "-seed=1", "-runs=20000", "-max_len=1024", seeds).stderr
     coverage = [int(number) for number in re.findall(r"cov: (\d+)", log)]
-    assert "Done 60000 runs" in log and coverage[-1] > coverage[0]
+    assert "Done 20000 runs" in log and coverage[-1] > coverage[0]

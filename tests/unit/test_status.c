@@ -49,7 +49,7 @@ static void name_sites(mt_profile *p)
     assert_int_equal(MT_APPEND(&p->last_calls, 0, ALLREDUCE, 0), MT_OK);
 }
 
-/* Checks the screen of a running job in which `act` says what each rank does. */
+/* Checks the screen of a job in which `act` says what each rank does. */
 static void expect(int ranks, void (*act)(mt_profile *, int rank), const char *const *texts)
 {
     mt_scene scene = {0};
@@ -176,6 +176,24 @@ TEST(a_rank_that_exited_and_an_old_view_are_told, 3, "\nRank 1 exited without MP
         p->info.epoch_offset_ns = -30 * MT_NS_PER_SECOND;
 }
 
+TEST(the_rank_that_crashed_is_told_from_those_killed_after_it, 3, "\nRank 1 died first, ",
+     "; ranks 0,2 waited for it.\n")
+{
+    p->info.ending = MT_ENDING_UNKNOWN;
+    if (rank == 1)
+        p->info.seen_ns -= 2 * MT_NS_PER_SECOND;
+    else
+        await(p, RECV, RECV, MT_OP_RECEIVE, 1);
+}
+
+TEST(a_deadlock_is_still_named_when_its_ranks_were_killed_one_by_one, 2, "\nRank 0 died first, ",
+     "\nDeadlock, a cycle of 2 ranks: rank 0 waited")
+{
+    p->info.ending = MT_ENDING_UNKNOWN;
+    p->info.seen_ns -= rank ? 0 : 10 * MT_NS_PER_SECOND;
+    await(p, RECV, RECV, MT_OP_RECEIVE, !rank);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +207,8 @@ int main(void)
         cmocka_unit_test(wildcards_all_round_are_a_deadlock),
         cmocka_unit_test(roots_that_differ_are_different_collectives),
         cmocka_unit_test(a_rank_that_exited_and_an_old_view_are_told),
+        cmocka_unit_test(the_rank_that_crashed_is_told_from_those_killed_after_it),
+        cmocka_unit_test(a_deadlock_is_still_named_when_its_ranks_were_killed_one_by_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

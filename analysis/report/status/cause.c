@@ -93,8 +93,7 @@ static void tell_mismatches(story *s)
     }
 }
 
-/* An edge to a target that cannot get on either, or 0. A wildcard leads back to its own rank only
- * if there is no other. */
+/* An edge to a target that waits and cannot get on either, or 0. */
 static size_t stuck_edge(const story *s, size_t vertex)
 {
     const mt_vertex *from = &s->graph.vertices.rows[vertex];
@@ -205,8 +204,8 @@ static plight plight_of(const story *s, int32_t rank)
         return UNSEEN;
     if (fate == MT_FATE_ABORTED || fate == MT_FATE_EXITED)
         return fate == MT_FATE_ABORTED ? ABORTED : EXITED;
-    if (vertex->is_final)
-        return fate == MT_FATE_FINALIZED || mt_graph_finalizer(s->scene, rank) ? FINISHED : DEAD;
+    if (vertex->is_final || vertex->has_died)
+        return vertex->has_died ? DEAD : FINISHED;
     if (!vertex->first_out)
         return COMPUTING;
     for (size_t e = vertex->first_out; e; e = s->graph.edges.rows[e].next_out)

@@ -231,10 +231,21 @@ static bool is_listener(const mt_scene *scene, const mt_scene_thread *thread)
     return has_worker && thread->ops && !names_a_peer;
 }
 
-/* A heartbeat comes once a second, so ranks that were killed together differ by about that. */
+/* Ranks that were killed together differ by one period of the heartbeat, which grows from a
+ * fiftieth of the run to a second, and by the time that the killing takes. */
 static bool died_early(const mt_scene_rank *rank, bool any_alive, int64_t last_epoch_ns)
 {
-    return any_alive || mt_minus(last_epoch_ns, rank->seen_epoch_ns) > (int64_t)3 * LONG_NS;
+    int64_t slack_ns = MIN(rank->ran_ns / 50, LONG_NS) + LONG_NS / 2;
+    return rank->fate == MT_FATE_SILENT &&
+           (any_alive || mt_minus(last_epoch_ns, rank->seen_epoch_ns) > slack_ns);
+}
+
+static bool has_waited_long(const mt_scene *scene, int32_t rank)
+{
+    MT_EACH_THREAD (thread, scene, rank)
+        if (thread->is_in_mpi && thread->duration_ns >= LONG_NS)
+            return true;
+    return false;
 }
 
 static mt_status link_ranks(mt_graph *graph)
@@ -247,10 +258,12 @@ static mt_status link_ranks(mt_graph *graph)
             last_epoch_ns = MAX(last_epoch_ns, rank->seen_epoch_ns);
     for (int32_t i = 0; (size_t)i < scene->ranks.count; i++) {
         const mt_scene_rank *rank = &scene->ranks.rows[i];
-        graph->vertices.rows[i].is_final =
-            rank->fate > MT_FATE_SILENT || mt_graph_finalizer(scene, i) ||
-            (rank->fate == MT_FATE_SILENT && died_early(rank, any_alive, last_epoch_ns));
-        if (graph->vertices.rows[i].is_final)
+        mt_vertex *vertex = &graph->vertices.rows[i];
+        bool has_ended = rank->fate > MT_FATE_SILENT || mt_graph_finalizer(scene, i);
+        vertex->has_died = !has_ended && died_early(rank, any_alive, last_epoch_ns);
+        /* A rank that hung before it died is still a link of that hang. */
+        vertex->is_final = has_ended || (vertex->has_died && !has_waited_long(scene, i));
+        if (vertex->is_final)
             continue;
         MT_EACH_THREAD (thread, scene, i)
             if (thread->is_in_mpi && !is_listener(scene, thread))

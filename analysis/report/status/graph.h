@@ -25,6 +25,7 @@ typedef struct {
     size_t needs;  /* how many more of its targets must get on before it can */
     bool is_free;  /* it can get on, now or after others have */
     bool is_final; /* it never will, whatever others do */
+    bool has_died; /* a rank that fell silent before the others */
     bool is_guess; /* a thread whose messages all seem sent, but which goes on waiting */
     size_t mark;   /* for whoever walks the graph */
 } mt_vertex;

@@ -197,6 +197,7 @@ mt_status mt_scene_add(mt_scene *scene, const mt_profile *profile, mt_places **p
     mt_scene_rank *rank = &scene->ranks.rows[info->rank];
     *rank = (mt_scene_rank){.fate = fate_of(profile),
                             .seen_epoch_ns = mt_plus(info->seen_ns, info->epoch_offset_ns),
+                            .ran_ns = MAX(mt_minus(info->seen_ns, info->start_ns), 0),
                             .read_after_ns = read_after_ns,
                             .first_thread = scene->threads.count,
                             .first_step = scene->steps.count};

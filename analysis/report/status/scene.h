@@ -58,7 +58,7 @@ typedef struct {
 
 typedef struct {
     mt_fate fate;
-    int64_t seen_epoch_ns;
+    int64_t seen_epoch_ns, ran_ns;
     int64_t read_after_ns; /* how long after the first rank's file this one's was read */
     bool has_traffic;      /* false if the scene had no room for its counts */
     size_t first_thread, threads, first_step, steps, first_traffic, traffics;

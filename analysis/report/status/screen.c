@@ -20,9 +20,11 @@ static void print_census(FILE *out, const mt_scene *scene)
         [MT_FATE_ABORTED] = "aborted",        [MT_FATE_EXITED] = "exited",
     };
     char command[COMMAND_BYTES + 1];
-    snprintf(command, sizeof command, "%s", scene->command);
+    const char *slash = memrchr(scene->command, '/', strcspn(scene->command, " "));
+    const char *program = slash ? slash + 1 : scene->command;
+    snprintf(command, sizeof command, "%s", program);
     mt_text_mend(command);
-    fprintf(out, "%s%s: %zu rank%s", command, strlen(scene->command) > COMMAND_BYTES ? "..." : "",
+    fprintf(out, "%s%s: %zu rank%s", command, strlen(program) > COMMAND_BYTES ? "..." : "",
             scene->ranks.count, mt_words_plural((int64_t)scene->ranks.count));
     for (mt_fate fate = 0; fate < MT_COUNT(names); fate++) {
         size_t count = mt_scene_count(scene, fate);

@@ -2,8 +2,10 @@
  *
  *   stages          goes straight through
  *   stages linger   stays in each stage, calling MPI, until the stand-in command has run twice
+ *   stages threads  has two more threads call MPI meanwhile
  *   stages hang     never ends, once it has made the file "hanging" */
 #include <mpi.h>
+#include <pthread.h>
 
 #include "support/stages.h"
 
@@ -22,13 +24,23 @@ static void linger(void)
     }
 }
 
+static void *call_mpi(void *unused)
+{
+    for (int i = 0, size; i < 100; i++)
+        MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return unused;
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
-    int rank, unused = 0;
+    int rank, level, unused = 0, thread_count = strcmp(mode, "threads") ? 0 : 2;
+    pthread_t threads[2];
     MPI_Op step;
     watch_children();
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, thread_count ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    for (int i = 0; i < thread_count; i++)
+        pthread_create(&threads[i], NULL, call_mpi, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Op_create(move_on, 1, &step);
     for (int stage = 1; stage_exists(stage); stage++) {
@@ -39,6 +51,8 @@ int main(int argc, char **argv)
         if (!strcmp(mode, "linger"))
             linger();
     }
+    for (int i = 0; i < thread_count; i++)
+        pthread_join(threads[i], NULL);
     if (!strcmp(mode, "hang") && mkdir("hanging", S_IRWXU) == 0)
         pause();
     MPI_Finalize();
