@@ -26,12 +26,22 @@ size_t mt_command_parse_count(struct argp_state *state, const char *option, cons
     return (size_t)count;
 }
 
+/* A closed pipe ends a command as usual, but only once its scratch files are gone. */
+static void mask_broken_pipe(int how)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(how, &signals, NULL);
+}
+
 void mt_command_parse(const struct argp *parser, int argc, char **argv, void *input)
 {
     /* Past `ulimit -f`, a write should fail with a message. */
     signal(SIGXFSZ, SIG_IGN);
     argp_err_exit_status = MT_EXIT_USAGE;
     argp_parse(parser, argc, argv, 0, NULL, input);
+    mask_broken_pipe(SIG_BLOCK);
 }
 
 void mt_command_warn(const mt_job *job, bool about_timeline)
@@ -45,6 +55,7 @@ int mt_command_finish(mt_status status)
 {
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == MT_OK)
         status = mt_fail(MT_ERR_SYSTEM, "cannot write the output: %m");
+    mask_broken_pipe(SIG_UNBLOCK);
     if (status == MT_OK)
         return MT_EXIT_DONE;
     mt_say("%s", mt_error_text());

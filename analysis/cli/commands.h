@@ -33,7 +33,8 @@ void mt_command_parse(const struct argp *parser, int argc, char **argv, void *in
 /* Says on standard error what makes the job's figures partial. */
 void mt_command_warn(const mt_job *job, bool about_timeline);
 
-/* Flushes standard output, says what failed if anything did, and gives the exit status. */
+/* Call it once all is closed. Flushes standard output, says what failed if anything did, and gives
+ * the exit status. */
 int mt_command_finish(mt_status status);
 
 #endif

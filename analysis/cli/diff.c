@@ -99,11 +99,13 @@ int mt_diff_command(int argc, char **argv)
     mt_diff_run *runs = calloc(asked.count + 1, sizeof *runs);
     if (!runs)
         return mt_command_finish(mt_fail_memory());
-    int result = mt_command_finish(compare(&asked, runs));
-    if (result == MT_EXIT_DONE && !isnan(asked.limit_percent))
-        result = judge(&asked, runs);
+    mt_status status = compare(&asked, runs);
+    fflush(stdout);
+    int verdict =
+        status == MT_OK && !isnan(asked.limit_percent) ? judge(&asked, runs) : MT_EXIT_DONE;
     for (size_t i = 0; i < asked.count; i++)
         mt_job_close(&runs[i].job);
     free(runs);
-    return result;
+    int result = mt_command_finish(status);
+    return result == MT_EXIT_DONE ? verdict : result;
 }

@@ -8,3 +8,7 @@ mpitally_analysis_SOURCES = analysis/cli/main.c analysis/cli/pack.c analysis/cli
 	analysis/cli/report.c analysis/cli/diff.c
 mpitally_analysis_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
 mpitally_analysis_LDADD = libcommands.la libexport.la libhtml.la libstatus.la libreport.la libmodel.la
+
+dist_man1_MANS = analysis/cli/manual/mpitally.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = analysis/cli/manual/mpitally.bash

@@ -1,8 +1,11 @@
 /* mpitally report DIR */
 #include "report/terminal/report.h"
 
+#include <stdlib.h>
+
 #include "cli/commands.h"
 #include "report/html/html.h"
+#include "report/status/status.h"
 
 enum { KEY_HTML = 0x100 };
 
@@ -36,11 +39,23 @@ static const struct argp parser = {
     .doc = "Say where the time of the run in DIR went, and which rank caused it."
            "\vDIR may be a job.h5, and the job may be finished, killed or still running."};
 
+/* The cause of a standstill needs the rank files. Without it the report is still of use. */
+static mt_status print(const mt_job *job, const mt_findings *findings, size_t top)
+{
+    char *standstill = NULL;
+    if (!mt_job_is_finished(job) && job->run.files.count > 0 &&
+        mt_status_explain(job->run.directory, &standstill) != MT_OK)
+        standstill = NULL;
+    mt_status status = mt_report_print(stdout, job, findings, standstill, top);
+    free(standstill);
+    return status;
+}
+
 static mt_status report(const request *asked, mt_job *job, mt_findings *findings)
 {
     MT_TRY(mt_job_open(asked->directory, job));
     MT_TRY(mt_findings_make(job, findings));
-    MT_TRY(mt_report_print(stdout, job, findings, asked->top));
+    MT_TRY(print(job, findings, asked->top));
     if (!asked->html)
         return MT_OK;
     MT_TRY(mt_html_write(job, findings, asked->html));

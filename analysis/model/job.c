@@ -23,6 +23,14 @@ mt_status mt_job_note_add(mt_job *job, mt_note_kind kind, const char *format, ..
     return MT_APPEND(&job->notes, kind, kept);
 }
 
+bool mt_job_is_finished(const mt_job *job)
+{
+    MT_EACH (rank, &job->ranks)
+        if (rank->ending != MT_ENDING_FINALIZED)
+            return false;
+    return true;
+}
+
 static int compare_rank(const void *rank, const void *row)
 {
     return MT_ORDER(*(const int32_t *)rank, ((const mt_job_rank *)row)->rank);

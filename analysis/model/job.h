@@ -198,6 +198,9 @@ extern const mt_format mt_job_format;
 mt_status mt_job_open(const char *path, mt_job *job);
 void mt_job_close(mt_job *job);
 
+/* Whether all the ranks that were read reached MPI_Finalize. */
+bool mt_job_is_finished(const mt_job *job);
+
 /* NULL if that rank was not read. */
 const mt_job_rank *mt_job_find_rank(const mt_job *job, int32_t rank);
 

@@ -1,4 +1,6 @@
 /* For a job that did not finish: how each rank ended and where it stood, like ranks together. */
+#include <string.h>
+
 #include "model/index.h"
 #include "model/rank_list.h"
 #include "model/rows.h"
@@ -78,14 +80,25 @@ static void print_group(const mt_report *report, const group *each)
     mt_grid_cell(page, "%s", mt_words_ns((double)each->longest_ns).text);
 }
 
+static void print_standstill(const mt_report *report)
+{
+    const char *line = report->standstill;
+    if (!line || !*line)
+        return;
+    mt_page_gap(report->page);
+    for (size_t shown = 0; *line && shown < report->top; shown++) {
+        int length = (int)strcspn(line, "\n");
+        (shown ? mt_page_text : mt_page_headline)(report->page, "", "%.*s", length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
 mt_status mt_report_endings(const mt_report *report)
 {
     const mt_job *job = report->job;
-    bool finished = true;
-    MT_EACH (rank, &job->ranks)
-        finished &= rank->ending == MT_ENDING_FINALIZED;
-    if (finished)
+    if (mt_job_is_finished(job))
         return MT_OK;
+    print_standstill(report);
     grouping all = {0};
     mt_status status = gather(job, &all);
     size_t shown = MIN(all.groups.count, 2 * report->top);
@@ -97,9 +110,6 @@ mt_status mt_report_endings(const mt_report *report)
     if (all.groups.count > shown)
         mt_page_text(report->page, "", "The table 'pending' of 'mpitally query' has %zu more.",
                      all.groups.count - shown);
-    if (job->pending.count > 0 && job->run.files.count > 0)
-        mt_page_text(report->page, "", "'mpitally status %s' says who waits for whom.",
-                     job->run.directory);
     mt_index_free(&all.index);
     free(all.groups.rows);
     return status;

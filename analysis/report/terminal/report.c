@@ -189,10 +189,11 @@ static mt_status print_all(const mt_report *report, const mt_findings *findings)
     return MT_OK;
 }
 
-mt_status mt_report_print(FILE *stream, const mt_job *job, const mt_findings *findings, size_t top)
+mt_status mt_report_print(FILE *stream, const mt_job *job, const mt_findings *findings,
+                          const char *standstill, size_t top)
 {
     mt_page page = mt_page_begin(stream);
-    mt_report report = {.page = &page, .job = job, .top = top};
+    mt_report report = {.page = &page, .job = job, .standstill = standstill, .top = top};
     MT_EACH (rank, &job->ranks)
         report.wall_sum_ns += (double)MAX(rank->wall_ns, 0);
     mt_status status = mt_loads_make(job, &report.loads);

@@ -8,14 +8,17 @@
 
 enum { MT_REPORT_TOP = 5 };
 
-/* A table has at most `top` rows. */
-mt_status mt_report_print(FILE *stream, const mt_job *job, const mt_findings *findings, size_t top);
+/* A table has at most `top` rows. `standstill` is lines on why an unfinished job stood where it
+ * did, or NULL. */
+mt_status mt_report_print(FILE *stream, const mt_job *job, const mt_findings *findings,
+                          const char *standstill, size_t top);
 
 /* Its parts. */
 typedef struct {
     mt_page *page;
     const mt_job *job;
     mt_loads loads;
+    const char *standstill;
     size_t top;
     double wall_sum_ns; /* of all ranks */
 } mt_report;

@@ -1,0 +1,151 @@
+"""The findings: exact on made-up runs, and on real programs with a planted habit."""
+
+import os
+
+import pytest
+
+from support import build, made_up
+from support.made_up import ERROR, NODE, SECOND, site
+
+pytestmark = pytest.mark.sanitize
+HABITS = "analysis/habits.c"
+
+
+def only(job, kind):
+    (finding,) = job.query("findings")
+    assert finding["kind"] == kind
+    return finding
+
+
+@pytest.mark.parametrize("compute, headline, gain", [
+    ([9.2, 2], "Rank 1 waits because rank 0 computes 4.6 times as long.", 3.6),
+    ([2, 2, 8, 2], "Ranks 0-1,3 wait because rank 2 computes 4.0 times as long.", 4.5),
+    ([6, 6, 9, 9], "Ranks 0-1 wait because ranks 2-3 compute 50% longer.", 1.5),
+    ([0, 10], "Rank 0 waits because rank 1 does nearly all the work.", 5),
+])
+def test_imbalance_opens_the_report(job, compute, headline, gain):
+    made_up.run(job.trace, compute)
+    assert only(job, "imbalance")["gain_seconds"] == gain
+    assert job.mpitally("report", job.trace).stdout.splitlines()[2] == f"1. {headline}"
+
+
+def test_slight_imbalance_is_no_finding(job):
+    made_up.run(job.trace, [9, 9.5, 9.9])
+    assert job.query("findings") == []
+
+
+def two_nodes(job, instructions):
+    for rank, compute in enumerate([6, 6, 9, 9]):
+        made_up.rank(job.trace, rank, 4, mpi=10 - compute, host=f"n{rank // 2}",
+                     events=[dict(name="PAPI_TOT_INS")],
+                     counters=[dict(total=instructions[rank] + 500, in_mpi=500)])
+
+
+def test_equal_instructions_in_more_time_blame_the_node(job):
+    two_nodes(job, [1000, 1000, 1010, 1010])
+    finding = only(job, "slow_node")
+    assert finding["headline"] == "Node n1 is slow: the same work takes 50% longer there."
+    assert finding["gain_seconds"] == 3
+
+
+def test_more_instructions_blame_the_load(job):
+    two_nodes(job, [1000, 1000, 1500, 1500])
+    assert "node n1" in only(job, "imbalance")["evidence"]
+
+
+@pytest.mark.parametrize("cpus, cpu_seconds, gains", [
+    ("3", 5, [5]), ("3", 0.001, []), ("2-3", 5, [])], ids=["shared", "asleep", "enough cores"])
+def test_ranks_that_share_a_core(job, cpus, cpu_seconds, gains):
+    made_up.run(job.trace, [10, 10], cpus=cpus, preemptions=2000,
+                events=[dict(name="perf::TASK-CLOCK", unit="ns")],
+                counters=[dict(total=int(cpu_seconds * SECOND))])
+    assert [(f["kind"], f["gain_seconds"]) for f in job.query("findings")] == [
+        ("shared_core", gain) for gain in gains]
+
+
+def chatter(size, peer, messages=10**6):
+    sent = dict(messages_sent=messages, bytes_sent=size * messages)
+    return dict(sites=[site("MPI_Send", 4, messages, message_bytes=size * messages, **sent)],
+                peers=[dict(peer=peer, **sent)],
+                sizes=[dict(min_bytes=size, messages=messages, bytes=size * messages)],
+                profile_mode=1, timeline_end_ns=made_up.START)
+
+
+@pytest.mark.parametrize("size, messages, found", [(8, 10**6, 1), (65536, 10**6, 0), (8, 100, 0)])
+def test_many_tiny_messages(job, size, messages, found):
+    for rank in range(2):
+        made_up.rank(job.trace, rank, 2, mpi=4, **chatter(size, 1 - rank, messages))
+    assert [(f["headline"], f["gain_seconds"], f["place"]) for f in job.query("findings")] == [
+        ("Time goes to 2.00 M tiny messages, of 8 B on average.", pytest.approx(4),
+         "MPI_Send in app+0x10, with 2.00 M of them")] * found
+
+
+POLLS = site("MPI_Test", 3, 50001, polls=50000, poll_ns=3 * SECOND)
+
+
+def test_busy_polling(job):
+    made_up.rank(job.trace, 0, 2, mpi=3)
+    made_up.rank(job.trace, 1, 2, mpi=3, sites=[POLLS])
+    finding = only(job, "busy_polling")
+    assert finding["headline"] == "Rank 1 polls busily: 50,000 calls find nothing."
+    assert "30% of its time" in finding["evidence"] and "MPI_Test" in finding["place"]
+
+
+ERRORS = dict(events=[dict(name="symbol_error", flags=NODE | ERROR)],
+              counters=[dict(thread=-1, total=12)])
+
+
+def test_interconnect_errors(job):
+    made_up.rank(job.trace, 0, 2)
+    made_up.rank(job.trace, 1, 2, host="n1", **ERRORS)
+    finding = only(job, "interconnect_errors")
+    assert "node n1" in finding["headline"] and "symbol_error rose by 12" in finding["evidence"]
+    assert finding["gain_seconds"] is None
+
+
+def test_findings_are_ranked_by_the_time_at_stake(job):
+    for rank, mpi in enumerate([2, 9]):
+        tables = chatter(8, 1 - rank)
+        tables["sites"] += [POLLS] * rank
+        made_up.rank(job.trace, rank, 2, mpi=mpi, cpus="0", **tables, **ERRORS)
+    assert [(f["kind"], f["gain_seconds"]) for f in job.query("findings")] == [
+        ("shared_core", 4), ("imbalance", 3.5), ("tiny_messages", pytest.approx(2)),
+        ("busy_polling", 1.5), ("interconnect_errors", None)]
+
+
+def line_of(comment):
+    lines = (build.SOURCE / "tests" / HABITS).read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if comment in line)
+
+
+def test_planted_delay_is_placed_between_its_calls(job):
+    job.record(2, build.program(HABITS), "late")
+    first = job.query("findings")[0]
+    assert (first["kind"], first["rank"]) == ("imbalance", 1)
+    assert first["place"] == (
+        f"rank 1's work between MPI_Barrier in late (habits.c:{line_of('before the delay')}) "
+        f"and MPI_Barrier in late (habits.c:{line_of('after the delay')})")
+    report = job.mpitally("report", job.trace).stdout
+    assert "mpitally's overhead" in report
+    assert len(report.splitlines()) <= 50 and max(map(len, report.splitlines())) <= 100
+
+
+def test_planted_chain(job):
+    job.record(3, build.program(HABITS), "chain")
+    first, summary = job.query("findings")[0], job.summary()
+    assert first["kind"] == "serial_chain" and first["gain_seconds"] > 0.3
+    assert summary["serialisation_efficiency"] < 0.5
+    assert summary["serialisation_efficiency"] * summary["transfer_efficiency"] == pytest.approx(
+        summary["communication_efficiency"])
+
+
+def test_balanced_run_has_none(job):
+    job.record(2, build.program(HABITS), "balanced")
+    assert "No findings" in job.mpitally("report", job.trace).stdout
+
+
+def test_ranks_pinned_to_one_core(job):
+    cpu = min(os.sched_getaffinity(0))
+    job.mpirun(2, "taskset", "-c", cpu, "mpitally", "record", "-o", job.trace,
+               build.program(HABITS), "spin")
+    assert "Ranks 0-1 share 1 core." in [f["headline"] for f in job.query("findings")]
