@@ -148,8 +148,10 @@ static inline mt_action mt_rule_release(bool may_ask, uint64_t handle)
 {
     mt_action action = mt_action_empty(may_ask);
     mt_comm *comm = mt_comm_find(handle);
-    if (comm)
+    if (comm) {
         mt_action_set(&action, MT_OP_MANAGE, comm);
+        action.released_key = comm->key;
+    }
     return action;
 }
 

@@ -14,9 +14,10 @@
 #pragma GCC visibility push(hidden)
 
 typedef struct {
-    mt_op op;         /* of kind MT_OP_NONE if there is nothing to record */
-    mt_comm *ordered; /* of a collective: where it takes its sequence number */
-    mt_ranks sources; /* of MPI_ANY_SOURCE */
+    mt_op op;              /* of kind MT_OP_NONE if there is nothing to record */
+    mt_comm *ordered;      /* of a collective: where it takes its sequence number */
+    mt_ranks sources;      /* of MPI_ANY_SOURCE */
+    uint64_t released_key; /* of the communicator that the call frees */
     bool may_ask, unsure;
 } mt_action;
 

@@ -241,10 +241,10 @@ mt_comm *mt_comm_adopt_file(MPI_File file)
     return adopt(draft_of_group(group), MT_FILE_HANDLE(file), "file");
 }
 
-void mt_comm_forget(mt_comm *comm, uint32_t id)
+void mt_comm_forget(mt_comm *comm, uint64_t key)
 {
     pthread_mutex_lock(&mt_comms.lock);
-    if (comm && comm->id == id)
+    if (comm && comm->id != MT_COMM_NONE && comm->key == key)
         remove_locked(comm);
     pthread_mutex_unlock(&mt_comms.lock);
 }

@@ -61,8 +61,8 @@ mt_comm *mt_comm_adopt(MPI_Comm comm);
 mt_comm *mt_comm_adopt_window(MPI_Win window);
 mt_comm *mt_comm_adopt_file(MPI_File file);
 
-/* After it has been freed, when another thread may already have replaced it: hence the id. */
-void mt_comm_forget(mt_comm *comm, uint32_t id);
+/* After it has been freed, when another thread may already have replaced it: hence the key. */
+void mt_comm_forget(mt_comm *comm, uint64_t key);
 
 void mt_comm_rename(uint64_t handle, const char *name);
 

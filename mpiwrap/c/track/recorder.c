@@ -17,9 +17,7 @@ void mt_plain_finish(mt_call *call)
 
 mt_op mt_record_unseen(mt_record_type type, mt_op op)
 {
-    if (type == MT_RECORD_COMPLETE)
-        op.flags |= MT_OP_ENDED_UNSEEN;
-    else
+    if (type != MT_RECORD_COMPLETE)
         op.flags |= MT_OP_PAUSED;
     mt_call *outer = mt_own_call;
     if (!outer || !outer->frame)
@@ -28,7 +26,7 @@ mt_op mt_record_unseen(mt_record_type type, mt_op op)
         outer->next_request += (uint64_t)MT_MAX_SLOTS * MT_MAX_SITES;
         op.request = outer->next_request | outer->site;
     }
-    mt_call_add(outer, type, &op);
+    mt_call_add_paused(outer, type, op);
     if (outer->cursor > outer->limit)
         mt_call_make_room(outer);
     return op;
