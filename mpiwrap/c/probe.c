@@ -32,6 +32,7 @@ static void found(probe what, int result, const MPI_Status *status, const MPI_Me
     if (action.op.kind != MT_OP_NONE) {
         mt_status_resolve(status, action.sources, &action.op);
         action.sources = (mt_ranks){0};
+        action.op.bytes_received = message ? mt_status_bytes(status) : 0;
         if (message)
             mt_request_keep(what.call, mt_request_post(what.call, &action, NULL),
                             MT_HANDLE(*message));

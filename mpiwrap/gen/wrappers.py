@@ -7,7 +7,7 @@ from roles import Clauses
 
 ACTIONS = ("action", "second_action")
 
-# Each takes some 3 KiB of code, where a wrapper that calls its steps takes a tenth of that.
+# The calls that programs make most get a fast path, at the price of some 2 KiB of code each.
 FAST = {"MPI_Send", "MPI_Isend", "MPI_Issend", "MPI_Recv", "MPI_Irecv", "MPI_Sendrecv",
         "MPI_Allreduce", "MPI_Barrier", "MPI_Bcast", "MPI_Reduce"}
 
@@ -26,18 +26,17 @@ def real_call(function: Function, passes: Iterable[str] = ()) -> str:
     return f"P{function.name}({arguments})"
 
 
-def definition(function: Function, body: list[str]) -> str:
+def definition(prefix: str, function: Function, body: list[str]) -> str:
     parameters = ", ".join(p.declaration for p in function.parameters) or "void"
-    speed = "MT_FAST " if function.name in FAST else ""
-    return "\n".join([f"{speed}{function.returns} {function.name}({parameters})", "{",
-                      *indented(body), "}", ""])
+    return "\n".join([f"{prefix}{parameters})", "{", *indented(body), "}", ""])
 
 
 def timed_wrapper(function: Function) -> str:
-    return definition(function, ["mt_call *call = MT_PLAIN_BEGIN();",
-                                 f"{function.returns} returned = {real_call(function)};",
-                                 "mt_plain_finish(call);",
-                                 "return returned;"])
+    return definition(f"{function.returns} {function.name}(", function, [
+        "mt_call *call = MT_PLAIN_BEGIN();",
+        f"{function.returns} returned = {real_call(function)};",
+        "mt_plain_finish(call);",
+        "return returned;"])
 
 
 class TrackingWrapper:
@@ -56,34 +55,27 @@ class TrackingWrapper:
         name, arguments = self.rules[action].removesuffix(")").split("(", 1)
         return f"mt_rule_{name}({', '.join(filter(None, [may_ask, arguments]))})"
 
-    def before(self) -> list[str]:
-        begin = "MT_CALL_BEGIN" if self.function.name in FAST else "MT_PLAIN_BEGIN"
-        lines = [f"mt_call *call = {begin}();",
-                 "if (mt_record_is_off(call))",
-                 f"    return {real_call(self.function)};",
-                 *statements(self.clauses["first"])]
-        for action in self.rules:
-            lines += [f"mt_action {action} = {self.rule(action, 'false')};",
-                      f"mt_action_begin(&{action});"]
-            if not self.request:
-                lines += [f"mt_record_await(call, &{action}.op);"]
+    def describing(self) -> list[str]:
+        return [f"mt_action {action} = {self.rule(action, 'false')};" for action in self.rules]
+
+    def calling(self) -> list[str]:
+        lines = [f"mt_action_begin(&{action});" for action in self.rules]
+        if not self.request:
+            lines += [f"mt_record_await(call, &{action}.op);" for action in self.rules]
         if self.status:
             lines += ["MPI_Status own_status;",
                       f"if ({self.status} == MPI_STATUS_IGNORE)",
                       f"    {self.status} = &own_status;"]
-        return lines
+        lines += [f"int result = {real_call(self.function, self.clauses['passes'])};"]
+        if not self.clauses["polls"]:
+            return [*lines, "mt_record_returned(call);"]
+        return [*lines, f"if (result == MPI_SUCCESS && !{self.clauses['polls'][0]})",
+                "    mt_record_polled(call);", "else", "    mt_record_returned(call);"]
 
-    def returned(self) -> list[str]:
-        lines = []
-        for flag in self.clauses["polls"]:
-            lines += [f"if (result == MPI_SUCCESS && !{flag})",
-                      "    mt_record_polled(call);",
-                      "else"]
-        lines += ["    " * bool(lines) + "mt_record_returned(call);"]
-        for action in self.rules:
-            lines += [f"if (mt_action_needs_amending(&{action}, result))",
-                      f"    {action} = mt_action_amend({action}, {self.rule(action, 'true')});"]
-        return lines
+    def amending(self) -> list[str]:
+        return [line for action in self.rules for line in (
+            f"if (mt_action_needs_amending(&{action}, result))",
+            f"    {action} = mt_action_amend({action}, {self.rule(action, 'true')});")]
 
     def operations(self) -> list[str]:
         if self.is_persistent:
@@ -108,17 +100,37 @@ class TrackingWrapper:
         success += statements(self.clauses["then"])
         if not success:
             return []
-        failure = [f"mt_action_fail(call, {action}, result, {self.status or 'NULL'});"
+        status = self.status or "NULL"
+        failure = [f"mt_action_fail(call, mt_action_copy(&{action}), result, {status});"
                    for action in self.rules]
         return ["if (MT_LIKELY(result == MPI_SUCCESS)) {", *indented(success),
                 *(["} else {", *indented(failure)] if failure else []), "}"]
 
+    def ending(self) -> list[str]:
+        return [*self.outcome(), *statements(self.clauses["last"]),
+                "mt_record_end(call);", "return result;"]
+
+    def general_body(self) -> list[str]:
+        return ["if (mt_record_is_off(call))", f"    return {real_call(self.function)};",
+                *statements(self.clauses["first"]),
+                *self.describing(), *self.calling(), *self.amending(), *self.ending()]
+
+    def fast_body(self, general: str) -> list[str]:
+        """It hands the rare cases on before the real call, so few values live across that."""
+        arguments = ", ".join(p.name for p in self.function.parameters)
+        hand_on = f"    return {general}(call, {arguments});"
+        simple = " && ".join(f"mt_action_is_simple(&{action})" for action in self.rules)
+        return ["mt_call *call = MT_CALL_BEGIN();", "if (MT_UNLIKELY(!call))", hand_on,
+                *self.describing(), f"if (MT_UNLIKELY(!({simple})))", hand_on,
+                *self.calling(), *self.ending()]
+
     def text(self) -> str:
-        return definition(self.function, [
-            *self.before(),
-            f"int result = {real_call(self.function, self.clauses['passes'])};",
-            *self.returned(),
-            *self.outcome(),
-            *statements(self.clauses["last"]),
-            "mt_record_end(call);",
-            "return result;"])
+        name = self.function.name
+        if name not in FAST:
+            return definition(f"int {name}(", self.function,
+                              ["mt_call *call = MT_PLAIN_BEGIN();", *self.general_body()])
+        general = f"general_{self.function.stem.lower()}"
+        return "\n".join([
+            definition(f"MT_GENERAL int {general}(mt_call *call, ", self.function,
+                       self.general_body()),
+            definition(f"MT_FAST int {name}(", self.function, self.fast_body(general))])

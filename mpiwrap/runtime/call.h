@@ -77,6 +77,15 @@ MT_INLINE void mt_publish(uint64_t *field, uint64_t value)
     __atomic_store_n(field, value, __ATOMIC_RELEASE);
 }
 
+/* Field by field. An operation that is ever copied whole, if only on a rare path, is kept in
+ * memory, where narrow stores and wide loads stall the processor. */
+MT_INLINE mt_op mt_op_copy(const mt_op *op)
+{
+    return (mt_op){op->bytes_sent, op->bytes_received, op->sequence,
+                   op->request,    op->comm,           op->peer,
+                   op->tag,        op->flags,          op->kind};
+}
+
 MT_INLINE mt_site_entry *mt_site_entry_for(const void *address)
 {
     return &mt_site_cache[(uint32_t)(uintptr_t)address * 0x9e3779b1U >> (32 - MT_SITE_CACHE_BITS)];
@@ -123,6 +132,17 @@ MT_INLINE void mt_call_await(mt_call *call, const mt_op *op)
     __atomic_store_n(&slot->awaited_count, index + 1, __ATOMIC_RELEASE);
 }
 
+MT_INLINE uint32_t mt_call_awaited(const mt_call *call)
+{
+    return call->slot->awaited_count;
+}
+
+/* Counts more operations, once MT_MAX_AWAITED are listed. */
+MT_INLINE void mt_call_await_unlisted(mt_call *call, uint32_t count)
+{
+    __atomic_store_n(&call->slot->awaited_count, mt_call_awaited(call) + count, __ATOMIC_RELEASE);
+}
+
 /* Stops the call's clock, and returns its ticks. The thread may have moved to a core that lags. */
 MT_INLINE uint64_t mt_call_stop_clock(mt_call *call)
 {
@@ -147,7 +167,7 @@ MT_INLINE void mt_call_add(mt_call *call, mt_record_type type, const mt_op *op)
     if (MT_UNLIKELY(call->cursor > call->limit))
         mt_call_make_room(call);
     if (MT_UNLIKELY((call->special & MT_CALL_PAUSED) | (op->flags & MT_OP_PAUSED)))
-        mt_call_add_paused(call, type, *op);
+        mt_call_add_paused(call, type, mt_op_copy(op));
     else
         call->cursor += mt_op_encode(call->cursor, type, op, false);
 }

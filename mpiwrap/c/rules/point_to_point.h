@@ -19,7 +19,6 @@ static inline mt_action mt_rule_send(bool may_ask, MPI_Comm handle, int destinat
     return action;
 }
 
-/* The size comes from the status. */
 static inline mt_action mt_rule_incoming(bool may_ask, mt_op_kind kind, MPI_Comm handle, int source,
                                          int tag)
 {
@@ -40,13 +39,13 @@ static inline mt_action mt_rule_incoming(bool may_ask, mt_op_kind kind, MPI_Comm
     return action;
 }
 
-/* Both sides must name the same total, so the size is known beforehand. */
-static inline mt_action mt_rule_receive_partitions(bool may_ask, MPI_Comm handle, int source,
-                                                   int tag, int64_t count, MPI_Datatype type)
+/* The status cuts the size down from the room in the buffer. */
+static inline mt_action mt_rule_receive(bool may_ask, MPI_Comm handle, int source, int tag,
+                                        int64_t count, MPI_Datatype type, uint16_t flags)
 {
     mt_action action = mt_rule_incoming(may_ask, MT_OP_RECEIVE, handle, source, tag);
     if (action.op.kind != MT_OP_NONE) {
-        action.op.flags |= MT_OP_PARTITIONED;
+        action.op.flags |= flags;
         action.op.bytes_received = mt_action_bytes(&action, count, type);
     }
     return action;

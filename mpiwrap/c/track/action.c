@@ -41,7 +41,8 @@ static bool is_refusal(int error_class)
 void mt_action_fail(mt_call *call, mt_action action, int result, const MPI_Status *status)
 {
     int error_class = mt_error_class(result);
-    if (action.ordered && is_refusal(error_class)) {
+    bool lacks_topology = action.op.kind == MT_OP_NEIGHBOR && action.unsure;
+    if (action.ordered && (is_refusal(error_class) || lacks_topology)) {
         action.ordered->sequence--;
     } else if (action.ordered) {
         action.op.flags |= MT_OP_FAILED;

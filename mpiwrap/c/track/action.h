@@ -77,6 +77,12 @@ static inline int64_t mt_action_bytes(mt_action *action, int64_t count, MPI_Data
 
 /* ---- For wrappers ---- */
 
+/* Whether a wrapper's fast path can handle it. */
+MT_INLINE bool mt_action_is_simple(const mt_action *action)
+{
+    return !action->unsure && !action->sources.irregular;
+}
+
 /* Before the real call. Follow with mt_action_done, mt_action_fail or a mt_request function. */
 MT_INLINE void mt_action_begin(mt_action *action)
 {
@@ -91,6 +97,16 @@ MT_INLINE bool mt_action_needs_amending(const mt_action *action, int result)
            (result == MPI_SUCCESS || mt_error_class(result) == MPI_ERR_TRUNCATE);
 }
 
+/* See mt_op_copy. */
+MT_INLINE mt_action mt_action_copy(const mt_action *action)
+{
+    return (mt_action){
+        .op = mt_op_copy(&action->op),
+        .ordered = action->ordered,
+        .sources = {action->sources.first, action->sources.stride, action->sources.irregular},
+        .unsure = action->unsure};
+}
+
 /* `again` in place of `first`, which has begun. */
 mt_action mt_action_amend(mt_action first, mt_action again);
 
@@ -101,7 +117,7 @@ static inline void mt_action_done(mt_call *call, mt_action *action, const MPI_St
 {
     if (action->op.kind == MT_OP_NONE)
         return;
-    mt_op op = action->op;
+    mt_op op = mt_op_copy(&action->op);
     if (status)
         mt_status_apply(status, action->sources, &op);
     mt_ranks_release(action->sources);

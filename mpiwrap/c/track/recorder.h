@@ -14,6 +14,9 @@ extern bool mt_threaded; /* several threads may be in MPI at once */
 /* For the calls that programs make most: every inline function is copied into the wrapper. */
 #define MT_FAST __attribute__((flatten))
 
+/* All of such a wrapper's cases, for the few that its fast path leaves. */
+#define MT_GENERAL static __attribute__((noinline))
+
 /* For the calls that are not worth an inlined copy of the hot path. */
 mt_call *mt_plain_begin(const char *function, const void *address, const void *frame);
 void mt_plain_finish(mt_call *call);
@@ -36,17 +39,6 @@ static inline void mt_record_await(mt_call *call, const mt_op *op)
         mt_call_await(call, op);
 }
 
-MT_INLINE uint32_t mt_call_awaited(const mt_call *call)
-{
-    return call->slot->awaited_count;
-}
-
-/* Counts more operations, once MT_MAX_AWAITED are listed. */
-MT_INLINE void mt_call_await_unlisted(mt_call *call, uint32_t count)
-{
-    __atomic_store_n(&call->slot->awaited_count, mt_call_awaited(call) + count, __ATOMIC_RELEASE);
-}
-
 static inline void mt_record_returned(mt_call *call)
 {
     if (MT_LIKELY(call))
@@ -62,7 +54,7 @@ MT_INLINE bool mt_record_polled(mt_call *call)
 static inline void mt_record_op(mt_call *call, mt_record_type type, mt_op *op)
 {
     if (MT_UNLIKELY(!call))
-        *op = mt_record_unseen(type, *op);
+        *op = mt_record_unseen(type, mt_op_copy(op));
     else if (type == MT_RECORD_POST)
         mt_call_post(call, op);
     else

@@ -71,8 +71,8 @@ MT_INLINE mt_request *mt_request_make(const mt_action *action, mt_request *partn
     request->partner = partner;
     request->active = request->persistent = request->cancelling = false;
     request->has_status = true;
-    request->op = action->op;
-    request->sources = action->sources;
+    request->op = mt_op_copy(&action->op);
+    request->sources = mt_action_copy(action).sources;
     return request;
 }
 
@@ -80,7 +80,7 @@ MT_INLINE mt_request *mt_request_make(const mt_action *action, mt_request *partn
 static inline mt_request *mt_request_post(mt_call *call, const mt_action *action,
                                           mt_request *partner)
 {
-    mt_action posted = *action;
+    mt_action posted = mt_action_copy(action);
     bool active = posted.op.kind != MT_OP_NONE;
     if (active)
         mt_record_op(call, MT_RECORD_POST, &posted.op);
@@ -131,7 +131,7 @@ MT_INLINE void mt_request_await(mt_call *call, const mt_request *request)
 /* The operation as it ended. */
 MT_INLINE mt_op mt_request_outcome(const mt_request *request, const MPI_Status *status)
 {
-    mt_op op = request->op;
+    mt_op op = mt_op_copy(&request->op);
     if (MT_UNLIKELY(!request->has_status))
         return op;
     if (op.kind <= MT_OP_RECEIVE && MT_UNLIKELY(mt_status_is_cancelled(status)))

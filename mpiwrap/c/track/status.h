@@ -48,10 +48,9 @@ MT_INLINE void mt_status_apply(const MPI_Status *status, mt_ranks sources, mt_op
 {
     if (op->kind == MT_OP_RECEIVE || op->kind == MT_OP_PROBE)
         mt_status_resolve(status, sources, op);
-    if (op->kind == MT_OP_RECEIVE)
-        op->bytes_received = mt_status_bytes(status);
-    /* A read of nothing may leave the status as it was. */
-    if (op->kind == MT_OP_READ && (uint64_t)mt_status_bytes(status) < (uint64_t)op->bytes_received)
+    /* Open MPI gives the whole size of a truncated message, and none for a read of nothing. */
+    if ((op->kind == MT_OP_RECEIVE || op->kind == MT_OP_READ) &&
+        (uint64_t)mt_status_bytes(status) < (uint64_t)op->bytes_received)
         op->bytes_received = mt_status_bytes(status);
 }
 
