@@ -5,7 +5,7 @@ MT_INLINE void finish_one(const mt_batch *batch, int result, const int *index)
 {
     mt_record_returned(batch->call);
     if (MT_UNLIKELY(result != MPI_SUCCESS))
-        mt_batch_fail_one(*batch, result, index);
+        mt_batch_fail_one(mt_batch_copy(batch), result, index);
     else
         mt_batch_finish(batch, index ? *index : 0, 0);
     mt_batch_close(batch, !index && result == MPI_SUCCESS);
@@ -15,7 +15,7 @@ MT_INLINE void finish_all(const mt_batch *batch, int result)
 {
     mt_record_returned(batch->call);
     if (MT_UNLIKELY(result != MPI_SUCCESS))
-        mt_batch_fail_many(*batch, result, NULL, NULL);
+        mt_batch_fail_many(mt_batch_copy(batch), result, NULL, NULL);
     else
         for (int i = 0; i < batch->count; i++)
             mt_batch_finish(batch, i, i);
@@ -26,7 +26,7 @@ MT_INLINE void finish_some(const mt_batch *batch, int result, const int *count, 
 {
     mt_record_returned(batch->call);
     if (MT_UNLIKELY(result != MPI_SUCCESS))
-        mt_batch_fail_many(*batch, result, count, indices);
+        mt_batch_fail_many(mt_batch_copy(batch), result, count, indices);
     else if (batch->count && *count != MPI_UNDEFINED)
         for (int i = 0; i < *count; i++)
             mt_batch_finish(batch, indices[i], i);

@@ -42,3 +42,12 @@ libwrap_c_la_SOURCES = mpiwrap/c/completion.c mpiwrap/c/generated.h mpiwrap/c/li
 	mpiwrap/c/track/status.h mpiwrap/c/track/world.c mpiwrap/c/track/world.h
 nodist_libwrap_c_la_SOURCES = $(wrap_generated)
 libwrap_c_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap $(MPI_CFLAGS)
+
+if CMOCKA
+check_PROGRAMS += tests/unit/test_members
+TESTS += tests/unit/test_members
+tests_unit_test_members_SOURCES = tests/unit/test_members.c mpiwrap/c/track/members.c \
+	mpiwrap/c/track/handle_map.c
+tests_unit_test_members_CPPFLAGS = $(libwrap_c_la_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_test_members_LDADD = libspool_format.la libbase.la $(CMOCKA_LIBS)
+endif

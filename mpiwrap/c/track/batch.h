@@ -49,6 +49,13 @@ void mt_batch_await_slowly(mt_batch batch);
 void mt_batch_fail_one(mt_batch batch, int result, const int *index);
 void mt_batch_fail_many(mt_batch batch, int result, const int *count, const int *indices);
 
+/* See mt_op_copy. */
+MT_INLINE mt_batch mt_batch_copy(const mt_batch *batch)
+{
+    return (mt_batch){batch->call,  batch->count,    batch->taken,         batch->handles,
+                      batch->items, batch->statuses, batch->borrowed_bytes};
+}
+
 MT_INLINE void mt_batch_take(mt_batch *batch, mt_request_table *table)
 {
     bool missed = false;
@@ -63,7 +70,7 @@ MT_INLINE void mt_batch_take(mt_batch *batch, mt_request_table *table)
     }
     mt_request_table_unlock(table);
     if (MT_UNLIKELY(missed))
-        mt_batch_take_from_others(*batch);
+        mt_batch_take_from_others(mt_batch_copy(batch));
 }
 
 MT_INLINE mt_batch mt_batch_open(mt_call *call, mt_batch_room *room, int count,
@@ -100,7 +107,7 @@ MT_INLINE mt_batch mt_batch_open(mt_call *call, mt_batch_room *room, int count,
 MT_INLINE void mt_batch_await(const mt_batch *batch)
 {
     if (!batch->taken) {
-        mt_batch_await_slowly(*batch);
+        mt_batch_await_slowly(mt_batch_copy(batch));
         return;
     }
     for (int i = 0; i < batch->count; i++)
@@ -135,7 +142,7 @@ MT_INLINE void mt_batch_finish(const mt_batch *batch, int index, int status_inde
 MT_INLINE void mt_batch_close(const mt_batch *batch, bool all_finished)
 {
     if (batch->taken && !all_finished)
-        mt_batch_put_back(*batch);
+        mt_batch_put_back(mt_batch_copy(batch));
     if (MT_UNLIKELY(batch->borrowed_bytes))
         mt_batch_give_back(batch->items, batch->borrowed_bytes);
     mt_record_end(batch->call);
