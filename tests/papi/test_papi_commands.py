@@ -54,7 +54,8 @@ def test_avail_has_debians_names_codes_and_labels(job):
 
 
 def test_avail_and_events_agree(job):
-    listed = {name: answer.lower() for name, _, answer in preset_rows(tool(job, "papi_avail").stdout)}
+    rows = preset_rows(tool(job, "papi_avail").stdout)
+    listed = {name: answer.lower() for name, _, answer in rows}
     lines = map(str.split, job.mpitally("events", "--all").stdout.splitlines())
     answers = {name: answer for answer, name, *_ in lines}
     assert {name: answers[name] for name in listed} == listed

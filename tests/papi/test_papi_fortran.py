@@ -49,6 +49,6 @@ def test_papis_own_fortran_tests_pass(job, name):
     """Those that need no PMU, built from where Debian's papi-examples puts them."""
     library = EXAMPLES / "testlib"
     loops = build.program(library / "do_loops.c", "-c", papi_extras.FLAGS[0], compiler="gcc")
-    job.run("gfortran", "-ffixed-line-length-132", f"-I{library}", EXAMPLES / "ftests" / f"{name}.F",
+    job.run("gfortran", "-ffixed-line-length-132", f"-I{library}", EXAMPLES / f"ftests/{name}.F",
             library / "ftests_util.F", loops, *papi_extras.FLAGS, "-o", name)
     assert "PASSED" in job.run(f"./{name}").stdout

@@ -54,7 +54,8 @@ def test_constants_and_macros_have_debians_values(debian, tmp_path):
 
 def test_structures_have_debians_layout(debian, tmp_path):
     statements = []
-    for body, name in re.findall(r"typedef\s+(?:struct|union)[^{;]*\{(.*?)\}\s*(\w+)", debian, re.S):
+    types = re.findall(r"typedef\s+(?:struct|union)[^{;]*\{(.*?)\}\s*(\w+)", debian, re.S)
+    for body, name in types:
         statements += [show(f"sizeof({name})"), show(f"_Alignof({name})")]
         for declaration in body.split(";")[:-1]:
             kind, member, rest = re.fullmatch(r"\s*(.*?)(\w+)\s*([\[:].*)?", " ".join(

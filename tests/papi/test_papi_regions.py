@@ -33,9 +33,14 @@ def names(report):
     return [region["name"] for region in regions(report)]
 
 
+def faults(job):
+    return [int(region[FAULTS]) for region in regions(reports(job.directory)[0])]
+
+
 def pages(count):
-    """The calls themselves touch a few fresh pages, and many more under a sanitizer."""
-    return pytest.approx(count + (150 if build.SANITIZE else 15), abs=150 if build.SANITIZE else 15)
+    """The calls themselves touch a few fresh pages, and ASan one more for every eight."""
+    extra = 200 + count / 8 if build.SANITIZE else 30
+    return pytest.approx(count + extra / 2, abs=extra / 2)
 
 
 def test_nested_regions_count_their_own_pages(job):
@@ -60,7 +65,7 @@ def test_reads_give_the_count_since_the_beginning(job):
 
 def test_instant_event_gives_its_value_at_the_end(job):
     run(job, "+a 1000 -a +b 2000 -b", PAPI_EVENTS=f"{FAULTS}=instant")
-    assert [int(r[FAULTS]) for r in regions(reports(job.directory)[0])] == [pages(1000), pages(3000)]
+    assert faults(job) == [pages(1000), pages(3000)]
 
 
 def test_threads_count_apart_and_outlive_their_end(job):
@@ -74,8 +79,8 @@ def test_threads_count_apart_and_outlive_their_end(job):
 @pytest.mark.parametrize("notation", ["raw", "derived"])
 def test_debians_writer_reads_the_report(job, kind, notation):
     run(job, "+a 1000 ?a -a +a 2000 -a", PAPI_EVENTS=f"{CLOCK},{FAULTS},net:::lo:rx:bytes")
-    output = json.loads(job.run("/usr/bin/python3", "/usr/bin/papi_hl_output_writer", "--type", kind,
-                                "--notation", notation).stdout)
+    output = json.loads(job.run("/usr/bin/python3", "/usr/bin/papi_hl_output_writer",
+                                "--type", kind, "--notation", notation).stdout)
     if kind == "summary":
         assert output["a"][FAULTS]["total"] == pages(3000)
     else:
@@ -126,7 +131,7 @@ def test_misuse_fails_once_aloud_and_loses_nothing(job):
 
 def test_regions_may_overlap(job):
     run(job, "+a 1000 +b 2000 -a 4000 -b")
-    assert [int(r[FAULTS]) for r in regions(reports(job.directory)[0])] == [pages(3000), pages(6000)]
+    assert faults(job) == [pages(3000), pages(6000)]
 
 
 def test_regions_mix_with_low_level_calls(job):

@@ -6,7 +6,7 @@
 
 /* Another exported name for a routine. */
 #define MT_FORTRAN_ALIAS(name, other)                                                              \
-    extern __typeof__(papif_##name##_) other __attribute__((alias("papif_" #name "_")))
+    extern __typeof__(papif_##name##_)(other) __attribute__((alias("papif_" #name "_")))
 
 /* Heads the body of a routine, and exports it in the four spellings that compilers use.
  * Every argument comes by address, but for the lengths of the strings, which follow the rest. */

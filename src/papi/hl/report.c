@@ -47,13 +47,14 @@ static bool print_piece(FILE *file, json_t *value, size_t flags)
 
 static json_t *definitions(const mt_hl_thread *threads)
 {
+    const mt_hl_settings *settings = threads->settings;
     bool was_scaled = false;
     for (const mt_hl_thread *thread = threads; thread; thread = thread->next)
         was_scaled |= thread->was_scaled;
 
     json_t *all = json_object();
-    for (size_t i = 0; i < threads->settings->event_count; i++) {
-        const mt_hl_event *chosen = &threads->settings->events[i];
+    for (size_t i = 0; i < settings->event_count; i++) {
+        const mt_hl_event *chosen = &settings->events[i];
         const mt_counter *counter = mt_event_counter(chosen->event);
         const mt_component *component = counter ? counter->component : mt_components[0];
         bool is_estimate = was_scaled && component->coverage;

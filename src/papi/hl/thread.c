@@ -25,9 +25,11 @@ static int64_t *sample_of(const mt_hl_thread *thread, int64_t region)
 static mt_status measure(mt_hl_thread *thread, int64_t region, int64_t *result)
 {
     int64_t now[MAX_SAMPLE_SIZE];
+    size_t size = mt_hl_sample_size(thread->settings);
+    memset(now, 0, size * sizeof *now);
     MT_TRY(take_sample(thread, now));
     const int64_t *start = sample_of(thread, region);
-    for (size_t i = 0; i < mt_hl_sample_size(thread->settings); i++) {
+    for (size_t i = 0; i < size; i++) {
         bool is_instant =
             i >= MT_HL_FIRST_EVENT && thread->settings->events[i - MT_HL_FIRST_EVENT].is_instant;
         /* A scaled or derived count may fall between two readings. */
