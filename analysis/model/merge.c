@@ -10,8 +10,6 @@
 #include "model/rows.h"
 #include "model/store.h"
 
-#pragma weak mt_timeline_merge /* UNTIL IT EXISTS */
-
 typedef struct {
     const mt_team *team;
     const mt_job *earlier;
@@ -213,8 +211,7 @@ static mt_status merge(merger *self, const char *directory)
     MT_TRY(mt_team_map(team, "reading ranks", (int64_t)self->run->files.count, read_rank, add_rank,
                        self));
     MT_TRY(mt_team_agree(team, is_root ? finish_totals(self) : MT_OK));
-    if (mt_timeline_merge) /* UNTIL IT EXISTS */
-        MT_TRY(mt_timeline_merge(team, &self->input, &self->job->timeline));
+    MT_TRY(mt_timeline_merge(team, &self->input, &self->job->timeline));
     return mt_team_agree(team, is_root ? save(self) : MT_OK);
 }
 

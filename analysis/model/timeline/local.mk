@@ -1,4 +1,34 @@
 noinst_LTLIBRARIES += libtimeline.la
 libtimeline_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
-libtimeline_la_SOURCES = analysis/model/timeline/tables.c analysis/model/timeline/team.c \
-	analysis/model/timeline/team.h analysis/model/timeline/timeline.h
+libtimeline_la_LIBADD = -lm
+libtimeline_la_SOURCES = \
+	analysis/model/timeline/blame.c analysis/model/timeline/bounds.c \
+	analysis/model/timeline/bounds.h analysis/model/timeline/clocks.c \
+	analysis/model/timeline/collectives.c analysis/model/timeline/heap.h \
+	analysis/model/timeline/mail.c analysis/model/timeline/mail.h \
+	analysis/model/timeline/mailbox.c analysis/model/timeline/ledger.c \
+	analysis/model/timeline/ledger.h analysis/model/timeline/match.c \
+	analysis/model/timeline/merge.c analysis/model/timeline/merge.h \
+	analysis/model/timeline/messages.c analysis/model/timeline/path.c \
+	analysis/model/timeline/plan.c analysis/model/timeline/regions.c \
+	analysis/model/timeline/regions.h analysis/model/timeline/scan.c \
+	analysis/model/timeline/scan.h analysis/model/timeline/scan_calls.c \
+	analysis/model/timeline/scan_ops.c analysis/model/timeline/shares.c \
+	analysis/model/timeline/stretches.c analysis/model/timeline/sweep.c \
+	analysis/model/timeline/sweep.h analysis/model/timeline/tables.c \
+	analysis/model/timeline/team.c analysis/model/timeline/team.h \
+	analysis/model/timeline/timeline.h
+
+if MPI
+pkglibexec_PROGRAMS += mpitally-merge
+mpitally_merge_SOURCES = analysis/cli/parallel_merge.c
+mpitally_merge_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(MPI_CFLAGS)
+mpitally_merge_LDADD = libcommands.la libreport.la libmodel.la $(MPI_LIBS)
+endif
+
+# Writes traces that no program made, for tests/support/synthetic.py and tests/bench/merge.py.
+check_PROGRAMS += tests/analysis/synthetic/synthesize
+tests_analysis_synthetic_synthesize_SOURCES = tests/analysis/synthetic/author.c \
+	tests/analysis/synthetic/author.h tests/analysis/synthetic/halo.c \
+	tests/analysis/synthetic/script.c
+tests_analysis_synthetic_synthesize_LDADD = libtrace.la libbase.la

@@ -19,7 +19,7 @@ static const mt_column total_columns[] = {
     TOTAL(unseen_receives, "", "receives whose other end is not in the trace"),
     TOTAL(wait_ns, "ns", "waiting, of all ranks and kinds"),
     TOTAL(ideal_ns, "ns", "the run time on an ideal network, or -1"),
-    TOTAL(ideal_estimated, "", "1 if ideal_ns is an upper bound"),
+    TOTAL(ideal_estimated, "", "1 if ideal_ns is an estimate"),
     TOTAL(clock_uncertainty_ns, "ns", "the largest of the nodes', or -1"),
     TOTAL(clock_violation_ns, "ns", "the most by which the fit leaves an effect before its cause"),
     TOTAL(path_sampled, "", "1 if the table of path segments is coarser than the path"),
@@ -47,14 +47,14 @@ const mt_schema mt_node_clock_schema =
 static const mt_column wait_columns[] = {
     RANK(mt_wait_row, rank, "who waited"),
     MT_COLUMN(mt_wait_row, kind, "", "for what", .names = mt_wait_kind_names),
-    RANK(mt_wait_row, cause_rank, "where the chain of waits began"),
+    JOB_ROW(mt_wait_row, cause_rank, "where the chain of waits began; -1: many small causes"),
     MT_COLUMN(mt_wait_row, wait_ns, "ns", "how long"),
 };
 const mt_schema mt_wait_schema =
     MT_SCHEMA("timeline/waits", mt_wait_row, wait_columns, "A row per rank, kind and cause");
 
 static const mt_column origin_columns[] = {
-    RANK(mt_origin_row, cause_rank, "where the chain of waits began"),
+    JOB_ROW(mt_origin_row, cause_rank, "where the chain of waits began; -1: many small causes"),
     JOB_ROW(mt_origin_row, site_before, "the call before the compute stretch"),
     JOB_ROW(mt_origin_row, site_after, "the call after it"),
     JOB_ROW(mt_origin_row, region, "its innermost region"),

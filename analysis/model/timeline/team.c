@@ -30,6 +30,7 @@ typedef struct {
     int64_t end;
     pthread_mutex_t lock; /* for what follows */
     int64_t done, failed_index;
+    double shares[MT_MAX_THREADS]; /* of the running tasks */
     failure failure;
     progress *progress;
 } task_list;
@@ -39,6 +40,8 @@ typedef struct {
     int32_t number;
     pthread_t id;
 } worker;
+
+static _Thread_local const worker *this_worker;
 
 mt_team mt_team_alone(int32_t threads)
 {
@@ -112,17 +115,17 @@ mt_status mt_team_broadcast(const mt_team *team, mt_bytes *bytes)
 static progress start_progress(const mt_team *team, const char *activity, int64_t total)
 {
     return (progress){.activity = team->shows_progress && team->process == 0 ? activity : NULL,
-                      .due_ns = mt_clock_node_ns() + PROGRESS_PERIOD_NS,
                       .total = total};
 }
 
-static void show_progress(progress *line, int64_t done)
+static void show_progress(progress *line, double done)
 {
     if (!line->activity || mt_clock_node_ns() < line->due_ns)
         return;
     line->due_ns = mt_clock_node_ns() + PROGRESS_PERIOD_NS;
     line->shown = true;
-    fprintf(stderr, "\r\033[Kmpitally: %s: %d%%", line->activity, (int)(100 * done / line->total));
+    fprintf(stderr, "\r\033[Kmpitally: %s: %d%%", line->activity,
+            (int)(100 * done / (double)line->total));
 }
 
 static void end_progress(const progress *line)
@@ -131,9 +134,29 @@ static void end_progress(const progress *line)
         fputs("\r\033[K", stderr);
 }
 
+static void show_list(task_list *list)
+{
+    double done = (double)list->done;
+    for (size_t i = 0; i < MT_MAX_THREADS; i++)
+        done += list->shares[i];
+    if (list->progress)
+        show_progress(list->progress, done);
+}
+
+void mt_team_tick(double share)
+{
+    if (!this_worker)
+        return;
+    task_list *list = this_worker->list;
+    pthread_mutex_lock(&list->lock);
+    list->shares[this_worker->number] = share < 1 ? share : 1;
+    show_list(list);
+    pthread_mutex_unlock(&list->lock);
+}
+
 static void *work(void *argument)
 {
-    const worker *self = argument;
+    const worker *self = this_worker = argument;
     task_list *list = self->list;
     for (int64_t index; (index = list->next++) < list->end;) {
         mt_status status = list->task(list->context, index, self->number);
@@ -143,10 +166,12 @@ static void *work(void *argument)
             keep_failure(&list->failure, status);
             list->next = list->end;
         }
-        if (list->progress)
-            show_progress(list->progress, ++list->done);
+        list->done++;
+        list->shares[self->number] = 0;
+        show_list(list);
         pthread_mutex_unlock(&list->lock);
     }
+    this_worker = NULL;
     return NULL;
 }
 
@@ -235,7 +260,7 @@ mt_status mt_team_map(const mt_team *team, const char *activity, int64_t count,
         turns = turns < most ? turns : most;
         task_list list = {.task = produce_one, .context = &map, .end = turns, .done = first};
         list.progress = team->processes == 1 ? &line : NULL;
-        show_progress(&line, first);
+        show_progress(&line, (double)first);
         status = mt_team_agree(team, run_tasks(team, &list));
         if (status == MT_OK && consume)
             status = consume_batch(&map, turns);

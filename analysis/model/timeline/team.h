@@ -41,7 +41,8 @@ typedef mt_status mt_team_consume(void *context, int64_t index, mt_bytes result)
 
 /* Calls `produce` for 0 to count - 1, each on some thread of some process. It may set a result,
  * from malloc. The root's calling thread hands the results to `consume` (unless that is NULL) in
- * order, and frees them. Few are held at a time. `activity` is for the progress line. */
+ * order, and frees them. Few are held at a time. Index i is made by process
+ * i % processes. `activity` is for the progress line. */
 mt_status mt_team_map(const mt_team *team, const char *activity, int64_t count,
                       mt_team_produce *produce, mt_team_consume *consume, void *context);
 
@@ -51,5 +52,8 @@ typedef mt_status mt_team_task(void *context, int64_t index, int32_t thread);
 /* Runs this process's own tasks, first to end - 1, on its threads. */
 mt_status mt_team_run(const mt_team *team, const char *activity, int64_t first, int64_t end,
                       mt_team_task *task, void *context);
+
+/* Lets a long task say what share of it is done, for the progress line. */
+void mt_team_tick(double share);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
     int64_t unseen_sends, unseen_receives;
     int64_t wait_ns;              /* of all ranks and kinds */
     int64_t ideal_ns;             /* run_ns on an ideal network; -1 unless whole */
-    int32_t ideal_estimated;      /* it is an upper bound */
+    int32_t ideal_estimated;      /* a rank ran so far ahead that part of it had to be guessed */
     int64_t clock_uncertainty_ns; /* the largest of the nodes'; -1 if one is not known */
     int64_t clock_violation_ns;   /* the most by which the fit leaves an effect before its cause */
     int32_t path_sampled;         /* `path` is coarser than the real one; the shares are exact */
@@ -54,7 +54,8 @@ typedef enum {
 
 extern const char *const mt_wait_kind_names[]; /* "late_sender" and so on, then NULL */
 
-/* By rank, kind and cause. The cause is where the chain of waits began. */
+/* By rank, kind and cause. The cause is where the chain of waits began. It is -1 for the sum of
+ * many small ones, when this table or the next would pass half a million rows. */
 typedef struct {
     int32_t rank, kind, cause_rank;
     int64_t wait_ns;
