@@ -1,0 +1,115 @@
+"""Traces that no program made, so that every figure is known exactly. Times are nanoseconds."""
+
+import subprocess
+
+from support import build
+
+SYNTHESIZE = build.BUILD / "tests" / "analysis" / "synthetic" / "synthesize"
+
+# The values of src/trace/rank.h.
+SEND, RECEIVE, PROBE, BARRIER, ALL_TO_ALL, ONE_TO_ALL, ALL_TO_ONE, SCAN, NEIGHBOR, MANAGE = range(
+    1, 11)
+(WILDCARD, SYNCHRONOUS, BUFFERED, PARTITIONED, CANCELLED, FREED, AMBIGUOUS, PAUSED,
+ UNFINISHED) = (1 << bit for bit in range(9))
+UNKNOWN, RUNNING, FINALIZED = range(3)
+NONE, ANY, FOREIGN = -1, -2, -3
+WORLD = 1
+
+BOOT_NS = 10 ** 12
+EPOCH_NS = 17 * 10 ** 17
+
+
+def write_halo(directory, **settings):
+    """A halo exchange of any size. tests/analysis/synthetic/halo.c lists the settings."""
+    subprocess.run([SYNTHESIZE, "halo", directory, *(f"{k}={v}" for k, v in settings.items())],
+                   check=True, timeout=600)
+
+
+class Call:
+    def __init__(self, rank, function, start, end, thread, polls, gap):
+        self.rank, self.function, self.start, self.end = rank, function, start, end
+        self.thread, self.polls, self.gap = thread, polls, gap
+
+    def posts(self, kind, peer=NONE, **details):
+        """An operation that this call posts and, unless `ends` names another or None, completes."""
+        self.rank.operation(self, kind, peer, **{"ends": self, **details})
+        return self
+
+
+class Rank:
+    """It starts at true time 0. Set the attributes, and add calls in any order."""
+
+    def __init__(self, number, end):
+        self.number, self.end = number, end
+        self.host, self.ending, self.timeline_end = "node", FINALIZED, None
+        self.paused, self.profile_mode = 0, False
+        self.clock = lambda true_ns: true_ns
+        self.calls, self.operations, self.visits, self.comms = [], [], [], []
+        self.sequences = {}
+
+    def call(self, function, start, end, thread=0, polls=0, gap=0):
+        self.calls.append(Call(self, function, start, end, thread, polls, gap))
+        return self.calls[-1]
+
+    def operation(self, call, kind, peer, ends=None, tag=0, size=8, comm=WORLD, flags=0, places=0):
+        """Operations are posted in the order of adding. A paused one has no call, and `places`."""
+        if kind >= BARRIER:
+            places = self.sequences[comm] = self.sequences.get(comm, -1) + 1
+        self.operations.append((call, ends, size * (kind != RECEIVE), size * (kind != SEND), places,
+                                comm, peer, tag, flags, kind))
+
+    def send(self, to, start, end, thread=0, **details):
+        return self.call("MPI_Send", start, end, thread).posts(SEND, to, **details)
+
+    def receive(self, source, start, end, thread=0, **details):
+        return self.call("MPI_Recv", start, end, thread).posts(RECEIVE, source, **details)
+
+    def barrier(self, start, end, **details):
+        return self.call("MPI_Barrier", start, end).posts(BARRIER, **details)
+
+    def visit(self, region, start, end, depth=0):
+        self.visits.append((end, -depth, start, region))
+
+    def comm(self, number, members, remote=()):
+        self.comms.append(("comm", number, len(members), len(remote), members.index(self.number),
+                           *members, *remote))
+
+    def lines(self, world_size):
+        def time(true_ns):
+            return BOOT_NS + round(self.clock(true_ns))
+
+        calls = [Call(self, "MPI_Init", -10, 0, 0, 0, 0), *self.calls]
+        if self.ending == FINALIZED and self.timeline_end is None:
+            calls.append(Call(self, "MPI_Finalize", self.end, self.end + 10, 0, 0, 0))
+        calls.sort(key=lambda call: call.start)
+        rows = {call: row for row, call in enumerate(calls)}
+        sites = list(dict.fromkeys(call.function for call in calls))
+        regions = list(dict.fromkeys(visit[-1] for visit in self.visits))
+        yield ("rank", self.number, world_size, self.ending, time(0), time(self.end), EPOCH_NS,
+               -1 if self.timeline_end is None else time(self.timeline_end), self.paused,
+               int(self.profile_mode), self.host)
+        yield from (("site", 0, function) for function in sites)
+        yield from self.comms
+        yield from (("region", region) for region in regions)
+        for call in calls:
+            yield ("call", time(call.start), time(call.end) - time(call.start) - call.gap, call.gap,
+                   call.polls, sites.index(call.function), call.thread)
+        for call, ends, *rest in self.operations:
+            yield ("op", rows.get(call, -1), rows.get(ends, -1), *rest,
+                   sites.index(call.function) if call else -1)
+        for end, minus_depth, start, region in sorted(self.visits):
+            yield ("visit", time(start), time(end) - time(start), regions.index(region), 0,
+                   -minus_depth)
+        yield ("end",)
+
+
+def make_ranks(count, end):
+    return [Rank(number, end) for number in range(count)]
+
+
+def write(directory, ranks):
+    """A rank that is None is missing."""
+    script = "".join(" ".join(map(str, line)) + "\n"
+                     for rank in ranks if rank for line in rank.lines(len(ranks)))
+    subprocess.run([SYNTHESIZE, "script", directory], input=script, text=True, check=True,
+                   timeout=120)

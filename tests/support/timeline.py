@@ -1,0 +1,64 @@
+"""The timeline's results, read straight from job.h5, in whole nanoseconds."""
+
+import h5py
+import numpy
+
+from support import synthetic
+
+KINDS = ("late_sender", "late_receiver", "collective", "finalize")
+
+
+def columns_of(table):
+    if isinstance(table, h5py.Group):
+        return {column: values[()] for column, values in table.items()}
+    rows = table[()]
+    return {column: rows[column] for column in rows.dtype.names}
+
+
+class Timeline:
+    def __init__(self, directory):
+        with h5py.File(directory / "job.h5", "r") as file:
+            self.totals = {k: v.item() for k, v in file["timeline"].attrs.items()
+                           if isinstance(v, numpy.generic)}
+            self.tables = {name: columns_of(table) for name, table in file["timeline"].items()}
+            self.tables["messages"] = columns_of(file["messages"])
+            names = [name.decode() for name in file["functions"]["name"]]
+            self.sites = [*(names[row] for row in file["sites"]["function"]), None]
+            self.regions = [*(name.decode() for name in file["regions"]["name"]), None]
+
+    def rows(self, table, *columns):
+        return list(zip(*(self.tables[table][column].tolist() for column in columns)))
+
+    @property
+    def waits(self):
+        """{(rank, kind, cause): nanoseconds}"""
+        return {(rank, KINDS[kind], cause): ns for rank, kind, cause, ns
+                in self.rows("waits", "rank", "kind", "cause_rank", "wait_ns")}
+
+    @property
+    def origins(self):
+        """(cause, call before, call after, region, waiting call, direct, chained), largest first"""
+        return [(cause, self.sites[before], self.sites[after], self.regions[region],
+                 self.sites[waiting], *times) for cause, before, after, region, waiting, *times
+                in self.rows("origins", "cause_rank", "site_before", "site_after", "region",
+                             "waiting_site", "direct_ns", "chained_ns")]
+
+    @property
+    def counts(self):
+        """The counts of messages that are not zero."""
+        names = ("matched", "ambiguous", "unmatched_sends", "unmatched_receives", "unseen_sends",
+                 "unseen_receives")
+        return {name: self.totals[name] for name in names if self.totals[name]}
+
+    def __eq__(self, other):
+        return self.totals == other.totals and all(
+            numpy.array_equal(values, other.tables[name][column])
+            for name, table in self.tables.items() for column, values in table.items())
+
+
+def merge(job, ranks=None):
+    """Merges job.trace, after writing these synthetic ranks there."""
+    if ranks:
+        synthetic.write(job.trace, ranks)
+    job.mpitally("merge", job.trace)
+    return Timeline(job.trace)
