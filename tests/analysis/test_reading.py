@@ -8,6 +8,7 @@ import h5py
 import pytest
 
 from support import build, made_up
+from support.made_up import EPOCH, SECOND, START
 
 pytestmark = pytest.mark.sanitize
 
@@ -77,7 +78,7 @@ def test_damaged_spool_falls_back_on_its_trace(three):
 @pytest.mark.parametrize("ranks, other, cause", [
     (4, {}, "the number of ranks"),
     (3, {"job_id": "8"}, "the job id"),
-    (3, {"launch_epoch_ns": made_up.EPOCH + made_up.START + 11 * made_up.SECOND}, "the launch time"),
+    (3, {"launch_epoch_ns": EPOCH + START + 11 * SECOND}, "the launch time"),
 ])
 def test_rank_of_another_run_is_left_out(three, ranks, other, cause):
     made_up.rank(three.trace, 2, ranks, **other)
@@ -85,9 +86,9 @@ def test_rank_of_another_run_is_left_out(three, ranks, other, cause):
 
 
 def test_clock_of_another_host_may_be_off(three):
-    off = made_up.EPOCH + 60 * made_up.SECOND
+    off = EPOCH + 60 * SECOND
     made_up.rank(three.trace, 2, 3, host="n1", epoch_offset_ns=off,
-                 launch_epoch_ns=off + made_up.START)
+                 launch_epoch_ns=off + START)
     assert three.summary()["complete"] == 1
 
 
@@ -165,7 +166,7 @@ def test_read_only_directory(three):
 
 
 def test_profile_mode_leaves_what_needs_a_timeline_empty(job):
-    made_up.run(job.trace, [1, 2], profile_mode=1, timeline_end_ns=made_up.START)
+    made_up.run(job.trace, [1, 2], profile_mode=1, timeline_end_ns=START)
     summary = job.summary()
     assert (summary["complete"], summary["load_balance"]) == (1, 0.75)
     assert summary["unmatched_sends"] is summary["transfer_efficiency"] is None
@@ -174,7 +175,7 @@ def test_profile_mode_leaves_what_needs_a_timeline_empty(job):
 
 
 def test_report_says_from_when_there_is_no_timeline(job):
-    made_up.run(job.trace, [1, 2], timeline_end_ns=made_up.START + 4 * made_up.SECOND)
+    made_up.run(job.trace, [1, 2], timeline_end_ns=START + 4 * SECOND)
     assert "the timeline stops after 4.000 s" in job.mpitally("report", job.trace).stdout
 
 
