@@ -50,8 +50,8 @@ AS_IF([test "$with_hdf5" != no], [
         [MT_MISSING([libstdc++], [g++], [libstdc++-devel])])
 ], [with_otf2=no with_perfetto=no])
 AS_IF([test "$with_otf2" != no],
-    [PKG_CHECK_MODULES([OTF2], [otf2], [AC_DEFINE([HAVE_OTF2], [1], [The OTF2 export is built.])],
-        [with_otf2="no (needs libotf2-trace-dev)"])])
+    [PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0], [AC_DEFINE([HAVE_OTF2], [1], [The OTF2 export is built.])],
+        [with_otf2="no (needs libotf2-trace-dev 3.0)"])])
 AS_IF([test "$with_perfetto" != no], [
     AC_PATH_PROG([PROTOC_C], [protoc-c])
     PKG_CHECK_MODULES([PROTOBUF_C], [libprotobuf-c], [], [PROTOC_C=])
