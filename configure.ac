@@ -71,6 +71,8 @@ AM_CONDITIONAL([OTF2], [test "$with_otf2" = yes])
 AM_CONDITIONAL([PERFETTO], [test "$with_perfetto" = yes])
 AM_CONDITIONAL([CMOCKA], [test "$have_cmocka" = yes])
 
+# Generated files need their folders, which only dependency tracking would otherwise make.
+AC_CONFIG_COMMANDS([folders], [(cd "$srcdir" && find src mpiwrap analysis -type d) | xargs mkdir -p])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 AC_MSG_NOTICE([mpitally $VERSION will build:

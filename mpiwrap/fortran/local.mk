@@ -5,7 +5,7 @@ nodist_libwrap_fortran_la_SOURCES = mpiwrap/fortran/shims.c
 libwrap_fortran_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap -I$(srcdir)/mpiwrap/include
 
 mpiwrap/fortran/shims.c: mpiwrap/fortran/generate.py $(MPI_FORTRAN_FILES)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && LC_ALL=C \
+	$(AM_V_GEN)LC_ALL=C \
 	    $(PYTHON) $(srcdir)/mpiwrap/fortran/generate.py $(READELF) $@ $(MPI_FORTRAN_FILES)
 CLEANFILES += mpiwrap/fortran/shims.c
 EXTRA_DIST += mpiwrap/fortran/generate.py

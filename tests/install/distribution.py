@@ -13,8 +13,9 @@ from support import build
 from support.job import Job
 
 COMPILER = "ccache cc" if shutil.which("ccache") else "cc"
-SETTINGS = (f"CC={COMPILER}", "CFLAGS=-O0", f"MPICC={build.MPICC}", "--disable-dependency-tracking")
-MAKE = ("make", "-s", f"-j{os.cpu_count()}")
+SETTINGS = ("--quiet", "--disable-dependency-tracking", f"CC={COMPILER}", "CFLAGS=-O0",
+            f"MPICC={build.MPICC}")
+MAKE = ("make", "-s", "-k", f"-j{os.cpu_count()}")
 MINUTES = 15
 
 
