@@ -19,7 +19,7 @@ EIGHT = "PAPI_TOT_INS," + ",".join(f"arm_ac57::{name}" for name in (
 @pytest.fixture(scope="module")
 def output(tmp_path_factory):
     directory = tmp_path_factory.mktemp("guest")
-    guest.compile_into(directory, "papi/extras/rates.c")
+    guest.compile_into(directory, "papi/extras/rates.c", "-Wl,-z,now")  # no lazy binding
     guest.compile_into(directory, "papi/extras/regions.c")
     guest.compile_into(directory, presets.ENCODER, f"-I{guest.sysroot()}/usr/include",
                        *presets.ENCODER_FLAGS)

@@ -55,45 +55,45 @@ int PAPI_rate_stop(void);
 
 /* ---- Finding events ---- */
 
-int PAPI_event_name_to_code(const char *name, int *event);
+int PAPI_event_name_to_code(const char *name, int *code);
 /* `name` holds PAPI_MAX_STR_LEN bytes. */
-int PAPI_event_code_to_name(int event, char *name);
-int PAPI_query_event(int event);
+int PAPI_event_code_to_name(int code, char *name);
+int PAPI_query_event(int code);
 int PAPI_query_named_event(const char *name);
-int PAPI_get_event_info(int event, PAPI_event_info_t *info);
-/* Replace `*event` by the next one that `modifier` selects. */
-int PAPI_enum_event(int *event, int modifier);
-int PAPI_enum_cmp_event(int *event, int modifier, int component);
+int PAPI_get_event_info(int code, PAPI_event_info_t *info);
+/* Replace `*code` by the next one that `modifier` selects. */
+int PAPI_enum_event(int *code, int modifier);
+int PAPI_enum_cmp_event(int *code, int modifier, int component);
 
 /* ---- Building event sets ---- */
 
-/* `*set` must be PAPI_NULL. */
-int PAPI_create_eventset(int *set);
-int PAPI_cleanup_eventset(int set);
+/* `*handle` must be PAPI_NULL. */
+int PAPI_create_eventset(int *handle);
+int PAPI_cleanup_eventset(int handle);
 /* The set must be empty. */
-int PAPI_destroy_eventset(int *set);
-int PAPI_add_event(int set, int event);
-int PAPI_add_named_event(int set, const char *name);
-int PAPI_remove_event(int set, int event);
-int PAPI_remove_named_event(int set, const char *name);
+int PAPI_destroy_eventset(int *handle);
+int PAPI_add_event(int handle, int code);
+int PAPI_add_named_event(int handle, const char *name);
+int PAPI_remove_event(int handle, int code);
+int PAPI_remove_named_event(int handle, const char *name);
 /* A positive result says how many succeeded before one failed. */
-int PAPI_add_events(int set, int *events, int count);
-int PAPI_remove_events(int set, int *events, int count);
-/* `*count` gives the room in `events`, and receives the size of the set. */
-int PAPI_list_events(int set, int *events, int *count);
-int PAPI_num_events(int set);
-int PAPI_state(int set, int *state);
+int PAPI_add_events(int handle, int *codes, int count);
+int PAPI_remove_events(int handle, int *codes, int count);
+/* `*count` gives the room in `codes`, and receives the size of the set. */
+int PAPI_list_events(int handle, int *codes, int *count);
+int PAPI_num_events(int handle);
+int PAPI_state(int handle, int *state);
 
 /* ---- Counting: `values` has an element per event, in the order of adding ---- */
 
-int PAPI_start(int set);
-int PAPI_read(int set, long long *values);
-int PAPI_read_ts(int set, long long *values, long long *real_cycles);
+int PAPI_start(int handle);
+int PAPI_read(int handle, long long *values);
+int PAPI_read_ts(int handle, long long *values, long long *real_cycles);
 /* Adds the counts to `values`, and resets them. */
-int PAPI_accum(int set, long long *values);
-int PAPI_write(int set, long long *values);
-int PAPI_reset(int set);
-int PAPI_stop(int set, long long *values);
+int PAPI_accum(int handle, long long *values);
+int PAPI_write(int handle, long long *values);
+int PAPI_reset(int handle);
+int PAPI_stop(int handle, long long *values);
 /* Not in PAPI: the share of the time that the least served counter ran, as of the last reading. */
 int PAPI_mpitally_coverage(int handle, double *share);
 
@@ -107,21 +107,21 @@ int PAPI_set_domain(int domain);
 int PAPI_set_cmp_domain(int domain, int component);
 int PAPI_set_granularity(int granularity);
 int PAPI_set_cmp_granularity(int granularity, int component);
-int PAPI_attach(int set, unsigned long thread);
-int PAPI_detach(int set);
+int PAPI_attach(int handle, unsigned long thread);
+int PAPI_detach(int handle);
 int PAPI_multiplex_init(void);
-int PAPI_set_multiplex(int set);
+int PAPI_set_multiplex(int handle);
 /* 1 if the set is multiplexed, else 0. */
-int PAPI_get_multiplex(int set);
+int PAPI_get_multiplex(int handle);
 
 /* ---- Sampling: a threshold of 0 turns it off ---- */
 
-int PAPI_overflow(int set, int event, int threshold, int flags, PAPI_overflow_handler_t handler);
+int PAPI_overflow(int handle, int code, int threshold, int flags, PAPI_overflow_handler_t handler);
 /* Turns a handler's vector into positions in the set. `*count` gives the room, then the number. */
-int PAPI_get_overflow_event_index(int set, long long vector, int *positions, int *count);
-int PAPI_profil(void *buckets, unsigned bytes, vptr_t first_address, unsigned scale, int set,
-                int event, int threshold, int flags);
-int PAPI_sprofil(PAPI_sprofil_t *ranges, int range_count, int set, int event, int threshold,
+int PAPI_get_overflow_event_index(int handle, long long vector, int *positions, int *count);
+int PAPI_profil(void *buckets, unsigned bytes, vptr_t first_address, unsigned scale, int handle,
+                int code, int threshold, int flags);
+int PAPI_sprofil(PAPI_sprofil_t *ranges, int range_count, int handle, int code, int threshold,
                  int flags);
 
 /* ---- Components: these return a count or an index, where their names say so ---- */
@@ -130,10 +130,10 @@ int PAPI_num_components(void);
 int PAPI_num_hwctrs(void);
 int PAPI_num_cmp_hwctrs(int component);
 int PAPI_get_component_index(const char *name);
-int PAPI_get_event_component(int event);
-int PAPI_get_eventset_component(int set);
+int PAPI_get_event_component(int code);
+int PAPI_get_eventset_component(int handle);
 const PAPI_component_info_t *PAPI_get_component_info(int component);
-int PAPI_assign_eventset_component(int set, int component);
+int PAPI_assign_eventset_component(int handle, int component);
 /* Only before PAPI_library_init. */
 int PAPI_disable_component(int component);
 int PAPI_disable_component_by_name(const char *name);
@@ -144,7 +144,7 @@ int PAPI_thread_init(unsigned long (*identify)(void));
 unsigned long PAPI_thread_id(void);
 int PAPI_register_thread(void);
 int PAPI_unregister_thread(void);
-int PAPI_list_threads(unsigned long *threads, int *count);
+int PAPI_list_threads(unsigned long *ids, int *count);
 int PAPI_get_thr_specific(int slot, void **pointer);
 int PAPI_set_thr_specific(int slot, void *pointer);
 int PAPI_lock(int lock);
