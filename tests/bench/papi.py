@@ -36,9 +36,9 @@ def heading(title):
 
 
 def on_host(directory, rounds):
-    from support import build, papi_extras
+    from support import build, papi_cases
     programs = [build.program(SOURCE, "-O2", *flags, compiler="gcc")
-                for flags in (papi_extras.FLAGS, ["-lpapi"])]
+                for flags in (papi_cases.host_flags(), ["-lpapi"])]
     has_pmu = not subprocess.run([build.LIBEXEC / "mpitally-events", *HARDWARE],
                                  stdout=subprocess.DEVNULL).returncode
     events = HARDWARE if has_pmu else SOFTWARE

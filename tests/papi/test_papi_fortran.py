@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import build, papi_extras
+from support import build, papi_cases, papi_extras
 from support.papi_extras import ENOEVNT, OK
 
 EXAMPLES = Path("/usr/share/doc/papi-examples/examples")
@@ -39,7 +39,7 @@ def test_include_files_have_debians_values(job, source, include):
     prints = "".join(f"      print *, {name}\n" for name, _ in defines)
     (job.directory / source).write_text(
         f"      program values\n      implicit none\n{include}\n{prints}      end\n")
-    job.run("gfortran", "-Werror", *papi_extras.FLAGS[:1], source, "-o", "values")
+    job.run("gfortran", "-Werror", source, *papi_cases.host_flags(), "-o", "values")
     assert list(map(int, job.run("./values").stdout.split())) == [
         -2**31 if "(" in value else int(value) for _, value in defines]
 
@@ -48,7 +48,7 @@ def test_include_files_have_debians_values(job, source, include):
 def test_papis_own_fortran_tests_pass(job, name):
     """Those that need no PMU, built from where Debian's papi-examples puts them."""
     library = EXAMPLES / "testlib"
-    loops = build.program(library / "do_loops.c", "-c", papi_extras.FLAGS[0], compiler="gcc")
+    loops = build.program(library / "do_loops.c", "-c", *papi_cases.host_flags(), compiler="gcc")
     job.run("gfortran", "-ffixed-line-length-132", f"-I{library}", EXAMPLES / f"ftests/{name}.F",
-            library / "ftests_util.F", loops, *papi_extras.FLAGS, "-o", name)
+            library / "ftests_util.F", loops, *papi_cases.host_flags(), "-o", name)
     assert "PASSED" in job.run(f"./{name}").stdout

@@ -1,15 +1,13 @@
 """Programs of tests/papi/extras, built against mpitally's PAPI layer, and their output."""
 
-from support import build
+from support import build, papi_cases
 from support.job import typed
 
-FLAGS = (f"-I{build.PREFIX}/include/mpitally-papi", f"-L{build.LIBDIR}",
-         f"-Wl,-rpath,{build.LIBDIR}", "-lmpitally-papi")
 OK, EINVAL, ENOEVNT, ENOTRUN, ENOINIT = 0, -1, -7, -9, -16
 
 
 def program(name, compiler="gcc"):
-    return build.program(f"papi/extras/{name}", *FLAGS, compiler=compiler)
+    return build.program(f"papi/extras/{name}", *papi_cases.host_flags(), compiler=compiler)
 
 
 def facts(output):
