@@ -46,8 +46,7 @@ static void set_times(mt_job_rank *rank, const mt_rank_info *info)
     int64_t other_ns = mt_plus(mt_plus(rank->mpi_ns, rank->tool_ns), rank->paused_ns);
     rank->compute_ns = MAX(rank->wall_ns - other_ns, 0);
     double calls_ns = (double)MAX(info->call_cost_ns, 0) * (double)rank->calls;
-    rank->overhead_ns =
-        mt_plus(rank->tool_ns, (int64_t)fmin(calls_ns, (double)(rank->wall_ns / 2)));
+    rank->overhead_ns = mt_plus(rank->tool_ns, (int64_t)fmin(calls_ns, (double)rank->wall_ns / 2));
     if (info->profile_mode)
         rank->timeline_ns = 0;
     else if (info->timeline_end_ns == -1)

@@ -88,8 +88,7 @@ static mt_status note_missing(mt_job *job)
 static mt_status note_endings(mt_job *job)
 {
     static const char *const texts[] = {
-        [MT_ENDING_UNKNOWN] = "killed, crashed or silent before MPI_Finalize; figures reach to the "
-                              "last sign of life",
+        [MT_ENDING_UNKNOWN] = "killed or silent; figures reach to the last sign of life",
         [MT_ENDING_RUNNING] = "still running; figures are those so far",
         [MT_ENDING_ABORTED] = "called MPI_Abort; figures reach to that call",
         [MT_ENDING_EXITED] = "exited without MPI_Finalize; figures reach to the exit",

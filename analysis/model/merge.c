@@ -93,6 +93,7 @@ static mt_status add_parcel(merger *self, const mt_parcel *parcel)
 
     MT_TRY(mt_fold_rank(&self->fold, &parcel->profile));
     int32_t node = job->ranks.rows[job->ranks.count - 1].node;
+    self->rates.world_size = job->info.ranks;
     MT_EACH (reading, &parcel->readings)
         MT_TRY(
             mt_rates_add(&self->rates, node, self->fold.event_rows.rows[reading->event], reading));

@@ -8,7 +8,6 @@
 enum {
     MAX_STEPS = 200,
     MAX_ROWS = 400000, /* thousands of nodes get fewer steps */
-    KEPT_READINGS = 400,
     BATCH_ROWS = 256,
 };
 
@@ -29,31 +28,38 @@ static int by_time(const void *first, const void *second)
                                     : MT_ORDER(a->value, b->value);
 }
 
-/* Keeps the first and the last point of each slice of time, so that a burst keeps its edges. */
-static void thin(series *line)
+/* How many points a series keeps. The largest jobs get fewer, to bound the memory of all. */
+static size_t most_points(int32_t world_size)
+{
+    return (size_t)MAX(MIN(2000000 / world_size, 8000), 200);
+}
+
+/* Keeps the first and the last point of each slice of time. Slices are aligned powers of two, so
+ * thinning again and again loses no more than thinning once. */
+static void thin(series *line, size_t most)
 {
     MT_SORT(&line->points, by_time);
     point *points = line->points.rows;
     size_t count = line->points.count, kept = 1;
-    if (count <= KEPT_READINGS)
+    if (count <= most)
         return;
-    int64_t first_ns = points[0].time_ns;
-    int64_t slice_ns = mt_minus(points[count - 1].time_ns, first_ns) / (KEPT_READINGS / 2 - 1) + 1;
-    int64_t before = 0;
+    int shift = 0;
+    while (mt_minus(points[count - 1].time_ns >> shift, points[0].time_ns >> shift) >=
+           (int64_t)most / 2)
+        shift++;
     for (size_t i = 1; i < count; i++) {
-        int64_t slice = mt_minus(points[i].time_ns, first_ns) / slice_ns;
-        if (slice != before || i + 1 == count ||
-            mt_minus(points[i + 1].time_ns, first_ns) / slice_ns != slice)
+        int64_t slice = points[i].time_ns >> shift;
+        if (slice != points[kept - 1].time_ns >> shift || i + 1 == count ||
+            slice != points[i + 1].time_ns >> shift)
             points[kept++] = points[i];
-        before = slice;
     }
     line->points.count = kept;
 }
 
-static mt_status add_point(series *line, const mt_sample_row *reading)
+static mt_status add_point(series *line, const mt_sample_row *reading, int32_t world_size)
 {
-    if (line->points.count > 2 * (size_t)KEPT_READINGS)
-        thin(line);
+    if (line->points.count >= 2 * most_points(world_size))
+        thin(line, most_points(world_size));
     return MT_APPEND(&line->points, reading->time_ns, MAX(reading->value, 0));
 }
 
@@ -69,16 +75,16 @@ static mt_status read_series(mt_reader *reader, const mt_profile *profile, mt_ra
             if (!line)
                 return mt_fail_memory();
             line->event = row->event;
-            MT_TRY(add_point(line, row));
+            MT_TRY(add_point(line, row, profile->info.world_size));
         }
     }
     return MT_OK;
 }
 
-static mt_status flatten(mt_rates *by_event, mt_readings *readings)
+static mt_status flatten(mt_rates *by_event, int32_t world_size, mt_readings *readings)
 {
     MT_EACH (line, &by_event->series) {
-        thin(line);
+        thin(line, most_points(world_size));
         MT_EACH (at, &line->points)
             MT_TRY(MT_APPEND(readings, .time_ns = at->time_ns, .value = at->value,
                              .thread = MT_WHOLE_NODE, .event = line->event));
@@ -100,7 +106,7 @@ mt_status mt_rates_read(mt_file *file, const mt_profile *profile, mt_readings *r
     mt_status status = read_series(reader, profile, &by_event);
     mt_reader_close(reader);
     if (status == MT_OK)
-        status = flatten(&by_event, readings);
+        status = flatten(&by_event, profile->info.world_size, readings);
     mt_rates_free(&by_event);
     return status;
 }
@@ -111,7 +117,7 @@ mt_status mt_rates_add(mt_rates *rates, int32_t node, int32_t event, const mt_sa
     MT_TRY(mt_index_find(&rates->index, &row, "%d %d", node, event));
     if (row == rates->series.count)
         MT_TRY(MT_APPEND(&rates->series, .node = node, .event = event));
-    return add_point(&rates->series.rows[row], reading);
+    return add_point(&rates->series.rows[row], reading, rates->world_size);
 }
 
 /* The smallest of 1, 2, 5, 10, 20... ms that covers the span in that many steps. */

@@ -7,11 +7,12 @@
 
 typedef MT_ARRAY(mt_sample_row) mt_readings;
 
-/* A rank's readings of the events that count bytes on the wire, thinned to a few hundred each. */
+/* A rank's readings of the events that count bytes on the wire, thinned if they are many. */
 mt_status mt_rates_read(mt_file *file, const mt_profile *profile, mt_readings *readings);
 
-/* Zero is the empty one. */
+/* Begin with the world size alone. */
 typedef struct {
+    int32_t world_size;
     mt_index *index;
     MT_ARRAY(struct mt_series) series;
 } mt_rates;

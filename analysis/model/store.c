@@ -236,11 +236,13 @@ typedef struct {
     size_t rows, count, capacity; /* offsets in the job */
 } job_table;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is a member */
 #define TABLE(name, row, text)                                                                     \
     {                                                                                              \
         MT_SCHEMA(#name, row, name, text), offsetof(mt_job, name.rows),                            \
             offsetof(mt_job, name.count), offsetof(mt_job, name.capacity)                          \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A table comes after those that it refers to. */
 static const job_table tables[] = {

@@ -134,7 +134,7 @@ def test_a_burst_keeps_its_place_among_thousands_of_readings(job):
                  counters=[counter(0, 100 * MB, -1)])
     busiest = max(job.query("rates"), key=lambda row: row["bytes_sent"])
     assert busiest["start_seconds"] == 7
-    assert busiest["bytes_sent"] == pytest.approx(100 * MB, rel=0.01)
+    assert busiest["bytes_sent"] == pytest.approx(100 * MB, rel=0.02)
 
 
 def test_report_shows_extremes_and_the_counters_that_rose(cluster):

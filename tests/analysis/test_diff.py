@@ -5,8 +5,6 @@ import pytest
 from support import made_up
 from support.made_up import site
 
-pytestmark = pytest.mark.sanitize
-
 
 @pytest.fixture(scope="module")
 def runs(module_job):
@@ -35,6 +33,7 @@ def test_says_what_got_slower(runs):
     assert "MPI_Barrier" not in text and "Scaling" not in text
 
 
+@pytest.mark.sanitize
 def test_other_rank_counts_get_a_scaling_table(runs):
     text = diff(runs, "base", "slower", "wide")
     assert "wide 8 2.50 4.00 62% 250% 16.0 s" in text

@@ -7,7 +7,6 @@ import pytest
 from support import build, made_up
 from support.made_up import ERROR, NODE, SECOND, site
 
-pytestmark = pytest.mark.sanitize
 HABITS = "analysis/habits.c"
 
 
@@ -41,6 +40,7 @@ def two_nodes(job, instructions):
                      counters=[dict(total=instructions[rank] + 500, in_mpi=500)])
 
 
+@pytest.mark.sanitize
 def test_equal_instructions_in_more_time_blame_the_node(job):
     two_nodes(job, [1000, 1000, 1010, 1010])
     finding = only(job, "slow_node")
@@ -103,6 +103,7 @@ def test_interconnect_errors(job):
     assert finding["gain_seconds"] is None
 
 
+@pytest.mark.sanitize
 def test_findings_are_ranked_by_the_time_at_stake(job):
     for rank, mpi in enumerate([2, 9]):
         tables = chatter(8, 1 - rank)
@@ -130,6 +131,7 @@ def test_planted_delay_is_placed_between_its_calls(job):
     assert len(report.splitlines()) <= 50 and max(map(len, report.splitlines())) <= 100
 
 
+@pytest.mark.sanitize
 def test_planted_chain(job):
     job.record(3, build.program(HABITS), "chain")
     first, summary = job.query("findings")[0], job.summary()

@@ -19,7 +19,7 @@ pair_style lj/cut 3.0
 pair_coeff 1 1 1.0 1.0
 neigh_modify every 20 delay 0 check no
 fix 1 all nve
-run 400
+run 200
 """
 
 

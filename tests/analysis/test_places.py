@@ -4,8 +4,6 @@ import pytest
 
 from support import build
 
-pytestmark = pytest.mark.sanitize
-
 SOURCES = {
     "main.c": """#include <mpi.h>
 void in_library(void), in_cxx(void), in_fortran(void);
@@ -84,6 +82,7 @@ def places(job, function):
             for row in job.query("sites") if row["function"] == function]
 
 
+@pytest.mark.sanitize
 def test_inlined_shared_cxx_and_fortran_callers(fresh):
     assert places(fresh, "MPI_Init") == [("main", "main.c", 7, 2)]
     assert places(fresh, "MPI_Barrier") == [("inlined", "main.c", 4, 4)]
@@ -108,6 +107,7 @@ def test_stripped_there_is_the_offset_that_addr2line_understands(fresh):
     assert "main.c:7" in fresh.run("addr2line", "-e", "app.whole", hex(int(offset, 16) - 1)).stdout
 
 
+@pytest.mark.sanitize
 def test_rebuilt_program_gives_no_line(fresh):
     link(fresh, "-O0")
     assert places(fresh, "MPI_Init")[0][1:3] == (None, None)

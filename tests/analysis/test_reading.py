@@ -10,8 +10,6 @@ import pytest
 from support import build, made_up
 from support.made_up import EPOCH, SECOND, START
 
-pytestmark = pytest.mark.sanitize
-
 
 @pytest.fixture
 def three(job):
@@ -64,11 +62,13 @@ def renamed(path):
 
 
 @pytest.mark.parametrize("spoil", [truncate, foreign, newer, directory, pipe, renamed])
+@pytest.mark.sanitize
 def test_unusable_rank_file_is_named(three, spoil):
     spoil(three.trace / "rank-000000.h5")
     assert partial(three, "rank-000000.h5", "rank 0 is missing") == [1, 2]
 
 
+@pytest.mark.sanitize
 def test_damaged_spool_falls_back_on_its_trace(three):
     (three.trace / "rank-000001.spool").write_bytes(b"rubbish" * 1000)
     assert partial(three, "rank-000001.spool", "an earlier trace") == [0, 1, 2]
@@ -126,6 +126,7 @@ def test_job_file_is_used_again_until_a_rank_changes(three):
 
 
 @pytest.mark.parametrize("spoil", [truncate, foreign, newer])
+@pytest.mark.sanitize
 def test_unusable_job_file_is_refused_alone_and_passed_over_beside_ranks(three, spoil):
     three.mpitally("merge", three.trace)
     path = three.trace / "job.h5"
@@ -136,6 +137,7 @@ def test_unusable_job_file_is_refused_alone_and_passed_over_beside_ranks(three, 
     assert (path.read_bytes() == spoilt) == (spoil is newer)
 
 
+@pytest.mark.sanitize
 def test_job_file_outlives_deleted_ranks(three):
     three.mpitally("merge", three.trace)
     (three.trace / "rank-000000.h5").unlink()
@@ -228,10 +230,12 @@ def killed(job, killed_trace):
     return job
 
 
+@pytest.mark.sanitize
 def test_killed_job_shows_endings_and_unfinished_calls(killed):
     report = " ".join(without_writing(killed, "report", killed.trace).stdout.split())
     assert "0 unknown MPI_Recv in stuck (habits.c:" in report
     assert "1 unknown none: outside MPI" in report
+    assert "(unfinished)" in report
     (call,) = killed.query("pending")
     assert [call[k] for k in ("rank", "thread", "function", "peer", "tag")] == [
         0, 0, "MPI_Recv", 1, 42]

@@ -1,5 +1,6 @@
 /* Findings about ranks that wait for others' work: imbalance and serial chains. */
 #include <math.h>
+#include <string.h>
 
 #include "report/findings/inquiry.h"
 
@@ -14,9 +15,16 @@ static int64_t origin_ns(const mt_origin_row *origin)
 static const mt_origin_row *worst_origin(const mt_job *job, int32_t rank)
 {
     MT_EACH (origin, &job->timeline.origins)
-        if (rank == MT_ABSENT || origin->cause_rank == rank)
+        if (rank == MT_ABSENT ? origin->cause_rank >= 0 : origin->cause_rank == rank)
             return origin;
     return NULL;
+}
+
+/* A program's timer routine is called from everywhere, so it places nothing. */
+static bool is_timer(const mt_job *job, int32_t site)
+{
+    return site >= 0 &&
+           strcmp(job->functions.rows[job->sites.rows[site].function].name, "MPI_Wtime") == 0;
 }
 
 static const char *describe_stretch(mt_inquiry *inquiry, const mt_origin_row *origin)
@@ -31,7 +39,10 @@ static const char *describe_stretch(mt_inquiry *inquiry, const mt_origin_row *or
     const char *calls = "";
     mt_phrase before = mt_words_site(job, origin->site_before);
     mt_phrase after = mt_words_site(job, origin->site_after);
-    if (*after.text && origin->site_before == origin->site_after)
+    if (is_timer(job, origin->site_after) && origin->waiting_site >= 0)
+        calls = mt_inquiry_print(inquiry, " before it meets the others' %s",
+                                 mt_words_site(job, origin->waiting_site).text);
+    else if (*after.text && origin->site_before == origin->site_after)
         calls = mt_inquiry_print(inquiry, " between its calls of %s", after.text);
     else if (*before.text && *after.text)
         calls = mt_inquiry_print(inquiry, " between %s and %s", before.text, after.text);
@@ -85,9 +96,8 @@ static const char *imbalance_headline(mt_inquiry *inquiry, const split *ranks)
 {
     double ratio = ranks->heavy_ns / ranks->light_ns;
     const char *how = ratio > 100 ? "all the work"
-                      : ratio < 2
-                          ? mt_inquiry_print(inquiry, "%.0f%% longer", 100 * (ratio - 1))
-                          : mt_inquiry_print(inquiry, "%.*f times as long", ratio < 9.95, ratio);
+                      : ratio < 2 ? mt_inquiry_print(inquiry, "%.0f%% longer", 100 * (ratio - 1))
+                                  : mt_inquiry_print(inquiry, "%.1f times as long", ratio);
     bool one = ranks->heavy.count == 1;
     const char *verb = ratio > 100 ? (one ? "does nearly" : "do nearly")
                        : one       ? "computes"
@@ -110,15 +120,15 @@ static const char *imbalance_evidence(mt_inquiry *inquiry, const split *ranks,
         ranks->light.count == 1 ? mt_inquiry_ranks(inquiry, &ranks->light) : "those that wait",
         mt_words_ns(ranks->light_ns).text, ranks->light.count == 1 ? "" : " on average");
     if (origin && origin->waiting_site >= 0)
-        text = mt_inquiry_print(inquiry, "%s It causes %s of waiting, above all at %s.", text,
-                                mt_words_ns((double)busiest->caused_ns).text,
+        text = mt_inquiry_print(inquiry, "%s Others wait %s for rank %d, most of all at %s.", text,
+                                mt_words_ns((double)busiest->caused_ns).text, busiest->rank->rank,
                                 mt_words_site(job, origin->waiting_site).text);
     double off_cpu_ns = (double)busiest->rank->compute_ns - (double)busiest->compute_cpu_ns;
     double more_cpu_ns = (double)busiest->compute_cpu_ns - ranks->light_cpu_ns;
     if (busiest->compute_cpu_ns >= 0 && more_cpu_ns < 0.1 * (ranks->heavy_ns - ranks->light_ns))
-        text =
-            mt_inquiry_print(inquiry, "%s For %s it is off its CPU: in I/O, asleep or preempted.",
-                             text, mt_words_ns(off_cpu_ns).text);
+        text = mt_inquiry_print(
+            inquiry, "%s For %s of its compute it is off its CPU: in I/O, asleep or preempted.",
+            text, mt_words_ns(off_cpu_ns).text);
     if (ranks->node != MT_ABSENT)
         text = mt_inquiry_print(inquiry, "%s The slow ranks are just those of node %.200s.", text,
                                 job->nodes.rows[ranks->node].name);

@@ -74,22 +74,23 @@ static mt_status add_site(mt_changes *changes, families *all, const mt_job *job,
     bool apart = kin->sites[0] == kin->sites[1] || kin->sites[!side] == 0;
     mt_word key;
     snprintf(key.text, sizeof key.text, "%zu %ld", row, apart ? (long)kin->seen[side]++ : -1L);
-    mt_phrase name = mt_words_site(job, (int32_t)(site - job->sites.rows));
-    if (!apart)
-        snprintf(name.text, sizeof name.text, "%.80s in %.200s (all its sites)",
-                 job->functions.rows[site->function].name, site->place.caller);
+    mt_phrase name;
+    char place[MT_PLACE_TEXT_SIZE];
+    snprintf(name.text, sizeof name.text, "%.80s in %.250s%s",
+             job->functions.rows[site->function].name,
+             apart ? mt_place_text(&site->place, place) : site->place.caller,
+             apart ? "" : " (all its sites)");
     return add_time(find(changes, key.text, name.text), job, side, site->duration_ns, site->calls);
 }
 
 static int by_position(const void *first, const void *second)
 {
-    const mt_place *a = &(*(const mt_job_site *const *)first)->place;
-    const mt_place *b = &(*(const mt_job_site *const *)second)->place;
+    const mt_place *a = &((const mt_job_site *)first)->place;
+    const mt_place *b = &((const mt_job_site *)second)->place;
     return a->line != b->line ? MT_ORDER(a->line, b->line) : MT_ORDER(a->offset, b->offset);
 }
 
-typedef const mt_job_site *site_pointer;
-typedef MT_ARRAY(site_pointer) site_list;
+typedef MT_ARRAY(mt_job_site) site_list;
 
 static mt_status pair_sites(const mt_job *const jobs[2], mt_changes *changes, families *all,
                             site_list sites[2])
@@ -101,13 +102,16 @@ static mt_status pair_sites(const mt_job *const jobs[2], mt_changes *changes, fa
                 continue;
             MT_TRY(find_family(all, jobs[side], site, &row));
             all->list.rows[row].sites[side]++;
-            MT_TRY(MT_APPEND(&sites[side], site));
+            mt_job_site *copy = mt_array_push(&sites[side]);
+            if (!copy)
+                return mt_fail_memory();
+            *copy = *site;
         }
         MT_SORT(&sites[side], by_position);
     }
     for (int side = 0; side < 2; side++)
         MT_EACH (site, &sites[side])
-            MT_TRY(add_site(changes, all, jobs[side], side, *site));
+            MT_TRY(add_site(changes, all, jobs[side], side, site));
     return MT_OK;
 }
 

@@ -6,6 +6,9 @@
 #include "report/terminal/report.h"
 #include "report/words.h"
 
+/* Less than this on a node is the chatter of its daemons. */
+enum { CHATTER_BYTES = 100000 };
+
 static void print_extreme(const mt_report *report, const mt_job_event *event, int64_t amount,
                           int32_t holder)
 {
@@ -107,16 +110,16 @@ static void print_traffic(const mt_report *report)
         if (rate->node == MT_WHOLE_JOB && rate->bytes_sent > (peak ? peak->bytes_sent : 0))
             peak = rate;
     mt_phrase rates = {""};
-    if (peak && job->info.wall_ns > 0)
+    if (peak && sent > CHATTER_BYTES && job->info.wall_ns > 0)
         snprintf(
             rates.text, sizeof rates.text, " (%s/s on average, %s/s at %s)",
             mt_words_bytes((double)sent * 1e9 / (double)job->info.wall_ns).text,
             mt_words_bytes((double)peak->bytes_sent * 1e9 / (double)job->rates.rows->duration_ns)
                 .text,
             peak->start_ns ? mt_words_ns((double)peak->start_ns).text : "the start");
-    if (sent > 0 || received > 0)
+    if (sent != MT_ABSENT || received != MT_ABSENT)
         mt_page_text(
-            report->page, "On the wire: ", "%s sent%s, %s received, by all that ran on the node%s",
+            report->page, "On the wire: ", "%s sent%s, %s received, by all jobs on the node%s",
             mt_words_bytes((double)sent).text, rates.text, mt_words_bytes((double)received).text,
             mt_words_plural((int64_t)job->nodes.count));
     if (job->nodes.count > 1)
@@ -132,21 +135,19 @@ static bool is_notable(const mt_job_event *event)
 
 mt_status mt_report_network(const mt_report *report)
 {
-    size_t shown = 0, counted = 0;
+    size_t shown = 0;
     begin_events(report, "Interconnect (whole node)");
     MT_EACH (event, &report->job->events) {
         if (!(event->flags & MT_EVENT_NODE) || (event->holders == 0 && !event->quality))
             continue;
-        counted++;
-        bool is_traffic = event->sum > 0 && event->flags & (MT_EVENT_SENT | MT_EVENT_RECEIVED);
+        bool is_traffic =
+            event->max > CHATTER_BYTES && event->flags & (MT_EVENT_SENT | MT_EVENT_RECEIVED);
         if (is_notable(event) || (is_traffic && shown < report->top)) {
             print_event(report, event);
             shown++;
         }
     }
     mt_grid_end(report->page);
-    if (counted > 0 && shown == 0)
-        mt_page_text(report->page, "Interconnect: ", "no traffic was counted");
     print_traffic(report);
     return MT_OK;
 }

@@ -80,7 +80,7 @@ static void print_efficiency(const mt_report *report)
         snprintf(parts.text, sizeof parts.text, " (serialisation %s x transfer %s)",
                  mt_words_percent(info->serialisation_efficiency).text,
                  mt_words_percent(info->transfer_efficiency).text);
-    mt_page_text(report->page, "Efficiency  ", "%s = load balance %s x communication %s%s",
+    mt_page_text(report->page, "Efficiency     ", "%s = load balance %s x communication %s%s",
                  mt_words_percent(info->parallel_efficiency).text,
                  mt_words_percent(info->load_balance).text,
                  mt_words_percent(info->communication_efficiency).text, parts.text);
@@ -109,7 +109,8 @@ static void print_time(const mt_report *report)
         snprintf(paused.text, sizeof paused.text, ", paused %s",
                  share_of_wall(report, paused_ns).text);
     mt_word overhead = share_of_wall(report, overhead_ns);
-    mt_page_text(report->page, "Time        ", "compute %s, MPI %s%s%s; mpitally's overhead %s%s",
+    mt_page_text(report->page, "Time           ",
+                 "compute %s, MPI %s%s%s; mpitally's overhead %s%s",
                  share_of_wall(report, compute_ns).text, share_of_wall(report, mpi_ns).text,
                  waiting.text, paused.text, *overhead.text == '<' ? "" : "about ", overhead.text);
 }
@@ -131,7 +132,7 @@ static mt_status print_critical_path(const mt_report *report)
                                      report->loads.rows[order.rows[i].row].rank->rank);
     free(order.rows);
     if (used > 0 && report->loads.count > 1)
-        mt_page_text(report->page, "Path        ", "the critical path lies %s", ranks.text);
+        mt_page_text(report->page, "Critical path  ", "%s", ranks.text);
     return MT_OK;
 }
 
@@ -147,7 +148,7 @@ static void print_messages(const mt_report *report)
                  mt_words_count((double)totals->unmatched_sends).text,
                  mt_words_count((double)totals->unmatched_receives).text,
                  mt_words_count((double)totals->ambiguous).text);
-    mt_page_text(report->page, "Messages    ", "%s point-to-point, %s in all, %s on average%s",
+    mt_page_text(report->page, "Messages       ", "%s point-to-point, %s in all, %s on average%s",
                  mt_words_count((double)job->info.messages).text,
                  mt_words_bytes((double)job->info.message_bytes).text,
                  mt_words_bytes((double)job->info.message_bytes / (double)job->info.messages).text,
@@ -160,10 +161,10 @@ static void print_clocks(const mt_report *report)
     if (report->job->nodes.count < 2 || totals->traced_ranks == 0)
         return;
     if (totals->clock_uncertainty_ns >= 0)
-        mt_page_text(report->page, "Clocks      ", "aligned between nodes to within %s",
+        mt_page_text(report->page, "Clocks         ", "aligned between nodes to within %s",
                      mt_words_ns((double)totals->clock_uncertainty_ns).text);
     else
-        mt_page_text(report->page, "Clocks      ",
+        mt_page_text(report->page, "Clocks         ",
                      "too few messages to align them; waits between nodes are uncertain");
 }
 

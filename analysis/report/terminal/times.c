@@ -79,12 +79,30 @@ static mt_word bytes_if_any(int64_t bytes)
     return mt_words_bytes(bytes > 0 ? (double)bytes : MT_ABSENT);
 }
 
+/* A call has a row for each operation that it awaits. Polls have returned, and are counted. */
+static void print_unfinished(const mt_report *report)
+{
+    int64_t calls = 0, duration_ns = 0;
+    MT_EACH (call, &report->job->pending)
+        if (call->polls == 0 && (call == report->job->pending.rows || call->rank != call[-1].rank ||
+                                 call->thread != call[-1].thread)) {
+            calls++;
+            mt_add(&duration_ns, call->duration_ns);
+        }
+    if (calls == 0)
+        return;
+    MT_GRID_CELLS(report->page, "(unfinished)");
+    print_time(report, duration_ns);
+    MT_GRID_CELLS(report->page, mt_words_count((double)calls).text, "", "");
+}
+
 mt_status mt_report_functions(const mt_report *report)
 {
     mt_ranking order;
     MT_TRY(MT_RANK_BY(&report->job->functions, duration_ns, &order));
     mt_grid_begin(report->page, "lrrrrr");
     MT_GRID_CELLS(report->page, "Function", "per rank", "share", "calls", "sent", "received");
+    print_unfinished(report);
     size_t shown = 0;
     MT_EACH (next, &order) {
         const mt_job_function *function = &report->job->functions.rows[next->row];
