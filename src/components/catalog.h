@@ -19,11 +19,6 @@ typedef struct {
     mt_text_pool *texts;
 } mt_catalog;
 
-#define MT_CATALOG(owner, discover_function)                                                       \
-    {                                                                                              \
-        .component = (owner), .discover = (discover_function), .lock = PTHREAD_MUTEX_INITIALIZER   \
-    }
-
 /* Fills in the component, and the unit, scale and bits of a plain 64-bit count where they are 0.
  * A NULL name, description or data stands for a failed allocation. */
 mt_status mt_catalog_add(mt_catalog *catalog, mt_counter counter);
@@ -31,6 +26,21 @@ mt_status mt_catalog_add(mt_catalog *catalog, mt_counter counter);
 mt_status mt_catalog_probe(mt_catalog *catalog);
 const mt_counter *mt_catalog_list(mt_catalog *catalog, size_t index);
 mt_status mt_catalog_find(mt_catalog *catalog, const char *name, const mt_counter **counter);
+
+/* Gives a component's file its `catalog`, and the slots `probe` and `list`.
+ * The file defines `discover`. */
+#define MT_DEFINE_CATALOG(owner)                                                                   \
+    static mt_status discover(void);                                                               \
+    static mt_catalog catalog = {                                                                  \
+        .component = &(owner), .discover = discover, .lock = PTHREAD_MUTEX_INITIALIZER};           \
+    static mt_status probe(void)                                                                   \
+    {                                                                                              \
+        return mt_catalog_probe(&catalog);                                                         \
+    }                                                                                              \
+    static const mt_counter *list(size_t index)                                                    \
+    {                                                                                              \
+        return mt_catalog_list(&catalog, index);                                                   \
+    }
 
 /* The group of a component that needs no state beside its counters. It holds no descriptor, so an
  * application can neither run out of them nor close one behind its back. */

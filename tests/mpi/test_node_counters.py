@@ -9,7 +9,8 @@ import pytest
 
 from support import build
 from support.interconnect import (Machine, cxi_device, files_in, ib_port, is_alive, mx_text,
-                                  net_table, wait_until, why_no_namespaces)
+                                  net_table, why_no_namespaces)
+from support.victim import wait_until
 
 SENT, RECEIVED, ERROR, CONGESTION, GAUGE = (1 << bit for bit in range(2, 7))
 SATURATED, RESET, DROPPED = 4, 8, 16

@@ -6,18 +6,17 @@ from support import build
 from support.interconnect import (Machine, cxi_device, ib_port, mx_text, net_table, omx_text,
                                   why_no_namespaces)
 from support.job import typed
+from support.papi_extras import FLAGS
 
 pytestmark = pytest.mark.sanitize
 
-PAPI = (f"-I{build.PREFIX}/include/mpitally-papi", f"-L{build.LIBDIR}",
-        f"-Wl,-rpath,{build.LIBDIR}", "-lmpitally-papi")
 NET_COLUMNS = [f"rx:{name}" for name in "bytes packets errors dropped fifo frame compressed "
                "multicast".split()] + [f"tx:{name}" for name in "bytes packets errors dropped fifo "
                                        "colls carrier compressed".split()]
 
 
 def count(job, events, env, launcher=()):
-    reader = build.program("papi/interconnect_reader.c", *PAPI, compiler="cc")
+    reader = build.program("papi/interconnect_reader.c", *FLAGS, compiler="cc")
     lines = job.run(*launcher, reader, *events, env=env).stdout.splitlines()
     return {name: typed(value) for name, value in (line.split() for line in lines)}
 

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import time
 
 MX_COMMAND = """#!/bin/sh
 root=%s
@@ -76,15 +75,6 @@ def net_table(**interfaces):
     rows = [f"{name:>6}:" + " ".join(map(str, columns)) for name, columns in interfaces.items()]
     heading = ["Inter-|   Receive |  Transmit", " face |bytes    packets|bytes    packets"]
     return {"proc/net/dev": "\n".join(heading + rows)}
-
-
-def wait_until(condition, seconds=60):
-    """The first true result of condition()."""
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.1)
-    return result
 
 
 def is_alive(pid):

@@ -26,8 +26,7 @@ static const mt_sysfs_meaning meanings[] = {
     {.description = "A counter of the adapter"},
 };
 
-static mt_status discover(void);
-static mt_catalog catalog = MT_CATALOG(&mt_cxi_component, discover);
+MT_DEFINE_CATALOG(mt_cxi_component)
 
 static mt_status add_counter(const char *path)
 {
@@ -50,16 +49,6 @@ static mt_status discover(void)
         status = add_counter(files.gl_pathv[i]);
     globfree(&files);
     return status;
-}
-
-static mt_status probe(void)
-{
-    return mt_catalog_probe(&catalog);
-}
-
-static const mt_counter *list(size_t index)
-{
-    return mt_catalog_list(&catalog, index);
 }
 
 static mt_status find(const char *name, const mt_counter **counter)

@@ -63,8 +63,7 @@ static const mt_sysfs_meaning vendor[] = {
     {.description = "A counter of the driver"},
 };
 
-static mt_status discover(void);
-static mt_catalog catalog = MT_CATALOG(&mt_infiniband_component, discover);
+MT_DEFINE_CATALOG(mt_infiniband_component)
 
 typedef struct {
     char device[NAME_MAX + 1], number[16];
@@ -131,16 +130,6 @@ static mt_status discover(void)
         return mt_fail(MT_ERR_UNAVAILABLE, "no RDMA port with counters in %s" CLASS,
                        mt_sysfs_root());
     return status;
-}
-
-static mt_status probe(void)
-{
-    return mt_catalog_probe(&catalog);
-}
-
-static const mt_counter *list(size_t index)
-{
-    return mt_catalog_list(&catalog, index);
 }
 
 /* Releases of PAPI differ in which names have _ext, so each is taken with or without. */

@@ -54,8 +54,8 @@ typedef struct {
     mt_mx_line line;
 } address;
 
-static mt_status discover(void);
-static mt_catalog catalog = MT_CATALOG(&mt_mx_component, discover);
+MT_DEFINE_CATALOG(mt_mx_component)
+
 static char command[PATH_MAX];
 
 static bool find_command(char path[PATH_MAX])
@@ -157,16 +157,6 @@ static mt_status discover(void)
     }
     free(lines.rows);
     return status;
-}
-
-static mt_status probe(void)
-{
-    return mt_catalog_probe(&catalog);
-}
-
-static const mt_counter *list(size_t index)
-{
-    return mt_catalog_list(&catalog, index);
 }
 
 static bool take_qualifier(const char **text, const char *key, long *value)

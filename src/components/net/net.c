@@ -33,9 +33,9 @@ static const struct {
     {"tx:compressed", "Compressed packets sent", "packets", 0},
 };
 
-static mt_status discover(void);
 /* Holds MT_NET_COLUMNS counters for each interface in turn, so a counter's row gives its column. */
-static mt_catalog catalog = MT_CATALOG(&mt_net_component, discover);
+MT_DEFINE_CATALOG(mt_net_component)
+
 static mt_net_interfaces interfaces;
 
 static bool is_slingshot(const mt_net_interface *interface)
@@ -85,16 +85,6 @@ static mt_status discover(void)
     for (size_t i = 0; i < interfaces.count; i++)
         MT_TRY(add_interface(&interfaces.rows[i], has_device));
     return MT_OK;
-}
-
-static mt_status probe(void)
-{
-    return mt_catalog_probe(&catalog);
-}
-
-static const mt_counter *list(size_t index)
-{
-    return mt_catalog_list(&catalog, index);
 }
 
 static mt_status find(const char *name, const mt_counter **counter)
