@@ -38,15 +38,21 @@ def unpack(job, tarball):
     return source
 
 
+def use(job, prefix):
+    """Replace the build under test."""
+    assert (prefix / "bin/mpitally").exists()
+    job.env.update(PATH=f"{prefix}/bin:{os.environ['PATH']}",
+                   PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
+
+
 def install(job, source, *options):
-    """Install, remove source and build, and leave only the new commands in PATH."""
+    """Install, then remove source and build."""
     prefix, objects = job.directory / "prefix", source / "_build/sub"
     objects.mkdir(parents=True)
     run(job, objects, "../../configure", f"--prefix={prefix}", *SETTINGS, *options)
     run(job, objects, *MAKE, "install")
     shutil.rmtree(source)
-    job.env.update(PATH=f"{prefix}/bin:{os.environ['PATH']}",
-                   PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
+    use(job, prefix)
     return prefix
 
 
@@ -61,8 +67,15 @@ def assert_reports_halo(job):
     assert job.summary()["messages"] == 2 * 2 * 40  # ranks, neighbours, steps
 
 
-def test_the_tarball_installs_and_records_a_linked_program(job, tarball):
-    install(job, unpack(job, tarball))
+def test_distcheck_passes_and_its_build_of_the_tarball_records(job):
+    """distcheck builds the tarball and removes the tree; its step for manuals installs here."""
+    prefix = job.directory / "prefix"
+    flags = " ".join(f"'{setting}'" for setting in SETTINGS)
+    done = run(job, build.BUILD, *MAKE, "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={flags}",
+               f"AM_DISTCHECK_DVI_TARGET=install prefix={prefix}")
+    assert "ready for distribution" in done.stdout
+    assert not list(build.BUILD.glob("mpitally-*/_build"))
+    use(job, prefix)
     job.mpirun(2, compile_with(job, build.MPICC, "examples/halo.c", "mpitally"),
                env={"MPITALLY_OUTPUT": str(job.trace)})
     assert_reports_halo(job)
@@ -81,12 +94,6 @@ def test_a_clone_installs_without_fortran_and_records(job):
     job.run(build.MPICC, "-g", "-O2", build.SOURCE / "examples/halo.c", "-o", "halo")
     job.record(2, "./halo")
     assert_reports_halo(job)
-
-
-def test_distcheck_passes(job):
-    flags = " ".join(f"'{setting}'" for setting in SETTINGS)
-    done = run(job, build.BUILD, *MAKE, "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={flags}")
-    assert "ready for distribution" in done.stdout
 
 
 def test_the_analysis_alone_reads_a_trace(job, tarball, tmp_path_factory):
