@@ -1,0 +1,187 @@
+"""The HTML report, as a reader meets it in Chromium."""
+
+import shutil
+
+import pytest
+
+from support import synthetic, viewed
+from support.browser import Browser
+from support.viewed import SHOWN_NAME, SLOW_RANK, STEPS
+
+pytestmark = pytest.mark.sanitize
+
+MS = 10**6
+CANVAS = "#timeline canvas"
+LEFT, TOP, LANE = 74, 22, 44  # of the lanes in the canvas
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    started = Browser(tmp_path_factory.mktemp("browser"))
+    yield started
+    started.close()
+
+
+def page(job, trace="trace"):
+    job.mpitally("report", trace, "--html", "report.html")
+    return job.directory / "report.html"
+
+
+@pytest.fixture(scope="module")
+def real(module_job):
+    return page(viewed.record(module_job))
+
+
+@pytest.fixture
+def late(job):
+    """Rank 0 computes for 60 of 100 ms and then sends; rank 1 waits for that from 20 ms on."""
+    sender, receiver = ranks = synthetic.make_ranks(2, 100 * MS)
+    sender.send(1, 60 * MS, 61 * MS, size=4096)
+    receiver.receive(0, 20 * MS, 70 * MS, size=4096)
+    receiver.host = "<b>other</b>"
+    synthetic.write(job.trace, ranks)
+    return page(job)
+
+
+def point(browser, rank, share, depth=0.15):
+    """The place of a share of the time in view, at a depth in a rank's lane."""
+    left, top, width, _ = browser.box(CANVAS)
+    return left + LEFT + share * (width - LEFT), top + TOP + (rank + depth) * LANE
+
+
+def tip_at(browser, x, y):
+    browser.mouse("Moved", x, y)
+    return browser.texts("#tip")[0]
+
+
+def ink_at(browser, x, y):
+    """The name of the colour that the timeline has at a point."""
+    left, top, _, _ = browser.box(CANVAS)
+    return browser.evaluate(f"""{{
+        const pen = document.querySelector("{CANVAS}").getContext("2d");
+        const seen = String(pen.getImageData({x - left}, {y - top}, 1, 1).data.slice(0, 3));
+        ["compute", "mpi", "wait", "ink", "call0"].find(name => String(rgb(name)) === seen) }}""")
+
+
+def remarks(browser):
+    return browser.texts("#timeline .caption")[0]
+
+
+def test_the_page_opens_with_the_finding_and_fetches_nothing(browser, real, module_job):
+    browser.open(real)
+    assert f"rank {SLOW_RANK}" in browser.texts("#findings h3")[0].lower()
+    assert browser.texts("h2")[:7] == ["Findings", "Efficiency", "Timeline", "Time per rank",
+                                       "Communication", "Message sizes", "Tables"]
+    assert browser.texts(".gauge b")[1] == f"{module_job.summary()['load_balance']:.1%}"
+    fetched = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")]
+    assert fetched == [real.as_uri()]
+
+
+def test_names_stay_text(browser, real):
+    browser.open(real)
+    browser.click("#tables button", "Regions")
+    assert SHOWN_NAME in browser.texts("td")
+    assert "</script><img src=x" in browser.texts("h1")[0]
+    assert browser.texts("img") == [] and len(browser.texts("script")) == 2
+
+
+def test_tables_sort_by_value_and_filter(browser, real):
+    browser.open(real)
+    browser.click("th button", "Calls")
+    calls = [int(text) for text in browser.texts("td:nth-child(4)")]
+    assert calls == sorted(calls, reverse=True) and calls[0] == 4 * STEPS and calls[-1] < 10
+    browser.click("th button", "Calls")
+    assert [int(text) for text in browser.texts("td:nth-child(4)")] == sorted(calls)
+    browser.click("input[type=search]")
+    browser.call("Input.insertText", text=" issend")
+    assert browser.texts("td:first-child") == ["MPI_Issend"]
+    assert browser.texts("td:nth-child(6)") == ["40.0 kB"]
+
+
+def test_the_timeline_shows_who_waited_in_both_themes(browser, late):
+    backgrounds = set()
+    for dark in (False, True):
+        browser.open(late, dark)
+        backgrounds.add(browser.evaluate("getComputedStyle(document.body).backgroundColor"))
+        inks = [ink_at(browser, *point(browser, 1, share)) for share in (0.1, 0.4, 0.63, 0.9)]
+        assert inks == ["compute", "wait", "mpi", "compute"]
+        assert ink_at(browser, *point(browser, 0, 0.3, depth=0.46)) == "ink"  # the critical path
+    assert len(backgrounds) == 2
+    assert tip_at(browser, *point(browser, 1, 0.4)).endswith("\n100% waiting for another rank")
+    assert tip_at(browser, *point(browser, 0, 0.65, depth=0.955)) == (
+        "rank 0 → rank 1\n4.10 kB\nreceived 10.0 ms after the send began")
+
+
+def test_zooming_in_shows_single_calls_and_dragging_moves(browser, late):
+    browser.open(late)
+    assert remarks(browser).startswith("100 ms in view. Binned")
+    browser.mouse("Wheel", *point(browser, 1, 0.25), deltaX=0, deltaY=-600)
+    browser.settle()
+    assert remarks(browser).startswith("13.5 ms in view. Scroll")
+    assert tip_at(browser, *point(browser, 1, 0.1)).startswith("MPI_Recv, 50.0 ms\n")
+    browser.mouse("Pressed", *point(browser, 1, 0.1), button="left", clickCount=1)
+    browser.mouse("Moved", *point(browser, 1, 0.9), button="left", buttons=1)
+    browser.mouse("Released", *point(browser, 1, 0.9), button="left")
+    assert tip_at(browser, *point(browser, 1, 0.1)).startswith("outside MPI, 20.0 ms\n")
+    browser.click("#timeline button", "Whole run")
+    assert remarks(browser).startswith("100 ms in view")
+
+
+def test_the_charts_give_their_figures(browser, late):
+    def tip_in(selector, x, y):
+        left, top, _, _ = browser.box(f"{selector} canvas")
+        return tip_at(browser, left + x, top + y)
+
+    browser.open(late)
+    assert tip_in("#ranks", 300, 100) == (
+        "rank 1\ncompute: 50.0 ms\nin MPI: 10.0 ms\nwaiting for another rank: 40.0 ms")
+    assert tip_in("#sizes", 200, 100) == "4 KiB to under 8 KiB\n1 message\n4.10 kB in all"
+    assert tip_in("#matrix", 220, 50) == "rank 0 → rank 1\n1 message\n4.10 kB"
+    assert tip_in("#matrix", 100, 160) == ""
+    browser.click("#matrix button", "Nodes")
+    assert tip_in("#matrix", 220, 50).startswith("node → <b>other</b>\n")
+
+
+def test_job_h5_alone_gives_the_binned_timeline(browser, late, job):
+    shutil.move(job.trace / "job.h5", job.directory)
+    browser.open(page(job, "job.h5"))
+    assert ink_at(browser, *point(browser, 1, 0.4)) == "wait"
+    assert "traces were not beside job.h5" in remarks(browser)
+
+
+def test_a_profile_with_a_missing_rank_says_what_it_lacks(browser, job):
+    ranks = synthetic.make_ranks(3, MS)
+    for rank in ranks:
+        rank.profile_mode, rank.timeline_end = True, 0
+    synthetic.write(job.trace, [ranks[0], None, ranks[2]])
+    browser.open(page(job))
+    assert remarks(browser) == "Only totals were recorded."
+    assert "rank 1" in browser.texts("#gaps")[0].lower()
+    assert "not measured" in browser.texts("#efficiency")[0]
+
+
+def test_many_ranks_are_binned_and_the_slow_one_still_shows(browser, job):
+    synthetic.write_halo(job.trace, ranks=130, nodes=2, steps=2, slow_rank=77, delay_ns=900000)
+    browser.open(page(job))
+    assert "a lane sums 2 ranks" in remarks(browser)
+    assert "a cell sums 2 senders" in browser.texts("#matrix .caption")[0]
+    left, top, width, _ = browser.box("#ranks canvas")
+    tip = tip_at(browser, left + 66 + (width - 66) * 38.5 / 65, top + 100)
+    assert tip.startswith("ranks 76–77\n") and "most compute: rank 77, 2.00 ms" in tip
+
+
+def test_many_calls_are_binned_to_fit_and_none_is_lost(browser, job):
+    synthetic.write_halo(job.trace, ranks=4, steps=25000)
+    path = page(job)
+    assert path.stat().st_size < 10**7
+    browser.open(path)
+    browser.click("#timeline button", "Calls")
+    assert "share a block" in remarks(browser) and "of 200,000 messages" in remarks(browser)
+    assert browser.evaluate("report.detail.lanes.map(lane => "
+                            "blocksOf(lane.calls).reduce((sum, block) => sum + block.count, 0))"
+                            ) == [6 * 25000 + 2] * 4
+
+
+def test_a_page_that_cannot_be_written_is_an_error(late, job):
+    result = job.mpitally("report", "trace", "--html", "absent/report.html", status=1)
+    assert "cannot write absent/report.html: No such file" in result.stderr
