@@ -58,7 +58,8 @@ def test_our_reader_sees_what_h5py_sees(job, original):
     with h5py.File(original) as trace:
         described = [line.split("\t")[0] for line in trace.attrs["columns"].decode().splitlines()]
         expected = sum(total(trace.attrs[name]) for name in described)
-        expected += sum(total(table[name][:]) for table in trace.values() for name in columns(table))
+        for table in trace.values():
+            expected += sum(total(table[name][:]) for name in columns(table))
     assert verdicts(job, original, env=LEAKS) == [f"sum {expected % 2**64}"]
 
 
