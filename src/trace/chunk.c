@@ -185,15 +185,18 @@ static size_t fetch(const mt_chunk *chunk, hsize_t first_row, void *deflated)
 mt_status mt_chunk_load(mt_chunk *chunk, const mt_file *file, const mt_schema *schema,
                         int64_t first_row)
 {
-    MT_FREED void *deflated = malloc(MT_DEFLATED_BYTES(chunk->width * chunk->length));
+    void *deflated = malloc(MT_DEFLATED_BYTES(chunk->width * chunk->length));
     struct libdeflate_decompressor *inflater = deflated ? libdeflate_alloc_decompressor() : NULL;
-    if (!inflater)
+    if (!inflater) {
+        free(deflated);
         return mt_fail_memory();
+    }
     size_t size = fetch(chunk, first_row, deflated);
     bool sound = size > 0 && libdeflate_zlib_decompress(inflater, deflated, size, chunk->planes,
                                                         chunk->width * chunk->length,
                                                         NULL) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
+    free(deflated);
     if (!sound)
         return mt_store_damaged(file, "cannot read %s/%s from row %" PRId64, schema->name,
                                 chunk->column->name, first_row);

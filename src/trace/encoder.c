@@ -46,7 +46,7 @@ mt_deflated mt_encoder_deflate(mt_encoder *encoder, size_t column)
 /* The encoded form is, for each column, a uint32_t size and that many bytes. */
 mt_status mt_chunk_encode(const mt_schema *schema, const void *rows, void **bytes, size_t *size)
 {
-    MT_FREED mt_encoder *encoder = mt_encoder_new(schema);
+    mt_encoder *encoder = mt_encoder_new(schema);
     *bytes = NULL;
     *size = 0;
     if (!encoder)
@@ -59,13 +59,14 @@ mt_status mt_chunk_encode(const mt_schema *schema, const void *rows, void **byte
         if (!grown) {
             free(*bytes);
             *bytes = NULL;
-            return mt_fail_memory();
+            break;
         }
         memcpy(mempcpy(grown + *size, &length, sizeof length), deflated.bytes, length);
         *bytes = grown;
         *size += sizeof length + length;
     }
-    return MT_OK;
+    free(encoder);
+    return *bytes ? MT_OK : mt_fail_memory();
 }
 
 bool mt_encoded_split(const mt_schema *schema, const void *bytes, size_t size, mt_deflated *columns)

@@ -39,11 +39,6 @@ void mt_store_release(const hid_t *id)
     errno = cause;
 }
 
-void mt_store_free(void *pointer_to_pointer)
-{
-    free(*(void **)pointer_to_pointer);
-}
-
 void mt_store_blame_write(mt_file *file)
 {
     file->failed = true;
@@ -131,7 +126,7 @@ bool mt_store_write_text(hid_t object, const char *name, const char *text)
 
 bool mt_store_describe(hid_t object, const mt_schema *schema)
 {
-    MT_FREED char *text = NULL;
+    char *text = NULL;
     size_t size;
     FILE *lines = open_memstream(&text, &size);
     if (!lines)
@@ -143,8 +138,11 @@ bool mt_store_describe(hid_t object, const mt_schema *schema)
             fprintf(lines, "%s %d %s", value ? "," : ":", value, column->names[value]);
         fputc('\n', lines);
     }
-    return fclose(lines) == 0 && mt_store_write_text(object, "description", schema->description) &&
-           mt_store_write_text(object, "columns", text);
+    bool written = fclose(lines) == 0 &&
+                   mt_store_write_text(object, "description", schema->description) &&
+                   mt_store_write_text(object, "columns", text);
+    free(text);
+    return written;
 }
 
 mt_status mt_store_bounds(mt_file *file, const mt_column *column, mt_bounds *bounds)

@@ -38,9 +38,6 @@ void mt_store_unlock(const int *token);
 void mt_store_release(const hid_t *id);
 #define MT_HANDLE __attribute__((cleanup(mt_store_release))) hid_t
 
-void mt_store_free(void *pointer_to_pointer);
-#define MT_FREED __attribute__((cleanup(mt_store_free)))
-
 /* Deflate cannot do better than this, which bounds what a file of a given size can hold. */
 enum { MT_MAX_COMPRESSION = 1032 };
 

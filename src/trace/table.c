@@ -69,17 +69,19 @@ static mt_status write_chunks(mt_file *file, hid_t dataset, const mt_schema *sch
                               const layout *stored, const char *rows, size_t count)
 {
     size_t step = batch_rows(stored, count), size = step * stored->row_size;
-    MT_FREED char *packed = malloc(size + MT_DEFLATED_BYTES(size));
+    char *packed = malloc(size + MT_DEFLATED_BYTES(size));
     if (!packed)
         return mt_fail_memory();
-    for (hsize_t first = 0; first < count; first += step) {
+    mt_status status = MT_OK;
+    for (hsize_t first = 0; first < count && status == MT_OK; first += step) {
         memset(packed, 0, size);
         pack(schema, stored, rows + first * schema->row_size, smaller(step, count - first), packed);
         size_t deflated = mt_chunk_deflate(packed, size, packed + size);
         if (H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first, deflated, packed + size) < 0)
-            return mt_store_unwritable(file);
+            status = mt_store_unwritable(file);
     }
-    return MT_OK;
+    free(packed);
+    return status;
 }
 
 mt_status mt_table_write(mt_file *file, const mt_schema *schema, const void *rows, size_t count)
@@ -199,12 +201,9 @@ static mt_status unpack(loading *load, const char *packed, char *row, bool is_fi
     return MT_OK;
 }
 
-static mt_status read_rows(loading *load, char *rows, size_t count)
+static mt_status read_rows(loading *load, char *packed, char *rows, size_t count)
 {
     size_t step = batch_rows(&load->stored, count);
-    MT_FREED char *packed = malloc(step * load->stored.row_size);
-    if (!packed)
-        return mt_fail_memory();
     MT_HANDLE in_file = H5Dget_space(load->dataset);
     for (hsize_t first = 0; first < count; first += step) {
         hsize_t length = smaller(step, count - first);
@@ -234,29 +233,36 @@ static mt_status prepare(loading *load, size_t count)
     return MT_OK;
 }
 
+static mt_status load_rows(loading *load, size_t count, void **result)
+{
+    MT_TRY(prepare(load, count));
+    char *rows = calloc(count, load->schema->row_size);
+    char *packed = calloc(batch_rows(&load->stored, count), load->stored.row_size);
+    mt_status status = rows && packed ? read_rows(load, packed, rows, count) : mt_fail_memory();
+    free(packed);
+    if (status == MT_OK)
+        *result = rows;
+    else
+        free(rows);
+    return status;
+}
+
 mt_status mt_table_read(mt_file *file, const mt_schema *schema, mt_text_pool **texts,
                         void *rows_pointer, size_t *count, size_t *capacity)
 {
     MT_STORE_LOCKED;
-    MT_FREED char *rows = NULL;
     *(void **)rows_pointer = NULL;
     *count = *capacity = 0;
     MT_HANDLE dataset = H5Dopen2(file->id, schema->name, H5P_DEFAULT);
     int64_t length = mt_store_length(dataset);
     if (length < 0)
         return mt_store_damaged(file, "cannot read the table %s", schema->name);
+    MT_TRY(mt_file_declare(file, schema->name, length));
     if (length > 0) {
         MT_HANDLE type = H5Dget_type(dataset);
         loading load = {file, schema, dataset, type, .texts = texts};
-        MT_TRY(prepare(&load, length));
-        rows = calloc(length, schema->row_size);
-        if (!rows)
-            return mt_fail_memory();
-        MT_TRY(read_rows(&load, rows, length));
+        MT_TRY(load_rows(&load, length, rows_pointer));
     }
-    MT_TRY(mt_file_declare(file, schema->name, length));
-    *(void **)rows_pointer = rows;
-    rows = NULL;
     *count = *capacity = length;
     return MT_OK;
 }
