@@ -1,4 +1,5 @@
 #include <argp.h>
+#include <signal.h>
 #include <strings.h>
 
 #include "base/quantity.h"
@@ -123,6 +124,7 @@ int mt_export_command(int argc, char **argv)
     static const struct argp parser = {options, parse, "DIR",
                                        .doc = "Write a run's timeline for another viewer."};
     request wanted = {.selection = MT_SELECT_ALL};
+    signal(SIGXFSZ, SIG_IGN);
     argp_parse(&parser, argc, argv, 0, NULL, &wanted);
     mt_status status = run(&wanted);
     mt_selection_free(&wanted.selection);

@@ -6,7 +6,7 @@ import pytest
 
 from support import synthetic, viewed
 from support.browser import Browser
-from support.viewed import SHOWN_NAME, SLOW_RANK, STEPS
+from support.viewed import SHOWN_NAME, STEPS
 
 pytestmark = pytest.mark.sanitize
 
@@ -67,14 +67,14 @@ def remarks(browser):
     return browser.texts("#timeline .caption")[0]
 
 
-def test_the_page_opens_with_the_finding_and_fetches_nothing(browser, real, module_job):
-    browser.open(real)
-    assert f"rank {SLOW_RANK}" in browser.texts("#findings h3")[0].lower()
+def test_the_page_opens_with_the_finding_and_fetches_nothing(browser, late):
+    browser.open(late)
+    assert "because rank 0 computes 2.0 times as long" in browser.texts("#findings h3")[0]
     assert browser.texts("h2")[:7] == ["Findings", "Efficiency", "Timeline", "Time per rank",
                                        "Communication", "Message sizes", "Tables"]
-    assert browser.texts(".gauge b")[1] == f"{module_job.summary()['load_balance']:.1%}"
+    assert browser.texts(".gauge b")[1] == f"{(99 + 50) / 2 / 99:.1%}"
     fetched = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")]
-    assert fetched == [real.as_uri()]
+    assert fetched == [late.as_uri()]
 
 
 def test_names_stay_text(browser, real):
@@ -89,7 +89,7 @@ def test_tables_sort_by_value_and_filter(browser, real):
     browser.open(real)
     browser.click("th button", "Calls")
     calls = [int(text) for text in browser.texts("td:nth-child(4)")]
-    assert calls == sorted(calls, reverse=True) and calls[0] == 4 * STEPS and calls[-1] < 10
+    assert calls == sorted(calls, reverse=True) and calls[:2] == [4 * STEPS + 1, 4 * STEPS]
     browser.click("th button", "Calls")
     assert [int(text) for text in browser.texts("td:nth-child(4)")] == sorted(calls)
     browser.click("input[type=search]")

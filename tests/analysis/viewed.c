@@ -4,9 +4,8 @@
 #include <mpitally.h>
 #include <pthread.h>
 #include <signal.h>
-#include <unistd.h>
 
-enum { STEPS = 10, RING_BYTES = 1000, INNER_VISITS = 500, SLOW_RANK = 2, DELAY_US = 20000 };
+enum { STEPS = 10, RING_BYTES = 1000, INNER_VISITS = 500 };
 enum { RING_TAG = 1, THREAD_TAG, POLL_TAG, INTER_TAG, BRIDGE_TAG };
 
 static int rank;
@@ -21,8 +20,6 @@ static void ring_step(void)
         mpitally_region_begin("inner");
         mpitally_region_end("inner");
     }
-    if (rank == SLOW_RANK)
-        usleep(DELAY_US);
     MPI_Irecv(in, RING_BYTES, MPI_CHAR, (rank + 3) % 4, RING_TAG, MPI_COMM_WORLD, &requests[0]);
     MPI_Issend(out, RING_BYTES, MPI_CHAR, (rank + 1) % 4, RING_TAG, MPI_COMM_WORLD, &requests[1]);
     MPI_Waitall(2, requests, statuses);

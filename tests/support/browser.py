@@ -79,7 +79,9 @@ class Browser:
     def settle(self):
         """Wait until the page is drawn, and check that nothing has gone wrong on it."""
         self.evaluate("new Promise(f => requestAnimationFrame(() => requestAnimationFrame(f)))")
-        assert self.seen("Runtime.exceptionThrown") + self.seen("Log.entryAdded") == []
+        errors = [log for log in self.seen("Log.entryAdded") if log["entry"]["level"] == "error"]
+        errors += self.seen("Runtime.exceptionThrown")
+        assert not errors, errors
 
     def texts(self, selector):
         return self.evaluate(

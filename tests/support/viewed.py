@@ -2,7 +2,7 @@
 
 from support import build
 
-STEPS, INNER_VISITS, SLOW_RANK = 10, 500, 2
+STEPS, INNER_VISITS = 10, 500
 MESSAGES = 4 * STEPS + 2
 
 NAME = """=</script><img src=x onerror="throw 1"><!-- 'ö', %s\\"""

@@ -29,7 +29,7 @@ function barChart(description, current) {
         }
         const thickness = slot < 6 ? slot : Math.min(0.75 * slot, 64);
         const room = Math.max(...bars.map(bar => pen.measureText(bar.name).width)) + 10;
-        const every = roundStep(room / slot);
+        const every = bars.length > 40 ? roundStep(room / slot) : Math.ceil(room / slot);
         bars.forEach((bar, i) => {
             const middle = LEFT + (i + 0.5) * slot;
             const left = Math.round(middle - thickness / 2);
@@ -67,7 +67,7 @@ function rankCard({group, bars}) {
     }
     const content = {bars: bars.map(toBar), inks: parts.map(([ink]) => ink), units: TIME_UNITS,
                      xTitle: "rank", yTitle: "time"};
-    const shown = parts.filter((_, p) => bars.some(bar => bar && bar.parts[p] > 0));
+    const shown = parts.filter((_, p) => bars.some(bar => bar && bar.parts[p] > bar.most / 100));
     const made = card("ranks", "Time per rank", [], barChart("Time per rank", () => content).node,
                       legend(shown));
     if (group > 1)

@@ -72,6 +72,12 @@ function inkOn(ink) {
     return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#000" : "#fff";
 }
 
+/** @param {Pen} pen @param {string} name @param {number} width */
+function fittedName(pen, name, width) {
+    return pen.measureText(name).width <= width ? name
+                                                : shortened(pen, name.replace(/^MPI_/, ""), width);
+}
+
 /**
  * Blocks narrower than a pixel are summed into their pixel, which takes the colour of its longest.
  * @param {Pen} pen @param {Scene} scene @param {Block[]} blocks @param {number} top
@@ -100,7 +106,7 @@ function paintBlocks(pen, scene, blocks, top, height, styles) {
                  block.label);
             pen.fillStyle = styles[block.label].text;
             if (width > 36 && height >= 12 && block.count <= 1)
-                pen.fillText(shortened(pen, scene.labels[block.label][0], width - 6), x + 4,
+                pen.fillText(fittedName(pen, scene.labels[block.label][0], width - 6), x + 4,
                              top + Math.min(height / 2, 9));
             continue;
         }
@@ -171,11 +177,15 @@ function paintPath(pen, scene) {
         before = y;
     }
     const changes = scene.path.filter(([, start]) => start > scene.from && start < scene.to).length;
+    const thickness = scene.laneHeight >= 12 ? 4 : 2;
+    pen.strokeStyle = colour("card");
+    pen.lineWidth = thickness + 2;
+    pen.stroke(along);
     pen.strokeStyle = colour("ink");
-    pen.lineWidth = 1;
+    pen.lineWidth = 1.5;
     if (changes < scene.width / 12)
         pen.stroke(across);
-    pen.lineWidth = scene.laneHeight >= 12 ? 3 : 2;
+    pen.lineWidth = thickness;
     pen.stroke(along);
 }
 
@@ -195,8 +205,8 @@ function paintArrows(pen, scene, messages) {
             heads.lineTo(x1 - 8 * Math.cos(angle + side), y1 - 8 * Math.sin(angle + side));
     }
     pen.strokeStyle = pen.fillStyle = colour("ink");
-    pen.globalAlpha = 0.7;
-    pen.lineWidth = 0.8;
+    pen.globalAlpha = 0.8;
+    pen.lineWidth = 1;
     pen.stroke(lines);
     pen.fill(heads);
     pen.globalAlpha = 1;

@@ -87,7 +87,8 @@ class Scene {
                 if (call.end > 0 && call.start < strand.end)
                     sums.set(name, (sums.get(name) || 0) + call.inside);
             }
-        return [...sums].sort((a, b) => b[1] - a[1]).slice(0, COLOURED_FUNCTIONS).map(([n]) => n);
+        const longest = [...sums].sort((a, b) => b[1] - a[1]).slice(0, COLOURED_FUNCTIONS);
+        return longest.map(([name]) => name);
     }
 
     /** @param {number} time */

@@ -31,7 +31,7 @@ function findingArticle(finding, wall) {
             `, ${shareText(finding.gain / wall)} of the wall time.`);
     add("Evidence", finding.evidence);
     if (finding.place)
-        add("Where", element("code", {}, finding.place));
+        add("Where", finding.place);
     add("Try", finding.advice);
     return element("article", {class: "finding"}, element("h3", {}, finding.headline), list);
 }

@@ -69,6 +69,8 @@ function timelineRemarks(scene, detail, hidesArrows) {
     if (scene.messages.length < messages.total)
         remarks.push(`Arrows are a sample: ${countText(scene.messages.length)} of ` +
                      `${counted(messages.total, "message")}.`);
+    if (scene.timeline.rates.length && !scene.rates.length)
+        remarks.push("The interconnect carried nothing.");
     if (pathSampled)
         remarks.push("The critical path is simplified.");
     remarks.push(hidesArrows ? "Scroll to zoom in and see the messages; drag to move."
@@ -92,6 +94,9 @@ function timelineLegend(scene, showsPath) {
 function timelineCard(timeline, detail) {
     const scene = new Scene(timeline, detail);
     const key = element("div", {}), remarks = caption("");
+    const hasTraffic = timeline.rates.length > 0 &&
+        rowsOf(timeline.rates[0].steps, 4).some(([, , sent, received]) => sent > 0 || received > 0);
+    const series = hasTraffic ? timeline.rates : [];
     let frame = 0;
     function changed() {
         cancelAnimationFrame(frame);
@@ -100,7 +105,7 @@ function timelineCard(timeline, detail) {
     const mode = choice(["Automatic", "Waiting", "Calls"], changed);
     const arrows = checkbox("Messages", changed), path = checkbox("Critical path", changed);
     const node = element("select", {"aria-label": "Interconnect of"},
-        ...timeline.rates.map(series => element("option", {}, series.name)));
+        ...series.map(({name}) => element("option", {}, name)));
     node.onchange = changed;
 
     /** @param {Pen} pen @param {number} width */
@@ -108,7 +113,7 @@ function timelineCard(timeline, detail) {
         const zoomedIn = scene.to - scene.from < timeline.length / 6;
         scene.width = width - SCENE_LEFT;
         scene.showsCalls = detail !== null && (mode.index ? mode.index === 2 : zoomedIn);
-        scene.rates = rowsOf(node.length ? timeline.rates[node.selectedIndex].steps : [], 4);
+        scene.rates = rowsOf(hasTraffic ? series[node.selectedIndex].steps : [], 4);
         const messages = !arrows.input.checked ? [] : scene.messages.filter(row =>
             row[4] <= scene.to && row[4] + row[5] >= scene.from);
         const tooMany = messages.length > mostArrows(scene);
@@ -129,7 +134,7 @@ function timelineCard(timeline, detail) {
     }
 
     const canvas = picture("Timeline of the ranks",
-        () => scene.bottom + (timeline.rates.length ? RATES_HEIGHT : 0), paint,
+        () => scene.bottom + (hasTraffic ? RATES_HEIGHT : 0), paint,
         (x, y) => scene.explain(x, y));
     steer(scene, canvas.node, changed);
     const zoomBy = (/** @type {number} */ factor) => () => {
@@ -138,7 +143,7 @@ function timelineCard(timeline, detail) {
     };
     const controls = [
         ...(detail ? [mode.node] : []), ...(scene.messages.length ? [arrows.node] : []),
-        ...(scene.path.length ? [path.node] : []), ...(timeline.rates.length > 1 ? [node] : []),
+        ...(scene.path.length ? [path.node] : []), ...(series.length > 1 ? [node] : []),
         element("span", {}, button("Zoom in", zoomBy(3)), " ", button("Out", zoomBy(1 / 3)), " ",
                 button("Whole run", zoomBy(100 / timeline.length / 2))),
     ];
