@@ -65,6 +65,15 @@ mt_status mt_loads_make(const mt_job *job, mt_loads *loads)
     return MT_OK;
 }
 
+double mt_load_stolen_ns(const mt_load *load)
+{
+    /* A rank that hardly ran was asleep or in I/O. And no preemption lasts much over 20 ms. */
+    double compute_ns = (double)load->rank->compute_ns, cpu_ns = (double)load->compute_cpu_ns;
+    if (cpu_ns < 0.05 * compute_ns || load->rank->preemptions <= 0)
+        return 0;
+    return fmin(fmax(compute_ns - cpu_ns, 0), (double)load->rank->preemptions * 20e6);
+}
+
 double mt_loads_instructions_per_cycle(const mt_load *loads, size_t count)
 {
     double instructions = 0, cycles = 0;

@@ -21,6 +21,9 @@ typedef MT_ARRAY(mt_load) mt_loads;
 /* A row for each of job->ranks. The caller frees the rows. */
 mt_status mt_loads_make(const mt_job *job, mt_loads *loads);
 
+/* The part of its compute time that a rank was off its CPU though it had work; 0 if not known. */
+double mt_load_stolen_ns(const mt_load *load);
+
 /* Over the ranks that counted both; NAN if none did. */
 double mt_loads_instructions_per_cycle(const mt_load *loads, size_t count);
 

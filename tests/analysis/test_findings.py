@@ -61,6 +61,8 @@ def test_ranks_that_share_a_core(job, cpus, cpu_seconds, gains):
                 counters=[dict(total=int(cpu_seconds * SECOND))])
     assert [(f["kind"], f["gain_seconds"]) for f in job.query("findings")] == [
         ("shared_core", gain) for gain in gains]
+    said = "off their CPUs for up to 50%" in job.mpitally("report", job.trace).stdout
+    assert said == (cpu_seconds == 5)
 
 
 def chatter(size, peer, messages=10**6):

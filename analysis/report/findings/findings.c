@@ -48,15 +48,6 @@ void mt_inquiry_add(mt_inquiry *inquiry, mt_finding finding)
     findings->count = MIN(findings->count + 1, MT_MAX_FINDINGS);
 }
 
-double mt_inquiry_stolen_ns(const mt_load *load)
-{
-    /* A rank that hardly ran was asleep or in I/O. And no preemption lasts much over 20 ms. */
-    double compute_ns = (double)load->rank->compute_ns, cpu_ns = (double)load->compute_cpu_ns;
-    if (cpu_ns < 0.05 * compute_ns || load->rank->preemptions <= 0)
-        return 0;
-    return fmin(fmax(compute_ns - cpu_ns, 0), (double)load->rank->preemptions * 20e6);
-}
-
 static void survey(mt_inquiry *inquiry)
 {
     size_t kept = 0;

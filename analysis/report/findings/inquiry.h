@@ -30,9 +30,6 @@ bool mt_inquiry_matters(const mt_inquiry *inquiry, double stake_ns, double share
 /* Keeps it if it is among the largest. The headline gets its capital here. */
 void mt_inquiry_add(mt_inquiry *inquiry, mt_finding finding);
 
-/* The part of its compute time that a rank was off its CPU though it had work; 0 if not known. */
-double mt_inquiry_stolen_ns(const mt_load *load);
-
 void mt_find_slow_node(mt_inquiry *inquiry);
 void mt_find_shared_core(mt_inquiry *inquiry);
 void mt_find_interconnect_errors(mt_inquiry *inquiry);

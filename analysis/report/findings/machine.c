@@ -108,7 +108,7 @@ static crowd judge_crowd(const mt_load *first, const mt_load *end, double *relie
         double lost_ns = most_lost * (double)load->rank->compute_ns;
         /* Its fellows cannot have taken more than they ran; the rest went to other programs. */
         if (lost_ns > 0 && load->compute_cpu_ns >= 0)
-            lost_ns = fmin(fmin(lost_ns, mt_inquiry_stolen_ns(load)),
+            lost_ns = fmin(fmin(lost_ns, mt_load_stolen_ns(load)),
                            (cpu_ns - (double)load->cpu_ns) / (double)found.cpus);
         *relieved_ns = fmax(*relieved_ns, (double)load->rank->compute_ns - lost_ns);
         mt_rank_list_add(&found.ranks, load->rank->rank);

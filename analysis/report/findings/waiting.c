@@ -179,7 +179,7 @@ void mt_find_serial_chain(mt_inquiry *inquiry)
     double gain_ns = ideal_ns - (double)inquiry->busiest->rank->compute_ns, noise_ns = 0;
     /* Ranks that other processes hold up in turn look like a chain, but are none. */
     MT_EACH (load, &inquiry->loads)
-        noise_ns = fmax(noise_ns, 2 * mt_inquiry_stolen_ns(load));
+        noise_ns = fmax(noise_ns, 2 * mt_load_stolen_ns(load));
     const mt_origin_row *origin = worst_origin(job, MT_ABSENT);
     if (!origin || !mt_inquiry_matters(inquiry, gain_ns - noise_ns, LEAST_SHARE))
         return;

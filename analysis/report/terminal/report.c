@@ -7,6 +7,8 @@
 #include "report/ranking.h"
 #include "report/words.h"
 
+#define NOTABLE_PREEMPTION 0.1
+
 enum { COMMAND_BYTES = 60, PATH_RANKS = 3 };
 
 static void print_title(const mt_report *report)
@@ -115,6 +117,18 @@ static void print_time(const mt_report *report)
                  waiting.text, paused.text, *overhead.text == '<' ? "" : "about ", overhead.text);
 }
 
+/* Times from a busy machine say little about the program. */
+static void print_preemption(const mt_report *report)
+{
+    double stolen_ns = 0;
+    MT_EACH (load, &report->loads)
+        stolen_ns += mt_load_stolen_ns(load);
+    if (stolen_ns > NOTABLE_PREEMPTION * report->wall_sum_ns)
+        mt_page_text(report->page, "Preemption     ",
+                     "ranks with work to do were off their CPUs for up to %s of the time",
+                     mt_words_percent(stolen_ns / report->wall_sum_ns).text);
+}
+
 static mt_status print_critical_path(const mt_report *report)
 {
     mt_ranking order;
@@ -177,6 +191,7 @@ static mt_status print_all(const mt_report *report, const mt_findings *findings)
     mt_page_gap(report->page);
     print_efficiency(report);
     print_time(report);
+    print_preemption(report);
     MT_TRY(print_critical_path(report));
     print_messages(report);
     print_clocks(report);
