@@ -2,13 +2,13 @@
  * MPI_Session_init until no part of MPI is open any more. */
 #include "runtime/lifecycle.h"
 
+#include "base/error.h"
 #include "c/track/request.h"
 #include "c/track/world.h"
 #include "launch/launch.h"
-#include "runtime/define.h"
 
-/* Threads may open sessions at once. */
-static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+/* Threads may open sessions at once, and one way of opening may call another. */
+static pthread_mutex_t opening = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static bool has_opened;
 static mt_world world;
 

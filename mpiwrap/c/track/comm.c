@@ -106,7 +106,7 @@ static mt_comm *insert_locked(const draft *from, uint32_t id, uint64_t handle)
     mt_comm *comm = mt_handle_map_peek(&mt_comms, handle);
     if (comm)
         remove_locked(comm);
-    if (id == MT_COMM_NONE || !(comm = mt_handle_map_new(&mt_comms)))
+    if (!from->local || id == MT_COMM_NONE || !(comm = mt_handle_map_new(&mt_comms)))
         return NULL;
     mt_members *peers = from->remote ? from->remote : from->local;
     comm->id = id;

@@ -39,10 +39,29 @@ static void end_with_status(mt_call *call, mt_request *request, const MPI_Status
     mt_record_op(call, MT_RECORD_COMPLETE, &op);
 }
 
+static bool is_exchange(const mt_request *request)
+{
+    return request->partner && request->partner->op.kind <= MT_OP_SEND;
+}
+
+/* MPICH 4.0 does not fill the status of MPI_Isendrecv. */
+static void end_exchange(mt_call *call, mt_request *request)
+{
+    for (; request; request = request->partner) {
+        if (request->active)
+            end_without_status(call, request, request->op.kind == MT_OP_RECEIVE ? MT_OP_FREED : 0);
+        request->active = false;
+    }
+}
+
 void mt_request_complete(mt_call *call, mt_request *request, const MPI_Status *status, int error)
 {
     bool told = status && (error == MPI_SUCCESS || mt_error_class(error) == MPI_ERR_TRUNCATE);
     uint16_t flags = MT_OP_FREED | (error == MPI_SUCCESS ? MT_OP_ENDED_UNSEEN : MT_OP_FAILED);
+    if (told && is_exchange(request)) {
+        end_exchange(call, request);
+        return;
+    }
     for (; request; request = request->partner) {
         if (request->active && told)
             end_with_status(call, request, status, error);
