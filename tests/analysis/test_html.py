@@ -69,7 +69,7 @@ def remarks(browser):
 
 def test_the_page_opens_with_the_finding_and_fetches_nothing(browser, late):
     browser.open(late)
-    assert "because rank 0 computes 2.0 times as long" in browser.texts("#findings h3")[0]
+    assert browser.texts("#findings h3")[0] == "Rank 1 waits because rank 0 computes 98% longer."
     assert browser.texts("h2")[:7] == ["Findings", "Efficiency", "Timeline", "Time per rank",
                                        "Communication", "Message sizes", "Tables"]
     assert browser.texts(".gauge b")[1] == f"{(99 + 50) / 2 / 99:.1%}"

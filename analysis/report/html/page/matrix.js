@@ -95,6 +95,7 @@ function matrixCard(charts) {
     }
 
     const canvas = picture("Communication matrix", () => CHART_HEIGHT, paint, explain);
-    const controls = charts.nodeMatrix.count > 1 ? [level.node, measure.node] : [measure.node];
-    return card("matrix", "Communication", controls, canvas.node, note);
+    const levels = charts.nodeMatrix.count > 1 ? [level.node] : [];
+    return card("matrix", "Communication", [measure.node], canvas.node,
+                element("div", {class: "bar below"}, note, ...levels));
 }

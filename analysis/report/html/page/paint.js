@@ -225,7 +225,7 @@ function rateScale(scene) {
 /** @param {Pen} pen @param {Scene} scene */
 function paintRateAxis(pen, scene) {
     const {most, y} = rateScale(scene);
-    for (const {value, text} of ticks(0, most, 3, BYTE_UNITS)) {
+    for (const {value, text} of ticks(0, most, 4, BYTE_UNITS)) {
         box(pen, "line", SCENE_LEFT, Math.round(y(value)), scene.width, 1);
         label(pen, value ? `${text}/s` : "0 B/s", SCENE_LEFT - 8, y(value), "right");
     }

@@ -84,7 +84,7 @@ class Scene {
         for (const strand of this.strands.flat())
             for (const call of strand.calls) {
                 const name = this.labels[call.label][0];
-                if (call.end > 0 && call.start < strand.end)
+                if (call.start >= strand.start && call.start < strand.end)
                     sums.set(name, (sums.get(name) || 0) + call.inside);
             }
         const longest = [...sums].sort((a, b) => b[1] - a[1]).slice(0, COLOURED_FUNCTIONS);
