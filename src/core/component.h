@@ -85,6 +85,8 @@ struct mt_component {
 
     /* The rest is optional. */
 
+    /* Like `list`, with only the counters of MT_COUNTER_DEFAULT, where listing all is slow. */
+    const mt_counter *(*list_defaults)(size_t index);
     /* Appends counters to a disabled group, all or none, more cheaply than opening it anew. */
     mt_status (*extend)(void *group, const mt_counter *const *counters, size_t count);
     /* For a component that scales, and so must take the differences itself: `read` gives the counts

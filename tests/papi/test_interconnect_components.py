@@ -106,9 +106,14 @@ def test_infiniband_gives_words_under_both_of_papis_spellings(job):
 
 def test_cxi_reads_the_value_before_the_timestamp(job):
     stages = [{**cxi_device("cxi0", hni_sts_tx_ok_octets=2**50 + 7 * step),
-               **cxi_device("cxi1", hni_sts_tx_ok_octets=9 * step)} for step in range(2)]
-    check(job, Machine(job.directory, *stages),
-          {"cxi:::cxi0:hni_sts_tx_ok_octets": 7, "cxi:::cxi1:hni_sts_tx_ok_octets": 9,
+               **cxi_device("cxi1", atu_cache_miss=9 * step)} for step in range(2)]
+    machine = Machine(job.directory, {**stages[0], **cxi_device("cxi0", **{"ALL-in-binary": 0})},
+                      stages[1])
+    listed = job.mpitally("events", "--all", env=machine.env).stdout.split()
+    assert [word for word in listed if word.startswith("cxi:::")] == [
+        "cxi:::cxi0:hni_sts_tx_ok_octets", "cxi:::cxi1:atu_cache_miss"]
+    check(job, machine,
+          {"cxi:::cxi0:hni_sts_tx_ok_octets": 7, "cxi:::cxi1:ATU_CACHE_MISS": 9,
            "cxi:::cxi2:hni_sts_tx_ok_octets": "refused"})
 
 

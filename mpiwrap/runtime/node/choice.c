@@ -64,7 +64,9 @@ static void add_defaults(mt_node_table *table, const mt_component *component, bo
     /* Requests of later components must still find room. */
     uint32_t room = MT_NODE_MAX_EVENTS - (in_background ? 0 : MT_MAX_REQUESTED_EVENTS);
     const mt_counter *counter;
-    for (size_t i = 0; (counter = component->list(i)); i++) {
+    const mt_counter *(*list)(size_t) =
+        component->list_defaults ? component->list_defaults : component->list;
+    for (size_t i = 0; (counter = list(i)); i++) {
         bool is_minor = !(counter->flags & TRAFFIC) && !component->runs_command;
         if (!(counter->flags & MT_COUNTER_DEFAULT) || is_minor != in_background)
             continue;
