@@ -6,7 +6,7 @@ from support import build
 from support.interconnect import (Machine, cxi_device, ib_port, mx_text, net_table, omx_text,
                                   why_no_namespaces)
 from support.job import typed
-from support.papi_extras import FLAGS
+from support.papi_cases import host_flags
 
 pytestmark = pytest.mark.sanitize
 
@@ -16,7 +16,7 @@ NET_COLUMNS = [f"rx:{name}" for name in "bytes packets errors dropped fifo frame
 
 
 def count(job, events, env, launcher=()):
-    reader = build.program("papi/interconnect_reader.c", *FLAGS, compiler="cc")
+    reader = build.program("papi/interconnect_reader.c", *host_flags(), compiler="cc")
     lines = job.run(*launcher, reader, *events, env=env).stdout.splitlines()
     return {name: typed(value) for name, value in (line.split() for line in lines)}
 
