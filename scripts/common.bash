@@ -7,7 +7,9 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_
 configure_and_make() {
     local directory=build/$1
     [ -f configure ] || ./autogen.sh || return
-    [ -f "$directory/Makefile" ] || (cd "$directory" && ../../configure "${@:2}") || return
+    # libtool, which runs for every file, takes half as long under Debian's sh as under bash.
+    [ -f "$directory/Makefile" ] ||
+        (cd "$directory" && CONFIG_SHELL=/bin/sh ../../configure "${@:2}") || return
     make -C "$directory" -j"$(nproc)" stage
 }
 

@@ -20,8 +20,9 @@ MINUTES = 15
 
 
 def run(job, directory, *command):
-    return job.run("env", "-C", directory, "-u", "MAKEFLAGS", "-u", "MAKELEVEL", *command,
-                   env={"CCACHE_NOHASHDIR": "1", "CCACHE_BASEDIR": ""}, timeout=60 * MINUTES)
+    return job.run("env", "-C", directory, "-u", "MAKEFLAGS", "-u", "MAKELEVEL",
+                   "-u", "CCACHE_BASEDIR", *command, env={"CONFIG_SHELL": "/bin/sh"},
+                   timeout=60 * MINUTES)
 
 
 @pytest.fixture(scope="module")
