@@ -134,4 +134,4 @@ def test_mpi4py_is_recorded_with_its_pickled_messages(job):
     assert matrix(job) == [(0, 1, 1, pickled_bytes), (1, 0, 1, 24)]
     summary = job.summary()
     assert (summary["messages"], summary["unmatched_sends"], summary["complete"]) == (2, 0, 1)
-    assert calls(job)[1, "MPI_Mrecv"] == (1, 0, pickled_bytes)
+    assert calls(job)[1, "MPI_Mprobe"] == (1, 0, pickled_bytes)
