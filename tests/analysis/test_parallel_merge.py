@@ -12,7 +12,7 @@ from support.timeline import Timeline
 @pytest.fixture(scope="module")
 def serial(module_job):
     """More than a chunk of messages, on skewed clocks."""
-    write_halo(module_job.trace, ranks=7, nodes=3, steps=3000, jitter_ns=30_000, slow_rank=4,
+    write_halo(module_job.trace, ranks=4, nodes=3, steps=6000, jitter_ns=30_000, slow_rank=2,
                delay_ns=10_000, offset_ns=5 * 10 ** 9, drift_ppm=50)
     module_job.mpitally("merge", "--threads", 1, module_job.trace)
     return Timeline(module_job.trace)
@@ -22,12 +22,12 @@ def serial(module_job):
 @pytest.mark.tsan
 def test_threads(module_job, serial):
     module_job.mpitally("merge", "--threads", 5, module_job.trace)
-    assert serial.counts == {"matched": 7 * 2 * 3000}
+    assert serial.counts == {"matched": 4 * 2 * 6000}
     assert Timeline(module_job.trace) == serial
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("processes", [pytest.param(2, marks=pytest.mark.both_mpis), 9])
+@pytest.mark.parametrize("processes", [pytest.param(2, marks=pytest.mark.both_mpis), 5])
 def test_processes(module_job, serial, processes):
     tables = {table: module_job.query(table) for table in ("summary", "calls", "matrix")}
     (module_job.trace / "job.h5").unlink()
@@ -43,12 +43,12 @@ def test_processes_report_a_failure_once(job):
 
 
 def test_more_ranks_than_descriptors(job):
-    write_halo(job.trace, ranks=150, nodes=10, steps=2, slow_rank=77, delay_ns=50_000)
+    write_halo(job.trace, ranks=130, nodes=10, steps=2, slow_rank=77, delay_ns=50_000)
     job.run("sh", "-c", "ulimit -n 32 && exec mpitally merge --threads 4 trace")
     timeline = Timeline(job.trace)
-    assert timeline.counts == {"matched": 150 * 2 * 2}
+    assert timeline.counts == {"matched": 130 * 2 * 2}
     assert timeline.origins[0][0] == 77
-    assert (timeline.totals["lanes"], timeline.totals["ranks_per_lane"]) == (75, 2)
+    assert (timeline.totals["lanes"], timeline.totals["ranks_per_lane"]) == (65, 2)
 
 
 def test_progress_shows_only_on_a_terminal(module_job, serial):

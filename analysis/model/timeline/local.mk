@@ -32,3 +32,10 @@ tests_analysis_synthetic_synthesize_SOURCES = tests/analysis/synthetic/author.c 
 	tests/analysis/synthetic/author.h tests/analysis/synthetic/halo.c \
 	tests/analysis/synthetic/script.c
 tests_analysis_synthetic_synthesize_LDADD = libtrace.la libbase.la
+
+if CMOCKA
+check_PROGRAMS += tests/unit/test_mail
+TESTS += tests/unit/test_mail
+tests_unit_test_mail_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(CMOCKA_CFLAGS)
+tests_unit_test_mail_LDADD = libtimeline.la libbase.la $(CMOCKA_LIBS)
+endif

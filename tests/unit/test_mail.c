@@ -1,0 +1,125 @@
+/* The merge's mail, in memory and through its file, and its ledger. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "model/timeline/ledger.h"
+#include "model/timeline/mail.h"
+
+enum { SENDERS = 3, ADDRESSES = 7, ROWS = 20000 };
+
+typedef struct {
+    int64_t key, serial, noise, extreme;
+} row;
+
+static uint64_t scramble(uint64_t value)
+{
+    value = (value + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    return (value ^ value >> 31) * UINT64_C(0xbf58476d1ce4e5b9) >> 1;
+}
+
+/* One sender's keys nearly rise, one's fall, and one's are at random; many are equal. */
+static row make_row(int64_t serial)
+{
+    int64_t keys[SENDERS] = {serial + (int64_t)(scramble(serial) % 50), 2 * ROWS - serial / 2,
+                             (int64_t)(scramble(serial) % 1000) - 500};
+    return (row){keys[serial / ROWS], serial, (int64_t)(scramble(serial) >> serial % 64),
+                 serial % 3 ? INT64_MIN : INT64_MAX};
+}
+
+static void post_rows(mt_mail *mail)
+{
+    mt_outbox outbox;
+    assert_int_equal(mt_outbox_open(&outbox, mail), MT_OK);
+    for (int32_t from = SENDERS - 1; from >= 0; from--) {
+        mt_outbox_begin(&outbox, from);
+        for (int64_t serial = from * ROWS; serial < (from + 1) * ROWS; serial++)
+            *(row *)mt_outbox_add(&outbox, (int32_t)(serial % ADDRESSES)) = make_row(serial);
+        mt_outbox_flush(&outbox);
+    }
+    mt_outbox_close(&outbox);
+    mt_mail_sort(mail);
+}
+
+static void check_rows_come_back_in_order(size_t memory_bytes, bool spills)
+{
+    mt_mail mail;
+    size_t count = 0;
+    mt_mail_open(&mail, sizeof(row), ADDRESSES, (mt_mail_room){NULL, memory_bytes});
+    post_rows(&mail);
+    for (int32_t address = 0; address < ADDRESSES; address++) {
+        mt_inbox inbox = mt_inbox_open(&mail, address);
+        row last = {.key = INT64_MIN};
+        for (const row *next; (next = mt_inbox_next(&inbox)); last = *next, count++) {
+            row expected = make_row(next->serial);
+            assert_memory_equal(next, &expected, sizeof expected);
+            assert_int_equal(next->serial % ADDRESSES, address);
+            assert_true(next->key > last.key ||
+                        (next->key == last.key && next->serial > last.serial));
+        }
+        mt_inbox_close(&inbox);
+    }
+    assert_int_equal(count, SENDERS * ROWS);
+    assert_int_equal(mt_mail_status(&mail), MT_OK);
+    assert_int_equal(mail.file_bytes > 0, spills);
+    assert_true(mail.held_bytes <= memory_bytes);
+    mt_mail_close(&mail);
+}
+
+static void rows_in_memory(void **state)
+{
+    (void)state;
+    check_rows_come_back_in_order(1 << 24, false);
+}
+
+static void rows_past_the_budget(void **state)
+{
+    (void)state;
+    check_rows_come_back_in_order(100000, true);
+}
+
+static void no_room_for_a_file_is_named(void **state)
+{
+    (void)state;
+    mt_mail mail;
+    setenv("TMPDIR", "/dev/null/nowhere", 1);
+    mt_mail_open(&mail, sizeof(row), ADDRESSES, (mt_mail_room){"/dev/null/first", 0});
+    post_rows(&mail);
+    unsetenv("TMPDIR");
+    assert_int_equal(mt_mail_status(&mail), MT_ERR_SYSTEM);
+    assert_non_null(strstr(mt_error_text(), "scratch file in /dev/null/nowhere"));
+    mt_mail_close(&mail);
+}
+
+static void ledger_keeps_what_was_not_removed(void **state)
+{
+    (void)state;
+    mt_ledger ledger = {0};
+    for (int32_t i = 0; i < ROWS; i++)
+        mt_ledger_at(&ledger, (mt_ledger_key){i % 10, i / 10 % 10, i / 100, -1})->sums[0] = i;
+    for (int32_t i = 0; i < ROWS; i += 3)
+        mt_ledger_remove(
+            &ledger, mt_ledger_find(&ledger, (mt_ledger_key){i % 10, i / 10 % 10, i / 100, -1}));
+    for (int32_t i = 0; i < ROWS; i++) {
+        const mt_ledger_entry *entry =
+            mt_ledger_find(&ledger, (mt_ledger_key){i % 10, i / 10 % 10, i / 100, -1});
+        assert_int_equal(entry ? entry->sums[0] : -1, i % 3 ? i : -1);
+    }
+    free(ledger.slots);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_in_memory),
+        cmocka_unit_test(rows_past_the_budget),
+        cmocka_unit_test(no_room_for_a_file_is_named),
+        cmocka_unit_test(ledger_keeps_what_was_not_removed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
