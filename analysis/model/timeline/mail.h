@@ -12,10 +12,9 @@
 
 #include <pthread.h>
 
+#include "model/timeline/batch.h"
 #include "model/timeline/heap.h"
 #include "model/timeline/team.h"
-
-enum { MT_MAX_ROW_WORDS = 10, MT_PACKET_SLACK = 8 /* readable bytes after a packet's end */ };
 
 typedef struct {
     int32_t to, from;
@@ -103,12 +102,26 @@ typedef struct {
     mt_mail *mail;
     const mt_packet *next, *end; /* those not yet opened */
     mt_heap open;
+    /* The first open packet's next rows come straight out, while their keys are below the rival's.
+     */
+    const int64_t *row, *batch_end;
+    int64_t rival_key;
 } mt_inbox;
 
 mt_inbox mt_inbox_open(mt_mail *mail, int32_t address);
 
+const void *mt_inbox_turn(mt_inbox *inbox);
+
 /* The next row, good until the next call; NULL at the end. */
-const void *mt_inbox_next(mt_inbox *inbox);
+static inline const void *mt_inbox_next(mt_inbox *inbox)
+{
+    const int64_t *row = inbox->row;
+    if (row == inbox->batch_end || *row >= inbox->rival_key)
+        return mt_inbox_turn(inbox);
+    inbox->row += inbox->mail->words;
+    return row;
+}
+
 void mt_inbox_close(mt_inbox *inbox);
 
 #endif

@@ -10,6 +10,12 @@ static uint8_t traits_of(const char *function)
         const char *name;
         uint8_t traits;
     } known[] = {
+        {"MPI_Wtime", MT_SITE_ASKS},
+        {"MPI_Wtick", MT_SITE_ASKS},
+        {"MPI_Comm_rank", MT_SITE_ASKS},
+        {"MPI_Comm_size", MT_SITE_ASKS},
+        {"MPI_Type_size", MT_SITE_ASKS},
+        {"MPI_Get_count", MT_SITE_ASKS},
         {"MPI_Probe", MT_SITE_AWAITS},
         {"MPI_Iprobe", MT_SITE_AWAITS},
         {"MPI_Mprobe", MT_SITE_AWAITS | MT_SITE_MATCHES},

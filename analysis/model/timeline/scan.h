@@ -14,6 +14,8 @@ enum {
     MT_SITE_AWAITS = 1 << 0,  /* Wait, Test or a probe: it can end a loop of polls */
     MT_SITE_MATCHES = 1 << 1, /* a matched probe, which waits for the message that it posts for */
     MT_SITE_ORDERS = 1 << 2,  /* a collective whose data certainly flows between all its members */
+    MT_SITE_ASKS =
+        1 << 3, /* a local question, such as the time: it is part of the compute stretch */
 };
 
 typedef struct {

@@ -65,9 +65,10 @@ static void take_call(mt_scan *scan, const mt_call_row *row, mt_timed_call *call
     thread->end_ns = end_ns = MAX(end_ns, start_ns);
     call->site = row->site;
     call->thread = row->thread;
-    if (row->start_ns >= last_ns) { /* MPI_Finalize, and what follows it */
-        call->start = call->end = last_ns << MT_MOMENT_BITS;
-        call->compute_ns = scan->facts->compute_ns + last_ns - scan->busy_until_ns;
+    /* MPI_Finalize and what follows it have no span either. */
+    if (row->start_ns >= last_ns || scan->site_traits[row->site] & MT_SITE_ASKS) {
+        call->start = call->end = start_ns << MT_MOMENT_BITS;
+        call->compute_ns = scan->facts->compute_ns + MAX(start_ns - scan->busy_until_ns, 0);
         call->blocked_ns = 0;
         return;
     }
