@@ -154,7 +154,7 @@ def test_a_damaged_chunk_keeps_the_start_and_says_so(job):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_nonsense_gives_figures_within_the_run(job, seed):
-    """Valid rows that no program could have made: effects before causes, on clocks that disagree."""
+    """Valid rows that no program could have made: effects before causes, on odd clocks."""
     chance = random.Random(seed)
     ranks = make_ranks(4, 10 ** 5)
     for rank in ranks:

@@ -360,7 +360,8 @@ static void give_clocks(const fit *whole, mt_merge *merge)
         if (!own->is_known)
             continue;
         double offset_ns = (own->offset_ns - reference->offset_ns) / reference->rate;
-        double doubt_ns = fmax(own->earlier_ns, own->later_ns) + (own == reference ? 0 : violation);
+        double doubt_ns = fmax(own->earlier_ns, own->later_ns) +
+                          (own == reference ? 0 : (double)totals->clock_violation_ns);
         clocks[node] =
             (mt_node_clock){own->anchor_ns, whole_ns(offset_ns), own->rate / reference->rate - 1,
                             whole_ns(offset_ns - prior_offset_ns(whole, node)),
