@@ -110,3 +110,17 @@ def test_skewed_clocks_give_the_waits_of_true_ones(job):
         assert abs(errors).max() < LATENCY_NS
     for key, ns in true.waits.items():
         assert fitted.waits.get(key, 0) == pytest.approx(ns, abs=300 * LATENCY_NS / 10)
+
+
+def test_uncertainty_covers_real_time_clocks_that_were_right(job):
+    """Latencies grow one way and shrink the other, which looks like drift."""
+    ranks = make_ranks(2, 100 * STEP_NS)
+    ranks[1].host = "other"
+    for step in range(100):
+        for sender, latency_ns in enumerate([1000 + 1000 * step, 100_000 - 1000 * step]):
+            send_ns = step * STEP_NS + 10 ** 6 * (sender + 1)
+            ranks[sender].send(1 - sender, send_ns, send_ns + 100)
+            ranks[1 - sender].receive(sender, send_ns - 10 ** 5, send_ns + latency_ns)
+    clocks = merge(job, ranks).rows("clocks", "offset_ns", "drift", "uncertainty_ns")
+    offset_ns, drift, uncertainty_ns = clocks[1]
+    assert max(abs(offset_ns), abs(offset_ns + drift * 100 * STEP_NS)) <= uncertainty_ns + 1

@@ -2,7 +2,7 @@
 """How the merge scales with calls, ranks and processes, on synthetic halo exchanges.
 
 BUILD needs `make stage tests/analysis/synthetic/synthesize`. The traces and the merge's scratch
-files take about 7 GB in TMPDIR."""
+files take about 6 GB in TMPDIR."""
 
 import argparse
 import configparser

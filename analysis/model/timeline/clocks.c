@@ -28,6 +28,7 @@ typedef struct {
     int32_t node_count, reference;
     double run_ns;
     size_t most_passes;
+    bool priors_fit; /* the real-time clocks, as they are, break no bound */
 } fit;
 
 /* Both routes of a pair, in the plane of x, the time of node a, and y, b's time minus a's. The line
@@ -346,35 +347,39 @@ static int64_t whole_ns(double ns)
     return llround(fmax(-4 * MOST_PRIOR_NS, fmin(ns, 4 * MOST_PRIOR_NS)));
 }
 
+static mt_node_clock clock_of(const fit *whole, int32_t node, int64_t violated_ns)
+{
+    const node_fit *own = &whole->nodes[node], *reference = &whole->nodes[whole->reference];
+    double offset_ns = (own->offset_ns - reference->offset_ns) / reference->rate;
+    double moved_ns = offset_ns - prior_offset_ns(whole, node);
+    double drift = own->rate / reference->rate - 1;
+    double doubt_ns =
+        own == reference ? 0 : fmax(own->earlier_ns, own->later_ns) + (double)violated_ns;
+    if (whole->priors_fit)
+        doubt_ns = fmax(doubt_ns, fmax(fabs(moved_ns), fabs(moved_ns + drift * whole->run_ns)));
+    return (mt_node_clock){own->anchor_ns, whole_ns(offset_ns), drift, whole_ns(moved_ns),
+                           isinf(doubt_ns) ? -1 : whole_ns(doubt_ns)};
+}
+
 /* Job time runs at the reference's rate, from the first rank's start. */
 static void give_clocks(const fit *whole, mt_merge *merge)
 {
     mt_timeline_totals *totals = &merge->result->totals;
     mt_node_clock *clocks = merge->result->clocks.rows;
-    const node_fit *reference = &whole->nodes[whole->reference];
     double violation = violation_ns(whole);
     totals->clock_violation_ns = violation > TOLERANCE_NS ? whole_ns(ceil(violation)) : 0;
     for (int32_t node = 0; node < whole->node_count; node++) {
-        const node_fit *own = &whole->nodes[node];
         clocks[node] = (mt_node_clock){.uncertainty_ns = -1};
-        if (!own->is_known)
+        if (!whole->nodes[node].is_known)
             continue;
-        double offset_ns = (own->offset_ns - reference->offset_ns) / reference->rate;
-        double doubt_ns = fmax(own->earlier_ns, own->later_ns) +
-                          (own == reference ? 0 : (double)totals->clock_violation_ns);
-        clocks[node] =
-            (mt_node_clock){own->anchor_ns, whole_ns(offset_ns), own->rate / reference->rate - 1,
-                            whole_ns(offset_ns - prior_offset_ns(whole, node)),
-                            isinf(doubt_ns) ? -1 : whole_ns(doubt_ns)};
-        int64_t *largest_ns = &totals->clock_uncertainty_ns;
-        *largest_ns =
-            isinf(doubt_ns) || *largest_ns < 0 ? -1 : MAX(*largest_ns, clocks[node].uncertainty_ns);
+        clocks[node] = clock_of(whole, node, totals->clock_violation_ns);
+        int64_t doubt_ns = clocks[node].uncertainty_ns, *most_ns = &totals->clock_uncertainty_ns;
+        *most_ns = doubt_ns < 0 || *most_ns < 0 ? -1 : MAX(*most_ns, doubt_ns);
     }
     int64_t origin_ns = INT64_MAX;
     for (int32_t rank = 0; rank < merge->rank_count; rank++)
         if (merge->ranks[rank].has_clock)
-            origin_ns = MIN(origin_ns, mt_job_time_ns(mt_merge_clock(merge, rank),
-                                                      merge->ranks[rank].start_ns));
+            origin_ns = MIN(origin_ns, mt_merge_start_ns(merge, rank));
     for (int32_t node = 0; node < whole->node_count; node++)
         clocks[node].anchor_job_ns -= whole->nodes[node].is_known ? origin_ns : 0;
 }
@@ -386,6 +391,7 @@ mt_status mt_merge_fit_clocks(mt_merge *merge, mt_bounds *bounds)
     if (!whole.nodes)
         return mt_fail_memory();
     start_fit(&whole, merge);
+    whole.priors_fit = violation_ns(&whole) <= TOLERANCE_NS;
     mt_status status = grow_trees(&whole);
     if (status == MT_OK) {
         if (!delay_effects(&whole))

@@ -6,7 +6,7 @@
 #include "model/timeline/mail.h"
 
 enum {
-    ALL_BUFFER_BYTES = 256 << 20, /* if every packet of a mail were open at once */
+    ALL_BUFFER_BYTES = 128 << 20, /* if every packet of a mail were open at once */
     SMALLEST_BUFFER_BYTES = 2 * MT_MAX_BATCH_BYTES,
     LARGEST_BUFFER_BYTES = 16384,
 };

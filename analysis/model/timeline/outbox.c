@@ -7,7 +7,7 @@
 
 enum {
     FIRST_ROWS = 2048,
-    MOST_ROWS = 1 << 18,
+    MOST_ROWS = 1 << 17,
     FEWEST_PACKET_ROWS =
         512, /* on average; or the outbox grows, to keep the list of packets short */
 };

@@ -60,6 +60,7 @@ static void finish_first(mt_scan *scan)
     operation *op = scan->unfinished.rows[0].item;
     const mt_timed_call *call = find_call(scan, scan->unfinished.rows[0].key);
     mt_heap_pop(&scan->unfinished);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the one freed before has left the heap */
     if (op->leave.type != MT_LINK_LEAVE) {
         complete(&op->end, op->is_send, call);
     } else if (call) {

@@ -41,7 +41,7 @@ typedef struct {
 static void add_to_bins(walker *walk, int64_t start_ns, int64_t end_ns, int64_t mpi_ns)
 {
     const mt_timeline_totals *shape = walk->shape;
-    if (end_ns <= walk->bin_end_ns) {
+    if (walk->bin && end_ns <= walk->bin_end_ns) {
         *walk->bin += mpi_ns;
         return;
     }
@@ -116,7 +116,7 @@ mt_status mt_merge_share(mt_merge *merge, mt_desk *desk, int32_t rank)
         return MT_OK;
     if (!desk->mpi_bins_ns && !(desk->mpi_bins_ns = calloc(cell_count(merge), sizeof(int64_t))))
         return mt_fail_memory();
-    walker walk = {&merge->result->totals, rank, desk->mpi_bins_ns, .bin_end_ns = INT64_MIN,
+    walker walk = {&merge->result->totals, rank, desk->mpi_bins_ns,
                    .segments = mt_inbox_open(&merge->mail[MT_MAIL_SEGMENTS], rank)};
     walk.segment = mt_inbox_next(&walk.segments);
     mt_inbox spans = mt_inbox_open(&merge->mail[MT_MAIL_SPANS], rank);
