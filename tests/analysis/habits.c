@@ -48,6 +48,19 @@ static void chain(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void polling(void)
+{
+    if (rank == 0) {
+        sleep_ms(500);
+        MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+        return;
+    }
+    MPI_Request request;
+    MPI_Irecv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+    for (int done = 0; !done;)
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+}
+
 static void spin(void)
 {
     struct timespec used;
@@ -78,8 +91,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } habits[] = {{"ring", ring},   {"balanced", balanced}, {"late", late},
-                  {"chain", chain}, {"spin", spin},         {"stuck", stuck}};
+    } habits[] = {{"ring", ring}, {"balanced", balanced}, {"late", late},      {"chain", chain},
+                  {"spin", spin}, {"stuck", stuck},       {"polling", polling}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

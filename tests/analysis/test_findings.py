@@ -143,6 +143,14 @@ def test_planted_chain(job):
         summary["communication_efficiency"])
 
 
+def test_spinning_on_a_poll_is_not_taken_for_work(job):
+    job.record(2, build.program(HABITS), "polling", env={"OMPI_MCA_mpi_yield_when_idle": "0"})
+    findings = {finding["kind"]: finding for finding in job.query("findings")}
+    assert findings["busy_polling"]["rank"] == 1
+    assert findings["imbalance"]["rank"] == 0
+    assert findings["imbalance"]["gain_seconds"] > 0.4 * 0.5
+
+
 def test_balanced_run_has_none(job):
     job.record(2, build.program(HABITS), "balanced")
     assert "No findings" in job.mpitally("report", job.trace).stdout

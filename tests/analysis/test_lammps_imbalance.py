@@ -28,7 +28,7 @@ def test_first_finding_names_the_overloaded_rank(job):
     log = job.record(2, "lmp", "-in", "in.slab", "-log", "none").stdout
     first = job.query("findings")[0]
     assert first["headline"].startswith("Rank 1 waits because rank 0 computes")
-    assert "LAMMPS_NS::" in first["place"]
+    assert "LAMMPS_NS::" in first["place"] and "MPI_Wtime" not in first["place"]
 
     # Columns: least, mean and most time of a rank. Waiting is in the rows Comm and Other.
     rows = re.findall(r"^(?:Pair|Neigh|Modify) +\| (\S+) +\| (\S+) +\| (\S+)", log, re.M)

@@ -48,12 +48,25 @@ void mt_inquiry_add(mt_inquiry *inquiry, mt_finding finding)
     findings->count = MIN(findings->count + 1, MT_MAX_FINDINGS);
 }
 
-static void survey(mt_inquiry *inquiry)
+/* A rank that waits for longer than it is in MPI waits between polls too. That is no work. */
+static mt_job_rank without_spinning(const mt_load *load)
+{
+    mt_job_rank rank = *load->rank;
+    if (rank.polls > 0 && load->wait_ns > rank.mpi_ns)
+        rank.compute_ns = MAX(MIN(rank.compute_ns, rank.wall_ns - load->wait_ns), 0);
+    return rank;
+}
+
+/* `ranks` has room for a copy of each. */
+static void survey(mt_inquiry *inquiry, mt_job_rank *ranks)
 {
     size_t kept = 0;
     MT_EACH (load, &inquiry->loads)
-        if (load->rank->wall_ns != MT_ABSENT)
+        if (load->rank->wall_ns != MT_ABSENT) {
+            ranks[kept] = without_spinning(load);
+            load->rank = &ranks[kept];
             inquiry->loads.rows[kept++] = *load;
+        }
     inquiry->loads.count = kept;
     MT_EACH (load, &inquiry->loads) {
         const mt_job_rank *rank = load->rank;
@@ -69,7 +82,10 @@ mt_status mt_findings_make(const mt_job *job, mt_findings *findings)
     *findings = (mt_findings){0};
     mt_inquiry inquiry = {.job = job, .findings = findings};
     MT_TRY(mt_loads_make(job, &inquiry.loads));
-    survey(&inquiry);
+    mt_job_rank *ranks = calloc(inquiry.loads.count + 1, sizeof *ranks);
+    inquiry.short_of_memory = !ranks;
+    if (ranks)
+        survey(&inquiry, ranks);
     if (inquiry.busiest) {
         mt_find_slow_node(&inquiry);
         mt_find_imbalance(&inquiry);
@@ -79,6 +95,7 @@ mt_status mt_findings_make(const mt_job *job, mt_findings *findings)
         mt_find_busy_polling(&inquiry);
         mt_find_interconnect_errors(&inquiry);
     }
+    free(ranks);
     free(inquiry.loads.rows);
     if (!inquiry.short_of_memory)
         return MT_OK;

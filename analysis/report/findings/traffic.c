@@ -100,7 +100,7 @@ void mt_find_busy_polling(mt_inquiry *inquiry)
             .evidence = mt_inquiry_print(
                 inquiry,
                 "Rank %d spends %s, %s of its time, in fruitless polls. The time between them "
-                "counts as compute.",
+                "is compute in the tables.",
                 worst->rank, mt_words_ns((double)worst->poll_ns).text,
                 mt_words_percent((double)worst->poll_ns / (double)worst->wall_ns).text),
             .place = most ? describe_site(inquiry, most, most->polls) : "",

@@ -1,6 +1,5 @@
 /* Findings about ranks that wait for others' work: imbalance and serial chains. */
 #include <math.h>
-#include <string.h>
 
 #include "report/findings/inquiry.h"
 
@@ -20,13 +19,6 @@ static const mt_origin_row *worst_origin(const mt_job *job, int32_t rank)
     return NULL;
 }
 
-/* A program's timer routine is called from everywhere, so it places nothing. */
-static bool is_timer(const mt_job *job, int32_t site)
-{
-    return site >= 0 &&
-           strcmp(job->functions.rows[job->sites.rows[site].function].name, "MPI_Wtime") == 0;
-}
-
 static const char *describe_stretch(mt_inquiry *inquiry, const mt_origin_row *origin)
 {
     if (!origin)
@@ -39,10 +31,7 @@ static const char *describe_stretch(mt_inquiry *inquiry, const mt_origin_row *or
     const char *calls = "";
     mt_phrase before = mt_words_site(job, origin->site_before);
     mt_phrase after = mt_words_site(job, origin->site_after);
-    if (is_timer(job, origin->site_after) && origin->waiting_site >= 0)
-        calls = mt_inquiry_print(inquiry, " before it meets the others' %s",
-                                 mt_words_site(job, origin->waiting_site).text);
-    else if (*after.text && origin->site_before == origin->site_after)
+    if (*after.text && origin->site_before == origin->site_after)
         calls = mt_inquiry_print(inquiry, " between its calls of %s", after.text);
     else if (*before.text && *after.text)
         calls = mt_inquiry_print(inquiry, " between %s and %s", before.text, after.text);
@@ -120,9 +109,9 @@ static const char *imbalance_evidence(mt_inquiry *inquiry, const split *ranks,
         ranks->light.count == 1 ? mt_inquiry_ranks(inquiry, &ranks->light) : "those that wait",
         mt_words_ns(ranks->light_ns).text, ranks->light.count == 1 ? "" : " on average");
     if (origin && origin->waiting_site >= 0)
-        text = mt_inquiry_print(inquiry, "%s Others wait %s for rank %d, most of all at %s.", text,
-                                mt_words_ns((double)busiest->caused_ns).text, busiest->rank->rank,
-                                mt_words_site(job, origin->waiting_site).text);
+        text = mt_inquiry_print(inquiry, "%s Others wait %s in all for rank %d, longest at %s.",
+                                text, mt_words_ns((double)busiest->caused_ns).text,
+                                busiest->rank->rank, mt_words_site(job, origin->waiting_site).text);
     double off_cpu_ns = (double)busiest->rank->compute_ns - (double)busiest->compute_cpu_ns;
     double more_cpu_ns = (double)busiest->compute_cpu_ns - ranks->light_cpu_ns;
     if (busiest->compute_cpu_ns >= 0 && more_cpu_ns < 0.1 * (ranks->heavy_ns - ranks->light_ns))

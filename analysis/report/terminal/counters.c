@@ -148,6 +148,8 @@ mt_status mt_report_network(const mt_report *report)
         }
     }
     mt_grid_end(report->page);
+    if (shown == 0 && report->job->counters.count == 0 && report->job->nodes.count > 1)
+        mt_page_gap(report->page);
     print_traffic(report);
     return MT_OK;
 }

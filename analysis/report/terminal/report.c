@@ -105,8 +105,9 @@ static void print_time(const mt_report *report)
     }
     mt_phrase waiting = {""}, paused = {""};
     if (wait_ns > 0)
-        snprintf(waiting.text, sizeof waiting.text, " (waiting %s)",
-                 share_of_wall(report, wait_ns).text);
+        snprintf(waiting.text, sizeof waiting.text, " (waiting %s%s)",
+                 share_of_wall(report, wait_ns).text,
+                 wait_ns > mpi_ns ? ", between polls too" : "");
     if (paused_ns > 0)
         snprintf(paused.text, sizeof paused.text, ", paused %s",
                  share_of_wall(report, paused_ns).text);
