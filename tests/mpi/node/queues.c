@@ -1,5 +1,6 @@
 /* Rank 1 has 5 messages that it did not expect, and later 3 receives that nothing has matched. */
 #include <mpi.h>
+#include <stddef.h>
 
 enum { UNEXPECTED = 5, POSTED = 3, EARLY = 1, LAST = 2, LATE = 3 };
 
