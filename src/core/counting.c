@@ -63,12 +63,10 @@ mt_status mt_event_set_start(mt_event_set *set)
         return mt_fail(MT_ERR_RUNNING, "the event set is running already");
     MT_TRY(mt_event_set_adopt(set));
     MT_TRY(restart(set, true, NULL));
-    set->running = true; /* before an overflow can come */
     mt_status status = enable(set, true);
-    if (status != MT_OK) {
-        set->running = false;
+    set->running = status == MT_OK;
+    if (!set->running)
         enable(set, false);
-    }
     return status;
 }
 
@@ -109,7 +107,7 @@ mt_status mt_event_set_stop(mt_event_set *set, int64_t *values)
 {
     if (!mt_event_set_is_running(set))
         return mt_fail(MT_ERR_NOT_RUNNING, "the event set is not running");
-    set->running = false; /* first, so that no overflow's handler resumes the counters */
+    set->running = false;
     MT_TRY(enable(set, false));
     mt_status status = read_sources(set);
     for (size_t i = 0; i < set->members.count; i++)

@@ -64,9 +64,12 @@ static mt_status rebuild(mt_event_set *set, const mt_group_options *options,
             status = place(&fresh, set->members.rows[i]);
     for (size_t i = 0; i < fresh.sources.count && status == MT_OK; i++)
         status = mt_source_open(&fresh.sources.rows[i], 0, options);
-    release(status == MT_OK ? set : &fresh);
-    if (status == MT_OK)
+    mt_event_set unwanted = fresh;
+    if (status == MT_OK) {
+        unwanted = *set;
         *set = fresh;
+    }
+    release(&unwanted);
     return status;
 }
 

@@ -49,7 +49,8 @@ bool mt_event_set_was_scaled(const mt_event_set *set);
  * it took turns, or if it counts on only one kind of core. */
 double mt_event_set_coverage(const mt_event_set *set);
 
-/* Has an event of one counter raise the options' signal every `period` counts; 0 ends that. */
+/* Has an event of one counter raise the options' signal every `period` counts; 0 ends that.
+ * If the handler uses the set, block the signal during a start, a stop and a reset. */
 mt_status mt_event_set_sample(mt_event_set *set, const mt_event *event, uint64_t period);
 /* For a signal handler: the index of the event that raised a signal with this si_fd, or -1. */
 int mt_event_set_sampled_index(const mt_event_set *set, int descriptor);

@@ -89,6 +89,8 @@ static void describe_cpu(PAPI_component_info_t *info)
     info->fast_counter_read = mt_perf_reads_in_user_space();
     info->hardware_intr = info->kernel_multiplex = info->cntr_umasks = 1;
     info->attach = info->cpu = info->inherit = 1;
+    /* The right to trace would do, but programs also choose by this how they wait for the other. */
+    info->attach_must_ptrace = 1;
 }
 
 static void describe_counters(int index, PAPI_component_info_t *info)

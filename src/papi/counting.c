@@ -23,6 +23,23 @@ static int need_only_runner(const mt_papi_set *set)
     return PAPI_OK;
 }
 
+/* An overflow's handler may use the set, so it has to wait while the set is between two states. */
+static bool defer_overflows(const mt_papi_set *set, sigset_t *before)
+{
+    if (!set->sampling.watches.count)
+        return false;
+    sigset_t overflow;
+    sigemptyset(&overflow);
+    sigaddset(&overflow, MT_PAPI_SIGNAL);
+    return pthread_sigmask(SIG_BLOCK, &overflow, before) == 0;
+}
+
+static void allow_overflows(bool were_deferred, const sigset_t *before)
+{
+    if (were_deferred)
+        pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+
 int PAPI_start(int handle)
 {
     MT_PAPI_BOUND_SET(set, handle);
@@ -34,25 +51,36 @@ int PAPI_start(int handle)
     if (!mt_event_set_count(set->core))
         return mt_papi_refuse(PAPI_EINVAL, "the event set is empty");
     MT_PAPI_TRY(mt_papi_start_timer(set));
-    set->is_busy = true;
-    set->starter = set->opener;
+    sigset_t mask;
+    bool deferred = defer_overflows(set, &mask);
     mt_status status = mt_event_set_start(set->core);
-    set->is_busy = false;
-    if (status != MT_OK) {
-        set->starter = 0;
+    if (status == MT_OK)
+        set->starter = set->opener;
+    else
         mt_papi_stop_timer(set);
-    }
+    allow_overflows(deferred, &mask);
     return mt_papi_result(status);
 }
 
 int PAPI_stop(int handle, long long *values)
 {
     MT_PAPI_BOUND_SET(set, handle);
-    set->is_busy = true;
+    sigset_t mask;
+    bool deferred = defer_overflows(set, &mask);
     mt_status status = mt_event_set_stop(set->core, (int64_t *)values);
-    set->starter = 0;
     mt_papi_stop_timer(set);
-    set->is_busy = false;
+    allow_overflows(deferred, &mask);
+    if (!set->core || !mt_event_set_is_running(set->core)) /* a last overflow may restart it */
+        set->starter = 0;
+    return mt_papi_result(status);
+}
+
+static int read_undisturbed(mt_papi_set *set, long long *values)
+{
+    sigset_t mask;
+    bool deferred = defer_overflows(set, &mask);
+    mt_status status = mt_event_set_read(set->core, (int64_t *)values);
+    allow_overflows(deferred, &mask);
     return mt_papi_result(status);
 }
 
@@ -60,10 +88,9 @@ int PAPI_read(int handle, long long *values)
 {
     MT_PAPI_BOUND_SET(set, handle);
     MT_PAPI_NEED(values);
-    set->is_busy = true;
-    mt_status status = mt_event_set_read(set->core, (int64_t *)values);
-    set->is_busy = false;
-    return mt_papi_result(status);
+    if (set->sampling.values) /* the timer reads too, and only perf_event's reading may nest */
+        return read_undisturbed(set, values);
+    return mt_papi_result(mt_event_set_read(set->core, (int64_t *)values));
 }
 
 int PAPI_read_ts(int handle, long long *values, long long *real_cycles)
@@ -76,10 +103,11 @@ int PAPI_read_ts(int handle, long long *values, long long *real_cycles)
 
 static int restart(mt_papi_set *set, long long *sums)
 {
-    set->is_busy = true;
+    sigset_t mask;
+    bool deferred = defer_overflows(set, &mask);
     mt_status status = mt_event_set_accumulate(set->core, (int64_t *)sums);
     mt_papi_rebase_watches(set, NULL);
-    set->is_busy = false;
+    allow_overflows(deferred, &mask);
     return mt_papi_result(status);
 }
 
@@ -100,9 +128,10 @@ int PAPI_write(int handle, long long *values)
 {
     MT_PAPI_BOUND_SET(set, handle);
     MT_PAPI_NEED(values);
-    set->is_busy = true;
+    sigset_t mask;
+    bool deferred = defer_overflows(set, &mask);
     mt_status status = mt_event_set_write(set->core, (const int64_t *)values);
     mt_papi_rebase_watches(set, values);
-    set->is_busy = false;
+    allow_overflows(deferred, &mask);
     return mt_papi_result(status);
 }

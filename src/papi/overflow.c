@@ -54,7 +54,7 @@ static void call_handler(mt_papi_set *set, uint64_t vector, void *context)
 static void on_tick(mt_papi_set *set, void *context)
 {
     mt_papi_sampling *sampling = &set->sampling;
-    if (set->is_busy || !sampling->values || mt_event_set_read(set->core, sampling->values))
+    if (!sampling->values || mt_event_set_read(set->core, sampling->values))
         return;
     uint64_t vector = 0;
     for (size_t i = 0; i < sampling->watches.count; i++) {

@@ -52,7 +52,6 @@ typedef struct {
     atomic_int opener;  /* the thread for which its counters were opened */
     mt_papi_settings settings;
     mt_papi_sampling sampling;
-    volatile sig_atomic_t is_busy; /* in a call that the timer's handler must not disturb */
 } mt_papi_set;
 
 /* ---- sets.c ---- */

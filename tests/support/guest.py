@@ -84,7 +84,7 @@ def run(directory, commands, timeout=600):
     """
     shutil.copy(install() / "lib" / "libmpitally-papi.so.0", directory)
     (directory / "commands").write_text("".join(
-        f"({command}); printf '\\n@@ %s %s\\n' $? '{name}'\n" for name, command in commands.items()))
+        f"({line}); printf '\\n@@ %s %s\\n' $? '{name}'\n" for name, line in commands.items()))
     done = subprocess.run([PMU_VM, directory, "sh", "commands"], stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
                           env={**ENVIRONMENT, "PMU_VM_TIMEOUT": str(timeout)})

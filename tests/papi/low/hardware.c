@@ -203,6 +203,25 @@ static void overflows_at_each_threshold(void)
     EQUAL(overflows, 40);
 }
 
+static void expect_a_count(int set, void *address, long long vector, void *context)
+{
+    long long value;
+    TRUE(address && vector && context);
+    OK(PAPI_read(set, &value));
+    WITHIN(value, TURNS / 10, LLONG_MAX);
+    overflows++;
+}
+
+/* This PMU notices an overflow of instructions only when it is touched: here, by PAPI_stop. */
+static void gives_the_count_to_an_overflow_during_a_stop(void)
+{
+    int set = SET_OF("PAPI_TOT_INS");
+    OK(PAPI_overflow(set, PAPI_TOT_INS, TURNS / 10, 0, expect_a_count));
+    for (int run = 0; run < 10; run++)
+        count_stopped(set, TURNS / 10);
+    WITHIN(overflows, 10, 20);
+}
+
 static void allow_user_reads(int allowed)
 {
     FILE *file = fopen("/proc/sys/kernel/perf_user_access", "w");
@@ -339,5 +358,5 @@ RUN_CASES(CASE(counts_a_known_loop_exactly), CASE(counts_each_thread_apart),
           CASE(refuses_one_too_many_for_a_sleeping_process), CASE(multiplexes_within_one_percent),
           CASE(overflows_at_each_threshold), CASE(reads_in_user_space_what_the_kernel_reads),
           CASE(is_read_rightly_by_another_thread), CASE(survives_a_fork),
-          CASE(counts_only_its_domain), CASE(names_the_paranoid_level),
-          CASE(sums_a_node_event_over_packages))
+          CASE(gives_the_count_to_an_overflow_during_a_stop), CASE(counts_only_its_domain),
+          CASE(names_the_paranoid_level), CASE(sums_a_node_event_over_packages))

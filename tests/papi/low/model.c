@@ -237,7 +237,7 @@ static void start(int handle)
 
 static void stop(int handle)
 {
-    long long values[EVENTS], *pointer = now_and_then_null(values);
+    long long values[EVENTS] = {0}, *pointer = now_and_then_null(values);
     model_set *set = need(handle, BOUND);
     rule(!set->running, PAPI_ENOTRUN);
     if (!SUCCEEDS(PAPI_stop(handle, pointer)))
@@ -254,7 +254,9 @@ static void read_or_accumulate(int handle)
     bool accumulates = below(3) == 0;
     model_set *set = need(handle, BOUND);
     /* Exactly as long as the set, so that the sanitizer sees a write past its end. */
-    long long *values = malloc((size_t)set->count * sizeof *values + 1);
+    long long *values = calloc((size_t)set->count * sizeof *values + 1, 1);
+    if (!values)
+        abort();
     long long *pointer = now_and_then_null(values);
     for (int i = 0; i < set->count; i++)
         values[i] = SUM;
@@ -330,7 +332,7 @@ static void overflow(int handle)
 
 static void inspect(int handle)
 {
-    int listed[EVENTS], count = below(EVENTS), room = count, state;
+    int listed[EVENTS] = {0}, count = below(EVENTS), room = count, state;
     int *pointer = now_and_then_null(listed);
     model_set *set = need(handle, 0);
     rule(room && !pointer, PAPI_EINVAL);
