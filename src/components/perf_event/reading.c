@@ -3,6 +3,7 @@
 
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "components/perf_event/user_read.h"
 #include "core/process.h"
@@ -23,7 +24,11 @@ mt_status mt_perf_enable(void *opened, bool on)
     return MT_OK;
 }
 
-mt_status mt_perf_refresh(mt_perf_group *group)
+/* Inlined up to mt_perf_read: after a system call the CPU mispredicts the return from each frame.
+ */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE mt_status refresh(mt_perf_group *group)
 {
     if (group->is_fresh)
         return MT_OK;
@@ -33,7 +38,7 @@ mt_status mt_perf_refresh(mt_perf_group *group)
             uint64_t size, enabled_ns, running_ns, counts[MT_PERF_TEAM_SIZE];
         } data;
         ssize_t size = (ssize_t)((3 + team->size) * sizeof(uint64_t));
-        ssize_t got = read(team->leader, &data, (size_t)size);
+        ssize_t got = syscall(SYS_read, team->leader, &data, size); /* no cancellation point */
         if (got != size)
             return got < 0 ? mt_fail(MT_ERR_SYSTEM, "cannot read the counters: %m")
                            : mt_fail(MT_ERR_SYSTEM, "the kernel has taken the counters away");
@@ -43,6 +48,11 @@ mt_status mt_perf_refresh(mt_perf_group *group)
     }
     group->is_fresh = !group->is_enabled;
     return MT_OK;
+}
+
+mt_status mt_perf_refresh(mt_perf_group *group)
+{
+    return refresh(group);
 }
 
 static inline mt_perf_reading since_base(const mt_perf_part *part)
@@ -91,9 +101,9 @@ static uint64_t combine(const mt_perf_part *parts, const mt_perf_member *member,
     return member->rule == MT_PERF_ALTERNATE ? finish(all, member->rule, coverage) : sum;
 }
 
-static mt_status read_by_system_call(mt_perf_group *group, uint64_t *values)
+ALWAYS_INLINE mt_status read_by_system_call(mt_perf_group *group, uint64_t *values)
 {
-    MT_TRY(mt_perf_refresh(group));
+    MT_TRY(refresh(group));
     mt_coverage coverage = {.share = 1};
     for (size_t i = 0; i < group->members.count; i++) {
         const mt_perf_member *member = &group->members.rows[i];
