@@ -65,5 +65,8 @@ uninstall-local:
 	    rm -f "$(DESTDIR)$(pkgconfigdir)/$$(basename $$template .in)"; \
 	done
 
+# A folder in EXTRA_DIST is copied from the build tree too, with whatever was made in it.
 dist-hook:
-	find "$(distdir)" -name __pycache__ -prune -exec rm -rf {} +
+	cd "$(distdir)" && rm -f $(check_PROGRAMS) $(TEST_LOGS) $(TEST_LOGS:.log=.trs)
+	find "$(distdir)" \( -name __pycache__ -o -name .deps -o -name .libs -o -name .dirstamp \
+	    -o -name '*.o' -o -name '*.l[oa]' \) -prune -exec rm -rf {} +

@@ -97,6 +97,12 @@ def test_a_clone_installs_without_fortran_and_records(job):
     assert_reports_halo(job)
 
 
+def test_the_tarball_holds_nothing_that_was_compiled(job, tarball):
+    files = [path for path in unpack(job, tarball).rglob("*") if path.is_file()]
+    assert [path for path in files if path.read_bytes().startswith(b"\x7fELF")] == []
+    assert any(path.name == "configure" for path in files)
+
+
 def test_the_analysis_alone_reads_a_trace(job, tarball, tmp_path_factory):
     recorder = Job(tmp_path_factory.mktemp("cluster"))
     recorder.record(2, build.program("mpi/others/lodger.c"))
