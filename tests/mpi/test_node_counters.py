@@ -147,7 +147,9 @@ def test_the_job_outlives_a_helper_that_is_killed(job):
 @pytest.mark.parametrize("interval", ["0", "1us"])
 def test_threads_and_ranks_that_all_sample_make_one_rising_series(job, interval):
     machine = Machine(job.directory, *(net_table(eth0=[step**2] * 16) for step in range(20)))
-    assert record(job, machine, "--interval", interval, mode=["threads"]) == []
+    # ThreadSanitizer objects to the order of locks inside Open MPI's TCP transport.
+    assert record(job, machine, "--interval", interval, mode=["threads"],
+                  OMPI_MCA_btl="self,vader") == []
     values = [value for _, value, _ in sorted(Traces(job.trace).samples["net:::eth0:tx:bytes"])]
     assert values == sorted(values) and values[-1] == 19**2 and len(set(values)) > 2
 
