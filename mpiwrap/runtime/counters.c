@@ -1,9 +1,11 @@
 #include "runtime/counters.h"
 
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/event_set.h"
@@ -31,6 +33,28 @@ static struct {
 } chosen[MT_MAX_THREAD_EVENTS];
 static size_t chosen_count, descriptors_per_set;
 static atomic_size_t open_sets;
+
+/* Only a system call: MPI_Init is changing the environment, which libpfm4 would read. */
+static void *open_first_event(void *unused)
+{
+    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
+                                         .size = sizeof attributes,
+                                         .config = PERF_COUNT_SW_TASK_CLOCK,
+                                         .disabled = 1,
+                                         .exclude_kernel = 1,
+                                         .exclude_hv = 1};
+    int event = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (event >= 0)
+        close(event);
+    return unused;
+}
+
+void mt_counters_warm_up(void)
+{
+    pthread_t thread;
+    if (mt_thread_create_hidden(&thread, open_first_event) == 0)
+        pthread_detach(thread);
+}
 
 static void choose(mt_event_set *trial, const char *name, bool requested)
 {

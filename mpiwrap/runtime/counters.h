@@ -8,6 +8,10 @@
 
 enum { MT_MAX_THREAD_EVENTS = MT_MAX_REQUESTED_EVENTS + 4 };
 
+/* A node's first event makes the kernel wait some 15 ms for all its CPUs. This has that happen in
+ * the background, while MPI starts. */
+void mt_counters_warm_up(void);
+
 /* Tries the requested and the default events, and defines each, or why it is absent. */
 void mt_counters_choose(void);
 

@@ -47,6 +47,7 @@ void mt_runtime_prepare(void)
     mt_options_load(&mt_settings, keep_quiet); /* until the ranks can agree on who speaks */
     mt_identity_job(job_id);
     mt_directory_choose(mt_settings.output);
+    mt_counters_warm_up();
     mt_thread_set_initializing(true);
     first = mt_clock_anchor();
     mt_first_ticks = first.ticks;

@@ -4,11 +4,11 @@
 #include "runtime/section.h"
 #include "runtime/state.h"
 
-enum { INTERVAL_PER_COST = 300, WORKERS_INTERVAL_NS = 50000000 };
+enum { INTERVAL_PER_COST = 300, FIRST_COST_CEILING_NS = 10000, WORKERS_INTERVAL_NS = 200000000 };
 
 static _Atomic uint64_t workers_due;
 
-/* The cost follows a fall at once and a rise slowly, since a reading may have been preempted. */
+/* The cost is a running mean, in which a reading that was preempted counts for little. */
 static void read_own(mt_call *call, mt_boundary boundary)
 {
     mt_thread *thread = call->thread;
@@ -21,8 +21,9 @@ static void read_own(mt_call *call, mt_boundary boundary)
     pthread_mutex_unlock(&thread->lock);
 
     uint64_t now = mt_now(), ticks = now - before, known = thread->reading_ticks;
-    uint64_t ceiling = known ? known + known / 8 : mt_ticks_in(10000);
-    thread->reading_ticks = ticks < ceiling ? ticks : ceiling;
+    uint64_t ceiling = known ? 4 * known : mt_ticks_in(FIRST_COST_CEILING_NS);
+    ticks = ticks < ceiling ? ticks : ceiling;
+    thread->reading_ticks = known ? (7 * known + ticks) / 8 : ticks;
     if (!has_counters)
         thread->counters_due = UINT64_MAX;
     else if (mt_settings.interval_ns == MT_INTERVAL_AUTO)

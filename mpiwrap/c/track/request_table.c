@@ -20,7 +20,7 @@ static bool resize(mt_request_table *table, unsigned bits)
         return false;
     for (size_t i = 0; table->heads && i < (size_t)1 << (64 - table->shift); i++) {
         for (mt_request *request = table->heads[i], *next; request; request = next) {
-            mt_request **head = &heads[mt_handle_hash(request->handle, 64 - bits)];
+            mt_request **head = &heads[mt_request_bucket(request->handle, 64 - bits)];
             next = request->next;
             request->next = *head;
             *head = request;

@@ -67,10 +67,17 @@ MT_INLINE void mt_request_table_unlock(mt_request_table *table)
     atomic_store_explicit(&table->locked, false, memory_order_release);
 }
 
+/* MPI hands out requests from arrays, so neighbouring handles get neighbouring buckets, and a long
+ * queue is walked in the order of memory. A handle is an index, or points to a large structure. */
+MT_INLINE size_t mt_request_bucket(uint64_t handle, unsigned shift)
+{
+    return (sizeof(MPI_Request) == sizeof(int) ? handle : handle >> 8) & UINT64_MAX >> shift;
+}
+
 /* The link that points to the handle's request, or the NULL that ends its chain. */
 MT_INLINE mt_request **mt_request_table_link(mt_request_table *table, uint64_t handle)
 {
-    mt_request **link = &table->heads[mt_handle_hash(handle, table->shift)];
+    mt_request **link = &table->heads[mt_request_bucket(handle, table->shift)];
     while (*link && MT_UNLIKELY((*link)->handle != handle))
         link = &(*link)->next;
     return link;

@@ -46,8 +46,9 @@ bool mt_cursor_decode_op(const uint64_t *words, size_t available, int32_t ranks,
     return op->kind < MT_OP_KIND_COUNT;
 }
 
-static size_t decode_readings(const uint64_t *words, size_t available, const mt_bounds *bounds,
-                              mt_record *record)
+/* Rare, and kept out of the way of the others. */
+__attribute__((noinline)) static size_t decode_readings(const uint64_t *words, size_t available,
+                                                        const mt_bounds *bounds, mt_record *record)
 {
     bool has_span = record->type >= MT_RECORD_SITE_COUNTS;
     size_t fixed = (sizeof record->head + (has_span ? sizeof record->span : 0)) / 8;
@@ -75,7 +76,7 @@ static size_t decode_readings(const uint64_t *words, size_t available, const mt_
     return count;
 }
 
-bool mt_cursor_next(mt_cursor *cursor)
+__attribute__((flatten)) bool mt_cursor_next(mt_cursor *cursor)
 {
     const uint64_t *words = cursor->next;
     size_t available = (size_t)(cursor->end - words), count = 0;

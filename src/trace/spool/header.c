@@ -96,14 +96,3 @@ mt_ending mt_spool_own_ending(const mt_spool *spool)
     bool silent = spool->header.ending == MT_ENDING_RUNNING && !spool->running;
     return silent ? MT_ENDING_UNKNOWN : (mt_ending)spool->header.ending;
 }
-
-int64_t mt_spool_span_ns(const mt_spool *spool, uint64_t ticks)
-{
-    double ns = (double)(int64_t)(ticks & INT64_MAX) * spool->ns_per_tick;
-    return ns < 0x1p60 ? (int64_t)ns : INT64_C(1) << 60;
-}
-
-int64_t mt_spool_time_ns(const mt_spool *spool, uint64_t ticks)
-{
-    return spool->header.first.node_ns + mt_spool_span_ns(spool, ticks);
-}

@@ -56,7 +56,7 @@ static mt_status write_late(mt_operations *operations)
     return status;
 }
 
-static void end_row(mt_op_row *row, const mt_op *op, int64_t call)
+static inline void end_row(mt_op_row *row, const mt_op *op, int64_t call)
 {
     row->end_call = op->flags & (MT_OP_ENDED_UNSEEN | MT_OP_FREED) ? MT_NO_CALL : call;
     row->flags = (row->flags | op->flags) & ~(MT_OP_UNFINISHED | MT_OP_ENDED_UNSEEN);
@@ -66,10 +66,31 @@ static void end_row(mt_op_row *row, const mt_op *op, int64_t call)
     row->bytes_received = unknown || op->flags & MT_OP_CANCELLED ? 0 : op->bytes_received;
 }
 
+static mt_open_op *recent_place(mt_operations *operations, uint64_t request)
+{
+    return &operations->recent[request / ((uint64_t)MT_MAX_SLOTS * MT_MAX_SITES) % MT_RECENT_OPS];
+}
+
+static mt_status keep_open(mt_operations *operations, uint64_t request, const mt_op_row *row)
+{
+    mt_open_op *recent = recent_place(operations, request);
+    if (recent->request) {
+        mt_open_op *older = mt_map_find_or_add(&operations->open, recent->request);
+        if (!older)
+            return mt_fail_memory();
+        *older = *recent;
+    }
+    *recent =
+        (mt_open_op){request, operations->first_held + (int64_t)operations->held.count - 1, *row};
+    return MT_OK;
+}
+
 static mt_status complete(mt_operations *operations, const mt_op *op, int64_t call)
 {
-    mt_open_op *open = op->request ? mt_map_find(&operations->open, op->request) : NULL;
-    if (!open)
+    mt_open_op *recent = recent_place(operations, op->request);
+    mt_open_op *open =
+        recent->request == op->request ? recent : mt_map_find(&operations->open, op->request);
+    if (!open || !op->request)
         return MT_OK;
     if (open->index >= operations->first_held) {
         end_row(&operations->held.rows[open->index - operations->first_held], op, call);
@@ -80,7 +101,10 @@ static mt_status complete(mt_operations *operations, const mt_op *op, int64_t ca
         *late = *open;
         end_row(&late->row, op, call);
     }
-    mt_map_remove(&operations->open, open);
+    if (open == recent)
+        recent->request = 0;
+    else
+        mt_map_remove(&operations->open, open);
     return operations->late.count < MOST_LATE ? MT_OK : write_late(operations);
 }
 
@@ -92,7 +116,9 @@ mt_status mt_operations_add(mt_operations *operations, mt_record_type type, cons
     if (type == MT_RECORD_COMPLETE)
         return complete(operations, op, call);
     MT_TRY(make_room(operations));
-    mt_op_row *row = mt_array_push(&operations->held);
+    bool has_room = operations->held.count < operations->held.capacity;
+    mt_op_row *row = has_room ? &operations->held.rows[operations->held.count++]
+                              : mt_array_push(&operations->held);
     if (!row)
         return mt_fail_memory();
     *row = (mt_op_row){.call = call,
@@ -104,16 +130,9 @@ mt_status mt_operations_add(mt_operations *operations, mt_record_type type, cons
                        .tag = op->tag,
                        .flags = op->flags | MT_OP_UNFINISHED,
                        .kind = op->kind};
-    if (type == MT_RECORD_DONE) {
+    if (type == MT_RECORD_DONE)
         end_row(row, op, call);
-    } else if (op->request) {
-        mt_open_op *open = mt_map_find_or_add(&operations->open, op->request);
-        if (!open)
-            return mt_fail_memory();
-        open->index = operations->first_held + (int64_t)operations->held.count - 1;
-        open->row = *row;
-    }
-    return MT_OK;
+    return type == MT_RECORD_POST && op->request ? keep_open(operations, op->request, row) : MT_OK;
 }
 
 mt_status mt_operations_finish(mt_operations *operations)

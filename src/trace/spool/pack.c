@@ -36,7 +36,7 @@ static mt_status add_call(packing *state, const mt_record *call)
     return mt_writer_append(state->out.streams[MT_STREAM_CALLS], state->calls, BATCH_ROWS);
 }
 
-static mt_status add_sample(packing *state, const mt_record *sample)
+__attribute__((noinline)) static mt_status add_sample(packing *state, const mt_record *sample)
 {
     const mt_record_head *head = &sample->head;
     bool of_node = head->thread == MT_WHOLE_NODE;
@@ -51,7 +51,7 @@ static mt_status add_sample(packing *state, const mt_record *sample)
     return MT_OK;
 }
 
-static mt_status add_visit(packing *state, const mt_record *visit)
+__attribute__((noinline)) static mt_status add_visit(packing *state, const mt_record *visit)
 {
     const mt_spool *spool = &state->spool;
     uint64_t start = (uint64_t)visit->head.time;

@@ -39,12 +39,21 @@ typedef struct {
 mt_status mt_spool_open(mt_spool *spool, const char *path);
 void mt_spool_close(mt_spool *spool);
 
+static inline int64_t mt_spool_span_ns(const mt_spool *spool, uint64_t ticks)
+{
+    double ns = (double)(int64_t)(ticks & INT64_MAX) * spool->ns_per_tick;
+    return ns < 0x1p60 ? (int64_t)ns : INT64_C(1) << 60;
+}
+
+static inline int64_t mt_spool_time_ns(const mt_spool *spool, uint64_t ticks)
+{
+    return spool->header.first.node_ns + mt_spool_span_ns(spool, ticks);
+}
+
 /* header.c */
 mt_status mt_spool_open_header(mt_spool *spool, const char *path);
 mt_status mt_spool_read_header(mt_spool *spool);
 mt_ending mt_spool_own_ending(const mt_spool *spool);
-int64_t mt_spool_span_ns(const mt_spool *spool, uint64_t ticks);
-int64_t mt_spool_time_ns(const mt_spool *spool, uint64_t ticks);
 bool mt_spool_read_at(const mt_spool *spool, void *buffer, size_t bytes, uint64_t offset);
 /* Marks the trace as damaged; the first cause is kept as a note. */
 void mt_spool_damage(mt_spool *spool, const char *cause);

@@ -1,12 +1,15 @@
 #include "trace/spool/totals.h"
 
-mt_tally *mt_totals_at(mt_totals *totals, mt_tally_kind kind, int32_t owner, int32_t event)
+#include <string.h>
+
+mt_tally *mt_totals_look_up(mt_totals *totals, uint64_t key, mt_tally **recent)
 {
-    mt_tally *tally = mt_map_find_or_add(&totals->tallies, mt_tally_key(kind, owner, event));
-    if (tally)
-        return tally;
-    totals->incomplete = true;
-    return &totals->spare;
+    size_t capacity = totals->tallies.capacity;
+    mt_tally *tally = mt_map_find_or_add(&totals->tallies, key);
+    if (totals->tallies.capacity != capacity)
+        memset(totals->recent, 0, sizeof totals->recent);
+    totals->incomplete |= !tally;
+    return tally ? *recent = tally : &totals->spare;
 }
 
 void mt_totals_set_window(mt_totals *totals, const mt_spool_header *header)
@@ -38,7 +41,7 @@ static void add_call(mt_totals *totals, const mt_record *call)
 }
 
 /* `times` is 1, or minus 1 to take a cancelled operation back. */
-static void add_sent(mt_totals *totals, const mt_op *op, int32_t site_id, uint64_t times)
+static inline void add_sent(mt_totals *totals, const mt_op *op, int32_t site_id, uint64_t times)
 {
     uint64_t size = (uint64_t)op->bytes_sent, bytes = times * size;
     if (!size && op->kind != MT_OP_SEND)
@@ -99,7 +102,7 @@ static void add_op(mt_totals *totals, const mt_record *record)
         add_received(totals, op, site);
 }
 
-static void add_sample(mt_totals *totals, const mt_record *sample)
+__attribute__((noinline)) static void add_sample(mt_totals *totals, const mt_record *sample)
 {
     for (const mt_reading *reading = sample->readings;
          reading < sample->readings + sample->head.readings; reading++) {
@@ -116,14 +119,15 @@ static void add_sample(mt_totals *totals, const mt_record *sample)
     }
 }
 
-static void add_shares(mt_totals *totals, mt_tally_kind kind, const mt_record *record)
+__attribute__((noinline)) static void add_shares(mt_totals *totals, mt_tally_kind kind,
+                                                 const mt_record *record)
 {
     for (size_t i = 0; i < record->head.readings; i++)
         mt_totals_at(totals, kind, record->span.owner, record->readings[i].event)->count +=
             (uint64_t)record->readings[i].value;
 }
 
-static void add_visit(mt_totals *totals, const mt_record *visit)
+__attribute__((noinline)) static void add_visit(mt_totals *totals, const mt_record *visit)
 {
     mt_totals_at(totals, MT_TALLY_THREAD, visit->head.thread, 0);
     mt_tally *tally = mt_totals_at(totals, MT_TALLY_REGION, visit->span.owner, 0);

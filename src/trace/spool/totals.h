@@ -53,12 +53,15 @@ typedef struct {
     };
 } mt_tally;
 
+enum { MT_RECENT_TALLIES = 32 };
+
 typedef struct {
     mt_map tallies;
     uint64_t window_start,
         window_end; /* where neither the timeline nor the header gives MPI time */
     bool incomplete;
-    mt_tally spare; /* takes the sums that found no room */
+    mt_tally *recent[MT_TALLY_SLOT + 1][MT_RECENT_TALLIES]; /* by kind and owner */
+    mt_tally spare;                                         /* takes the sums that found no room */
 } mt_totals;
 
 #define MT_TOTALS_EMPTY                                                                            \
@@ -86,8 +89,16 @@ static inline int32_t mt_tally_event(const mt_tally *tally)
     return (uint16_t)tally->key;
 }
 
+mt_tally *mt_totals_look_up(mt_totals *totals, uint64_t key, mt_tally **recent);
+
 /* Never NULL. */
-mt_tally *mt_totals_at(mt_totals *totals, mt_tally_kind kind, int32_t owner, int32_t event);
+static inline mt_tally *mt_totals_at(mt_totals *totals, mt_tally_kind kind, int32_t owner,
+                                     int32_t event)
+{
+    uint64_t key = mt_tally_key(kind, owner, event);
+    mt_tally **recent = &totals->recent[kind][(uint32_t)owner % MT_RECENT_TALLIES];
+    return *recent && (*recent)->key == key ? *recent : mt_totals_look_up(totals, key, recent);
+}
 
 void mt_totals_set_window(mt_totals *totals, const mt_spool_header *header);
 void mt_totals_add(mt_totals *totals, const mt_record *record);

@@ -47,7 +47,7 @@ static bool load_written(walk *state, walker *at, const mt_extent *extent)
     return true;
 }
 
-static bool load_block(walk *state, walker *at)
+__attribute__((noinline)) static bool load_block(walk *state, walker *at)
 {
     const mt_lane *lane = at->lane;
     while (at->next_block < lane->written.count) {
@@ -63,7 +63,7 @@ static bool load_block(walk *state, walker *at)
     return true;
 }
 
-static bool advance(walk *state, walker *at)
+static inline bool advance(walk *state, walker *at)
 {
     while (!mt_cursor_next(&at->cursor)) {
         if (at->cursor.broken)
