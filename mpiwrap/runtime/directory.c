@@ -169,6 +169,13 @@ bool mt_directory_is_ours_to_announce(void)
     return announces;
 }
 
+bool mt_directory_is_still_claimed(void)
+{
+    char file_path[sizeof path + sizeof CLAIM_FILE + 1];
+    snprintf(file_path, sizeof file_path, "%s/" CLAIM_FILE, path);
+    return access(file_path, F_OK) == 0 || errno != ENOENT;
+}
+
 /* An abstract socket's name can be taken once on a node, and goes with the process. */
 static bool is_first_on_node(uint64_t hash)
 {

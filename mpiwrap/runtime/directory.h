@@ -24,6 +24,9 @@ const char *mt_directory_short_path(void);
 /* Whether this rank is the one that speaks for the job. */
 bool mt_directory_is_ours_to_announce(void);
 
+/* False once the directory has been removed or emptied. */
+bool mt_directory_is_still_claimed(void);
+
 /* Whether no other rank has had the message of that hash; without a directory, none on this node.
  */
 bool mt_directory_is_first_with(uint64_t hash);

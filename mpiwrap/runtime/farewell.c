@@ -82,6 +82,10 @@ void mt_farewell_announce(void)
 {
     char directory[PATH_MAX];
     quote(mt_directory_short_path(), directory, sizeof directory);
-    if (mt_directory_is_ours_to_announce())
+    if (!mt_directory_is_ours_to_announce())
+        return;
+    if (mt_directory_is_still_claimed())
         mt_say("the trace is in %s; next: mpitally report %s", directory, directory);
+    else
+        mt_say("the trace is lost: %s was removed while the job ran", directory);
 }

@@ -258,10 +258,7 @@ static void at_exit(int status, void *unused)
         return;
     if (!mt_spool_is_gone() && mt_header->ending == MT_ENDING_FINALIZED)
         mt_farewell_pack(mt_header->rank);
-    if (mt_spool_is_gone() && access(mt_directory_path(), F_OK) != 0)
-        mt_warn("the trace is lost: %s was removed while the job ran", mt_directory_path());
-    else
-        mt_farewell_announce();
+    mt_farewell_announce();
 }
 
 static void in_forked_child(void)

@@ -131,7 +131,7 @@ def test_a_directory_removed_in_mid_run(job):
     result = job.finish(process)
     assert result.stdout == victim.output(CALLS)
     assert victim.said(result) == [
-        f"mpitally: the trace is lost: {job.trace} was removed while the job ran"]
+        "mpitally: the trace is lost: trace was removed while the job ran"]
 
 
 @pytest.mark.parametrize("fate", ["ignore-children", "handle-children", "no-descriptors"])
