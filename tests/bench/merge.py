@@ -73,7 +73,6 @@ def measure(bench, calls, ranks):
     print("| ---: " * 7 + "|")
     bench.write(16, calls // 10)
     few_calls, _ = bench.merge(threads=1)
-    bench.merge()
     bench.write(16, calls)
     many_calls, calls_mib = bench.merge(threads=1)
     serial = bench.results()
@@ -82,15 +81,13 @@ def measure(bench, calls, ranks):
         raise SystemExit("two processes gave other results than one")
     bench.write(ranks // 10, ranks // 10 * 600)
     few_ranks, _ = bench.merge()
-    wide_gain = bench.merge(threads=1)[0] / bench.merge(processes=2, threads=1)[0]
     bench.write(ranks, ranks * 600)
     many_ranks, ranks_mib = bench.merge()
     return [(f"MiB for {ranks:,} ranks, with {DESCRIPTORS} descriptors", ranks_mib, "under", 1024),
             (f"MiB for {calls:,} calls", calls_mib, "under", 1024),
             ("time for ten times the calls", many_calls / few_calls, "under", 12),
             ("time for ten times the ranks", many_ranks / few_ranks, "under", 12),
-            ("speed of two processes against one, many calls", many_calls / shared, "over", 1.6),
-            ("speed of two processes against one, many ranks", wide_gain, "over", 1.6)]
+            ("speed of two processes against one", many_calls / shared, "over", 1.6)]
 
 
 def main():

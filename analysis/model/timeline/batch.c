@@ -3,7 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
-/* These two are inlined twice, so that the loops of a full batch are unrolled. */
+/* These are inlined several times, so that the loops of a full batch are unrolled. */
 #define INLINED static inline __attribute__((always_inline))
 
 INLINED uint8_t *pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size_t words,
@@ -28,25 +28,38 @@ INLINED uint8_t *pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size
     return out;
 }
 
+INLINED void unpack_column(const uint8_t *in, size_t width, int64_t *cell, size_t count,
+                           size_t words, uint64_t word)
+{
+    size_t unused_bits = (64 - 8 * width) % 64;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++, cell += words, in += width) {
+        uint64_t change;
+        memcpy(&change, in, sizeof change);
+        if (width)
+            word += (uint64_t)((int64_t)(le64toh(change) << unused_bits) >> unused_bits);
+        *cell = (int64_t)word;
+    }
+}
+
+/* The usual widths are given as constants, which halves the instructions. */
 INLINED const uint8_t *unpack(const uint8_t *in, int64_t *rows, size_t count, size_t words,
                               const int64_t *last_row)
 {
     for (size_t w = 0; w < words; w++) {
         size_t width = *in++;
-        uint64_t word = (uint64_t)last_row[w], change, sign = width ? 1ULL << (8 * width - 1) : 0;
-        int64_t *cell = &rows[w];
-        if (width == 0) {
-#pragma GCC unroll 16
-            for (size_t i = 0; i < count; i++, cell += words)
-                *cell = (int64_t)word;
-            continue;
-        }
-#pragma GCC unroll 16
-        for (size_t i = 0; i < count; i++, cell += words, in += width) {
-            memcpy(&change, in, sizeof change);
-            word += ((le64toh(change) & (2 * sign - 1)) ^ sign) - sign;
-            *cell = (int64_t)word;
-        }
+        uint64_t word = (uint64_t)last_row[w];
+        if (width == 0)
+            unpack_column(in, 0, &rows[w], count, words, word);
+        else if (width == 1)
+            unpack_column(in, 1, &rows[w], count, words, word);
+        else if (width == 2)
+            unpack_column(in, 2, &rows[w], count, words, word);
+        else if (width == 3)
+            unpack_column(in, 3, &rows[w], count, words, word);
+        else
+            unpack_column(in, width, &rows[w], count, words, word);
+        in += width * count;
     }
     return in;
 }

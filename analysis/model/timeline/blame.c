@@ -37,7 +37,7 @@ static mt_status lump_smaller_half(mt_tally *tally)
     return MT_OK;
 }
 
-static mt_status add_to(mt_tally *tally, mt_ledger_key key, bool is_chained, int64_t wait_ns)
+static inline mt_status add_to(mt_tally *tally, mt_ledger_key key, bool is_chained, int64_t wait_ns)
 {
     if (tally->ledger.count >= MAX(tally->limit, MOST_TALLIED_ROWS))
         MT_TRY(lump_smaller_half(tally));
@@ -49,14 +49,15 @@ static mt_status add_to(mt_tally *tally, mt_ledger_key key, bool is_chained, int
     return MT_OK;
 }
 
-static mt_status count_part(mt_sweep *sweep, mt_track *track, const mt_wait_part *part,
-                            mt_wait_kind kind, int32_t job_site)
+static inline mt_status count_part(mt_sweep *sweep, mt_track *track, const mt_wait_part *part,
+                                   mt_wait_kind kind, int32_t job_site)
 {
     const mt_origin *origin = &part->origin;
     if (!mt_ring_push(&track->parts, sweep->most_parts))
         return mt_fail_memory();
     *mt_ring_back(&track->parts, 0) = *part;
-    mt_ledger_key by_rank = {.a = origin->rank, .c = track->rank, .d = kind};
+    mt_ring_prefetch(&track->parts);
+    mt_ledger_key by_rank = {origin->rank, 0, track->rank, kind};
     mt_ledger_key by_origin = {mt_pair(origin->region, origin->rank),
                                mt_pair(origin->site_before, origin->site_after), job_site, kind};
     MT_TRY(add_to(&sweep->waits, by_rank, false, part->wait_ns));
@@ -164,6 +165,20 @@ static int64_t claim(mt_track *track, mt_interval wait)
     return claimed_ns;
 }
 
+/* Nearly every wait lies in the same bin as the one before, which saves dividing. */
+static void add_to_bins(mt_sweep *sweep, const mt_track *track, const mt_interval *wait)
+{
+    const mt_timeline_totals *shape = &sweep->merge->result->totals;
+    int64_t bin_start_ns = sweep->bin * shape->bin_ns;
+    if (wait->start_ns >= bin_start_ns && wait->end_ns <= bin_start_ns + shape->bin_ns) {
+        track->wait_bins_ns[sweep->bin] += wait->wait_ns;
+        return;
+    }
+    mt_bins_add(shape, sweep->merge->wait_bins_ns, track->rank, wait->start_ns, wait->end_ns,
+                wait->wait_ns);
+    sweep->bin = MAX(MIN(wait->end_ns / shape->bin_ns, shape->bins - 1), 0);
+}
+
 mt_status mt_blame_wait(mt_sweep *sweep, mt_track *track, mt_interval wait, mt_wait_kind kind,
                         int32_t site, const mt_cause *cause)
 {
@@ -190,8 +205,7 @@ mt_status mt_blame_wait(mt_sweep *sweep, mt_track *track, mt_interval wait, mt_w
     }
     track->waited_ns += wait.wait_ns;
     result->totals.wait_ns = MIN(result->totals.wait_ns + wait.wait_ns, 32 * MT_MAX_NODE_NS);
-    mt_bins_add(&result->totals, sweep->merge->wait_bins_ns, track->rank, wait.start_ns,
-                wait.end_ns, wait.wait_ns);
+    add_to_bins(sweep, track, &wait);
     return MT_OK;
 }
 

@@ -30,7 +30,7 @@ static void include(arrival *latest, const arrival *other)
 
 static mt_ledger_key key_of(const mt_link *link)
 {
-    return (mt_ledger_key){link->collective.comm, link->collective.sequence, .c = link->op_kind};
+    return (mt_ledger_key){link->collective.comm, link->collective.sequence, link->op_kind, 0};
 }
 
 /* Members that are not in the trace never leave. So when too many collectives are open, the older
@@ -77,7 +77,7 @@ static collective *begin(mt_sweep *sweep, const mt_link *link)
     return made;
 }
 
-mt_status mt_collective_enter(mt_sweep *sweep, const mt_link *link, mt_cause entry,
+mt_status mt_collective_enter(mt_sweep *sweep, const mt_link *link, const mt_cause *entry,
                               int64_t ideal_ns)
 {
     if (sweep->collectives.count > MAX(sweep->collective_limit, MOST_OPEN_COLLECTIVES))
@@ -90,10 +90,10 @@ mt_status mt_collective_enter(mt_sweep *sweep, const mt_link *link, mt_cause ent
         return mt_fail_memory();
     }
     collective *open = slot->items[0];
-    arrival own = {entry, ideal_ns};
+    arrival own = {{entry->rank, entry->time_ns, entry->moment}, ideal_ns};
     open->entered++;
     include(&open->sides[link->side], &own);
-    if (link->peer == entry.rank)
+    if (link->peer == entry->rank)
         open->root = own;
     for (int32_t i = link->collective.own_rank; i >= 0 && i < open->prefix_count; i |= i + 1)
         include(&open->prefixes[i], &own);

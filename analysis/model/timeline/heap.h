@@ -8,15 +8,21 @@
 #include "base/array.h"
 
 typedef struct {
-    int64_t key, tie;
+    int64_t key, tie; /* the tie is not negative */
     void *item;
 } mt_heap_entry;
 
 typedef MT_ARRAY(mt_heap_entry) mt_heap; /* rows[0] is the smallest */
 
+/* As one number, so that comparing takes no branch: which child is smaller cannot be predicted. */
+static inline __int128 mt_heap_order(const mt_heap_entry *entry)
+{
+    return (__int128)((unsigned __int128)(uint64_t)entry->key << 64 | (uint64_t)entry->tie);
+}
+
 static inline bool mt_heap_precedes(const mt_heap_entry *a, const mt_heap_entry *b)
 {
-    return a->key < b->key || (a->key == b->key && a->tie < b->tie);
+    return mt_heap_order(a) < mt_heap_order(b);
 }
 
 /* False if memory is short. */
@@ -31,13 +37,14 @@ static inline bool mt_heap_push(mt_heap *heap, mt_heap_entry entry)
     return true;
 }
 
-/* Restores the order after the key of rows[0] has grown. */
-static inline void mt_heap_sink(mt_heap *heap)
+/* Takes out rows[0] and puts `entry` in. */
+static inline void mt_heap_replace(mt_heap *heap, mt_heap_entry entry)
 {
-    mt_heap_entry *rows = heap->rows, entry = rows[0];
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
-        child += child + 1 < heap->count && mt_heap_precedes(&rows[child + 1], &rows[child]);
+    mt_heap_entry *rows = heap->rows;
+    size_t at = 0, count = heap->count;
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        if (child + 1 < count)
+            child += mt_heap_precedes(&rows[child + 1], &rows[child]);
         if (!mt_heap_precedes(&rows[child], &entry))
             break;
         rows[at] = rows[child];
@@ -47,8 +54,7 @@ static inline void mt_heap_sink(mt_heap *heap)
 
 static inline void mt_heap_pop(mt_heap *heap)
 {
-    heap->rows[0] = heap->rows[--heap->count];
-    mt_heap_sink(heap);
+    mt_heap_replace(heap, heap->rows[--heap->count]);
 }
 
 #endif

@@ -9,6 +9,8 @@ enum {
     ALL_BUFFER_BYTES = 128 << 20, /* if every packet of a mail were open at once */
     SMALLEST_BUFFER_BYTES = 2 * MT_MAX_BATCH_BYTES,
     LARGEST_BUFFER_BYTES = 16384,
+    CACHE_LINE_BYTES = 64,
+    PREFETCHED_BYTES = 4 * CACHE_LINE_BYTES, /* about a batch */
 };
 
 /* A packet in the file is read through a buffer, which follows the rows. */
@@ -50,20 +52,23 @@ static bool refill(mt_mail *mail, open_packet *open)
     return mt_mail_read(mail, open->packet, open->fetched_bytes - size, open->buffer + kept, size);
 }
 
-static bool unpack_batch(mt_mail *mail, open_packet *open)
+/* Out of line, like open_next, since most turns only change between open packets. */
+__attribute__((noinline)) static bool unpack_batch(mt_mail *mail, open_packet *open)
 {
     size_t count = MIN(open->rows_left, MT_BATCH_ROWS);
     bool is_short = !open->at || (open->refill_at && open->at >= open->refill_at);
     if (count == 0 || (is_short && !refill(mail, open)))
         return false;
     open->at = mt_batch_unpack(open->at, open->rows, count, mail->words, open->end - mail->words);
+    for (size_t ahead = 0; ahead < PREFETCHED_BYTES; ahead += CACHE_LINE_BYTES)
+        __builtin_prefetch(open->at + ahead);
     open->rows_left -= count;
     open->row = open->rows;
     open->end = open->rows + count * mail->words;
     return true;
 }
 
-static void open_next(mt_inbox *inbox)
+__attribute__((noinline)) static void open_next(mt_inbox *inbox)
 {
     mt_mail *mail = inbox->mail;
     const mt_packet *packet = inbox->next++;
@@ -98,9 +103,7 @@ static void take_back(mt_inbox *inbox)
         free(open);
         return;
     }
-    heap->rows[0].key = *open->row;
-    if (heap->count > 1)
-        mt_heap_sink(heap);
+    mt_heap_replace(heap, (mt_heap_entry){*open->row, heap->rows[0].tie, open});
 }
 
 const void *mt_inbox_turn(mt_inbox *inbox)
@@ -116,8 +119,11 @@ const void *mt_inbox_turn(mt_inbox *inbox)
         return NULL;
     const open_packet *open = heap->rows[0].item;
     inbox->rival_key = inbox->next != inbox->end ? inbox->next->first_key : INT64_MAX;
-    for (size_t child = 1; child < MIN(heap->count, 3); child++)
-        inbox->rival_key = MIN(inbox->rival_key, heap->rows[child].key);
+    if (heap->count > 1)
+        inbox->rival_key = MIN(inbox->rival_key, heap->rows[1].key);
+    if (heap->count > 2)
+        inbox->rival_key = MIN(inbox->rival_key, heap->rows[2].key);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the one freed before has left the heap */
     inbox->row = open->row + inbox->mail->words;
     inbox->batch_end = open->end;
     return open->row;

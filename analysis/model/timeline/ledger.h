@@ -7,13 +7,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* In inner loops, give all four: a key that is zeroed and then filled in is slow to copy. */
 typedef struct {
     int64_t a, b;
     int32_t c; /* never MT_LEDGER_UNUSED */
     int32_t d;
 } mt_ledger_key;
 
-enum { MT_LEDGER_UNUSED = INT32_MIN };
+enum {
+    MT_LEDGER_UNUSED = INT32_MIN,
+    MT_LEDGER_SPARSE_SLOTS = 4096, /* smaller ledgers can afford to have almost no collisions */
+};
 
 typedef struct {
     mt_ledger_key key;
@@ -54,9 +58,8 @@ static inline bool mt_ledger_is_used(const mt_ledger_entry *slot)
 static inline size_t mt_ledger_home(const mt_ledger *ledger, mt_ledger_key key)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = (uint64_t)key.a * odd;
-    hash = (hash ^ hash >> 32 ^ (uint64_t)key.b) * odd;
-    hash = (hash ^ hash >> 32 ^ (uint64_t)mt_pair(key.c, key.d)) * odd;
+    uint64_t hash = (uint64_t)key.a * odd + (uint64_t)key.b * UINT64_C(0xd1342543de82ef95) +
+                    (uint64_t)mt_pair(key.c, key.d) * UINT64_C(0xaf251af3b0f025b5);
     return (hash ^ hash >> 32) * odd >> 32 & (ledger->capacity - 1);
 }
 
@@ -81,7 +84,8 @@ static inline mt_ledger_entry *mt_ledger_find(const mt_ledger *ledger, mt_ledger
 /* Adds it with zero values if it is not there. NULL if memory is short. */
 static inline mt_ledger_entry *mt_ledger_at(mt_ledger *ledger, mt_ledger_key key)
 {
-    if (2 * ledger->count >= ledger->capacity && !mt_ledger_grow(ledger))
+    size_t slots_each = ledger->capacity < MT_LEDGER_SPARSE_SLOTS ? 8 : 2;
+    if (slots_each * ledger->count >= ledger->capacity && !mt_ledger_grow(ledger))
         return NULL;
     mt_ledger_entry *slot = mt_ledger_probe(ledger, key);
     if (!mt_ledger_is_used(slot)) {

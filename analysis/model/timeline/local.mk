@@ -1,7 +1,8 @@
 noinst_LTLIBRARIES += libtimeline.la
 libtimeline_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
-# Rows are filled in as structs and packed as words.
-libtimeline_la_CFLAGS = $(AM_CFLAGS) -fno-strict-aliasing
+# Rows are filled in as structs and packed as words. Reading freshly stored fields as one vector
+# stalls the processor.
+libtimeline_la_CFLAGS = $(AM_CFLAGS) -fno-strict-aliasing -fno-tree-slp-vectorize
 libtimeline_la_LIBADD = -lm
 libtimeline_la_SOURCES = \
 	analysis/model/timeline/batch.c analysis/model/timeline/batch.h \

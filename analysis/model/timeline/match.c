@@ -36,8 +36,8 @@ static int64_t places_of(const mt_message_end *end)
     return end->flags & MT_OP_PAUSED ? end->bytes : 1;
 }
 
-static void post_link(matcher *state, int32_t rank, const mt_message_end *waiting,
-                      mt_link_type type, int32_t peer, const mt_message_end *cause)
+static inline void post_link(matcher *state, int32_t rank, const mt_message_end *waiting,
+                             mt_link_type type, int32_t peer, const mt_message_end *cause)
 {
     *(mt_link *)mt_outbox_add(&state->desk->out[MT_MAIL_LINKS], rank) =
         (mt_link){.moment = waiting->completed,
@@ -169,7 +169,7 @@ static void count_lone_receive(matcher *state, const mt_message_end *receive)
 
 static mt_ledger_key channel_of(int32_t from, const mt_message_end *end)
 {
-    return (mt_ledger_key){end->comm, mt_pair(from, end->tag), .c = end->flags & MT_OP_PARTITIONED};
+    return (mt_ledger_key){end->comm, mt_pair(from, end->tag), end->flags & MT_OP_PARTITIONED, 0};
 }
 
 static bool share_channel(const mt_message_end *a, const mt_message_end *b)

@@ -197,6 +197,11 @@ static inline int64_t mt_merge_start_ns(const mt_merge *merge, int32_t rank)
     return mt_job_time_ns(mt_merge_clock(merge, rank), merge->ranks[rank].start_ns);
 }
 
+static inline int64_t *mt_bins_lane(const mt_timeline_totals *shape, int64_t *bins_ns, int32_t rank)
+{
+    return bins_ns + (size_t)(rank / shape->ranks_per_lane) * (size_t)shape->bins;
+}
+
 /* Spreads `amount_ns` evenly from start_ns to end_ns over the bins of the rank's lane. */
 void mt_bins_add(const mt_timeline_totals *shape, int64_t *bins_ns, int32_t rank, int64_t start_ns,
                  int64_t end_ns, int64_t amount_ns);

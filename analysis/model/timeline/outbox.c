@@ -8,6 +8,7 @@
 enum {
     FIRST_ROWS = 2048,
     MOST_ROWS = 1 << 17,
+    MOST_INSERTED_ROWS = 64,
     FEWEST_PACKET_ROWS =
         512, /* on average; or the outbox grows, to keep the list of packets short */
 };
@@ -67,9 +68,24 @@ void mt_outbox_close(mt_outbox *outbox)
     *outbox = (mt_outbox){0};
 }
 
+static void insert_items(mt_keyed_row *items, size_t count)
+{
+    for (size_t next = 1; next < count; next++) {
+        mt_keyed_row item = items[next];
+        size_t at = next;
+        for (; at > 0 && items[at - 1].key > item.key; at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+}
+
 /* Stable, and linear on rows that are nearly in order, as most are. */
 static void sort_items(mt_keyed_row *items, size_t count, mt_keyed_row *spare)
 {
+    if (count <= MOST_INSERTED_ROWS) {
+        insert_items(items, count);
+        return;
+    }
     size_t ordered = 1, half = count / 2;
     while (ordered < count && items[ordered - 1].key <= items[ordered].key)
         ordered++;
@@ -88,19 +104,49 @@ static void sort_items(mt_keyed_row *items, size_t count, mt_keyed_row *spare)
             right < count && items[right].key < spare[left].key ? items[right++] : spare[left++];
 }
 
-/* Rows that were added with falling keys are turned round first. */
+static void reverse(mt_keyed_row *items, size_t count)
+{
+    for (size_t a = 0, b = count; a + 1 < b; a++, b--) {
+        mt_keyed_row item = items[a];
+        items[a] = items[b - 1];
+        items[b - 1] = item;
+    }
+}
+
+/* Rows that were added with mostly falling keys are sorted that way, and then turned round. */
 static void sort_packet(mt_keyed_row *items, size_t count, mt_keyed_row *spare)
 {
-    for (size_t first = 0, last; first < count; first = last + 1) {
-        for (last = first; last + 1 < count && items[last + 1].key < items[last].key;)
-            last++;
-        for (size_t a = first, b = last; a < b; a++, b--) {
-            mt_keyed_row item = items[a];
-            items[a] = items[b];
-            items[b] = item;
-        }
+    if (items[0].key <= items[count - 1].key) {
+        sort_items(items, count, spare);
+        return;
     }
+    for (size_t i = 0; i < count; i++)
+        items[i].key = ~items[i].key;
     sort_items(items, count, spare);
+    reverse(items, count);
+    for (size_t first = 0, end; first < count; first = end) {
+        int64_t key = items[first].key;
+        for (end = first; end < count && items[end].key == key; end++)
+            items[end].key = ~key;
+        reverse(items + first, end - first); /* equal keys stay as they were added */
+    }
+}
+
+/* Lists the packet, if all rows have one address. */
+static bool group_as_one(mt_outbox *outbox)
+{
+    struct mt_sorter *sorter = outbox->sorter;
+    const int32_t *addresses = outbox->addresses;
+    size_t count = outbox->count, words = outbox->mail->words;
+    sorter->packets.count = 0;
+    if (memcmp(addresses, addresses + 1, (count - 1) * sizeof *addresses) != 0 ||
+        !mt_array_push(&sorter->packets))
+        return false;
+    sorter->packets.rows[0] = (mt_packet){.to = addresses[0], .rows = count};
+    const int64_t *row = outbox->rows;
+    for (mt_keyed_row *item = sorter->items, *end = item + count; item < end; item++, row += words)
+        *item = (mt_keyed_row){row[0], row};
+    return true;
 }
 
 /* Lists a packet for each address in use, and puts their rows together in `items`. */
@@ -159,7 +205,7 @@ void mt_outbox_flush(mt_outbox *outbox)
 {
     if (outbox->count == 0)
         return;
-    if (group_rows(outbox))
+    if (group_as_one(outbox) || group_rows(outbox))
         post_rows(outbox);
     else
         mt_mail_fail(outbox->mail, mt_fail_memory());

@@ -6,16 +6,21 @@
 typedef struct {
     mt_timeline *result;
     int64_t grain_ns; /* a segment is kept if it holds a multiple of this; 0 keeps all */
+    int64_t mark_ns;  /* the last multiple before the end of the segment that was last looked at */
 } drawing;
 
-static bool is_kept(const drawing *picture, const mt_path_row *segment)
+static bool is_kept(drawing *picture, const mt_path_row *segment)
 {
-    return picture->grain_ns == 0 || segment->start_ns <= 0 ||
-           (segment->start_ns - 1) / picture->grain_ns != (segment->end_ns - 1) / picture->grain_ns;
+    if (picture->grain_ns == 0 || segment->start_ns <= 0)
+        return true;
+    int64_t last_ns = segment->end_ns - 1;
+    if (last_ns < picture->mark_ns || last_ns - picture->mark_ns >= picture->grain_ns)
+        picture->mark_ns = last_ns - last_ns % picture->grain_ns;
+    return picture->mark_ns >= segment->start_ns;
 }
 
 /* What is not kept goes to the segment after it. */
-static void append(const drawing *picture, mt_path_row segment)
+static inline void append(drawing *picture, mt_path_row segment)
 {
     mt_path_row *rows = picture->result->path.rows;
     size_t *count = &picture->result->path.count;
@@ -25,7 +30,7 @@ static void append(const drawing *picture, mt_path_row segment)
         rows[(*count)++] = segment;
 }
 
-static void draw(drawing *picture, mt_path_row segment)
+static inline void draw(drawing *picture, mt_path_row segment)
 {
     mt_timeline *result = picture->result;
     if (result->path.count == MT_MAX_PATH_SEGMENTS && picture->grain_ns == 0) {
@@ -38,7 +43,7 @@ static void draw(drawing *picture, mt_path_row segment)
     append(picture, segment);
 }
 
-static void take_segment(drawing *picture, mt_outbox *segments, mt_path_row segment)
+static inline void take_segment(drawing *picture, mt_outbox *segments, mt_path_row segment)
 {
     if (segment.start_ns >= segment.end_ns)
         return;
@@ -51,7 +56,7 @@ mt_status mt_path_walk(mt_sweep *sweep, mt_outbox *segments, int32_t last_rank)
 {
     const mt_merge *merge = sweep->merge;
     mt_timeline *result = merge->result;
-    drawing picture = {result, 0};
+    drawing picture = {result, 0, 0};
     if (!mt_array_at(&result->path, MT_MAX_PATH_SEGMENTS - 1))
         return mt_fail_memory();
     result->path.count = 0;
@@ -62,7 +67,7 @@ mt_status mt_path_walk(mt_sweep *sweep, mt_outbox *segments, int32_t last_rank)
             continue;
         segment.start_ns = -jump->minus_time_ns;
         take_segment(&picture, segments, segment);
-        segment = (mt_path_row){jump->cause_rank, .end_ns = segment.start_ns};
+        segment = (mt_path_row){jump->cause_rank, .start_ns = 0, .end_ns = segment.start_ns};
     }
     mt_inbox_close(&jumps);
     segment.start_ns = mt_merge_start_ns(merge, segment.rank);

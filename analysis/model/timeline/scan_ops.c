@@ -24,7 +24,7 @@ static const mt_timed_call *find_call(const mt_scan *scan, int64_t row)
     return &scan->window[row & (MT_SCAN_WINDOW_ROWS - 1)];
 }
 
-static void post_end(mt_scan *scan, const mt_message_end *end, bool is_send)
+static inline void post_end(mt_scan *scan, const mt_message_end *end, bool is_send)
 {
     mt_outbox *outbox = &scan->desk->out[is_send ? MT_MAIL_SENDS : MT_MAIL_RECEIVES];
     *(mt_message_end *)mt_outbox_add(outbox, is_send ? end->peer : scan->rank) = *end;
@@ -269,37 +269,46 @@ static bool is_second_side(const mt_scan *scan)
     return local->first > remote->first;
 }
 
-static mt_status take_collective(mt_scan *scan, const mt_op_row *row, const mt_timed_call *call)
+static void describe_collective(mt_link *link, const mt_scan *scan, const mt_op_row *row,
+                                const mt_timed_call *call, mt_link_type type, int64_t moment)
 {
     const mt_comm_row *comm = scan->comm;
-    scan->facts->has_neighbor_collectives |= row->kind == MT_OP_NEIGHBOR;
-    if (!call || !comm || row->kind == MT_OP_NEIGHBOR || row->flags & MT_OP_AMBIGUOUS)
-        return MT_OK;
     int64_t members = MIN((int64_t)comm->size + comm->remote_size, MT_MAX_RANKS);
-    if (members < 2)
-        return MT_OK;
-    mt_link link = {
-        .moment = call->start,
+    *link = (mt_link){
+        .moment = moment,
         .peer = row->peer,
-        .type = MT_LINK_ENTER,
+        .type = type,
         .op_kind = row->kind,
         .side = is_second_side(scan),
         .is_inter = comm->remote_size > 0,
         .collective = {(int64_t)comm->key, row->sequence, call->compute_ns, members,
                        comm->own_rank},
     };
-    post_link(scan, &link);
+}
+
+static mt_status take_collective(mt_scan *scan, const mt_op_row *row, const mt_timed_call *call)
+{
+    const mt_comm_row *comm = scan->comm;
+    scan->facts->has_neighbor_collectives |= row->kind == MT_OP_NEIGHBOR;
+    if (!call || !comm || row->kind == MT_OP_NEIGHBOR || row->flags & MT_OP_AMBIGUOUS)
+        return MT_OK;
+    if ((int64_t)comm->size + comm->remote_size < 2)
+        return MT_OK;
+    mt_outbox *links = &scan->desk->out[MT_MAIL_LINKS];
+    describe_collective(mt_outbox_add(links, scan->rank), scan, row, call, MT_LINK_ENTER,
+                        call->start);
     if (scan->merge->node_count > 1)
         post_stay(scan, row, call);
-    link.type = MT_LINK_LEAVE;
     if (row->end_call >= scan->call_count) {
-        operation *op = keep(scan, &(operation){.leave = link}, row->end_call);
+        operation model = {0};
+        describe_collective(&model.leave, scan, row, call, MT_LINK_LEAVE, MT_NO_MOMENT);
+        operation *op = keep(scan, &model, row->end_call);
         if (!op)
             return mt_fail_memory();
         release(scan, op);
     } else if (row->end_call >= row->call) {
-        link.moment = find_call(scan, row->end_call)->end;
-        post_link(scan, &link);
+        describe_collective(mt_outbox_add(links, scan->rank), scan, row, call, MT_LINK_LEAVE,
+                            find_call(scan, row->end_call)->end);
     }
     return MT_OK;
 }

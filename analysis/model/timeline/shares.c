@@ -18,7 +18,7 @@ static int64_t part_before(int64_t time_ns, int64_t start_ns, int64_t end_ns, in
 void mt_bins_add(const mt_timeline_totals *shape, int64_t *bins_ns, int32_t rank, int64_t start_ns,
                  int64_t end_ns, int64_t amount_ns)
 {
-    int64_t *lane = bins_ns + (size_t)(rank / shape->ranks_per_lane) * (size_t)shape->bins;
+    int64_t *lane = mt_bins_lane(shape, bins_ns, rank);
     int64_t done_ns = 0;
     for (int64_t bin = MAX(start_ns, 0) / shape->bin_ns; done_ns < amount_ns && bin < shape->bins;
          bin++) {
@@ -47,7 +47,7 @@ static void add_to_bins(walker *walk, int64_t start_ns, int64_t end_ns, int64_t 
     }
     mt_bins_add(shape, walk->bins_ns, walk->rank, start_ns, end_ns, mpi_ns);
     int64_t bin = MAX(MIN(end_ns / shape->bin_ns, shape->bins - 1), 0);
-    walk->bin = &walk->bins_ns[(int64_t)(walk->rank / shape->ranks_per_lane) * shape->bins + bin];
+    walk->bin = mt_bins_lane(shape, walk->bins_ns, walk->rank) + bin;
     walk->bin_end_ns = (bin + 1) * shape->bin_ns;
 }
 

@@ -2,7 +2,7 @@
 
 static const mt_span *span_at(const mt_track *track, size_t index)
 {
-    return &track->recent[index % MT_RECENT_SPANS];
+    return &track->recent[index % MT_KEPT_SPANS];
 }
 
 static inline mt_stretch stretch_at(const mt_track *track, size_t index)
@@ -26,23 +26,38 @@ void mt_track_start_spans(mt_track *track, mt_merge *merge)
     track->spans = mt_inbox_open(&merge->mail[MT_MAIL_SPANS], track->rank);
     track->recent[0] =
         (mt_span){.end = merge->ranks[track->rank].start_ns << MT_MOMENT_BITS, .site = -1};
-    track->span_count = 1;
+    track->span_count = track->first_unretired = 1;
 }
 
-/* The oldest span whose stretch can still be worked out, which takes the one before it. */
+/* The oldest span whose stretch counts as recent. A stretch takes the span before it too. */
 static size_t oldest_stretch(const mt_track *track)
 {
     return track->span_count > MT_RECENT_SPANS ? track->span_count - MT_RECENT_SPANS + 1 : 1;
 }
 
-static void retire_stretch(mt_track *track)
+static void keep_stretch(mt_track *track, mt_stretch stretch)
 {
-    mt_stretch stretch = stretch_at(track, oldest_stretch(track));
     while (track->old_count > 0 &&
            (track->old_count == MT_OLD_STRETCHES ||
             track->old[track->old_count - 1].compute_ns <= stretch.compute_ns))
         track->old_count--;
     track->old[track->old_count++] = stretch;
+}
+
+/* Looking from the latest back finds the few that no later one is as long as. */
+static void retire_stretches(mt_track *track)
+{
+    size_t longest[MT_KEPT_SPANS], count = 0, end = oldest_stretch(track);
+    int64_t longest_ns = INT64_MIN;
+    for (size_t index = end; index-- > track->first_unretired;) {
+        int64_t compute_ns = stretch_at(track, index).compute_ns;
+        longest[count] = index;
+        count += compute_ns > longest_ns;
+        longest_ns = MAX(longest_ns, compute_ns);
+    }
+    while (count > 0)
+        keep_stretch(track, stretch_at(track, longest[--count]));
+    track->first_unretired = end;
 }
 
 /* The index of the first recent span that ends at or after the moment, else of the last. */
@@ -52,9 +67,9 @@ static size_t reach(mt_track *track, int64_t moment)
         const mt_span *next = mt_inbox_next(&track->spans);
         if (!next)
             break;
-        if (track->span_count >= MT_RECENT_SPANS)
-            retire_stretch(track);
-        track->recent[track->span_count++ % MT_RECENT_SPANS] = *next;
+        if (track->span_count - track->first_unretired == MT_KEPT_SPANS - 1)
+            retire_stretches(track);
+        track->recent[track->span_count++ % MT_KEPT_SPANS] = *next;
     }
     size_t index = track->span_count - 1, oldest = oldest_stretch(track);
     while (index > oldest && span_at(track, index - 1)->end >= moment)
@@ -98,6 +113,7 @@ mt_origin mt_track_origin(mt_track *track, int64_t start, int64_t window_ns)
         if (!weigh(&asked, &stretch))
             return asked.best;
     }
+    retire_stretches(track);
     for (size_t i = track->old_count; i > 0 && weigh(&asked, &track->old[i - 1]);)
         i--;
     return asked.best;

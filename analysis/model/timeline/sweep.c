@@ -36,6 +36,7 @@ static mt_status set_lag(const mt_sweep *sweep, mt_track *track, int64_t since, 
     if (!mt_ring_push(&track->lags, sweep->most_lags))
         return mt_fail_memory();
     *mt_ring_back(&track->lags, 0) = (mt_lag){since, lag_ns};
+    mt_ring_prefetch(&track->lags);
     return MT_OK;
 }
 
@@ -57,7 +58,7 @@ static const mt_lag *lag_at(const mt_track *track, int64_t moment)
     return mt_ring_back(&track->lags, high);
 }
 
-static void open_call(mt_track *track, int64_t end)
+static void open_call(mt_track *track, int64_t end, int64_t end_ns)
 {
     const mt_span *span = mt_track_span(track, end);
     mt_open_call *call = &track->call;
@@ -65,9 +66,10 @@ static void open_call(mt_track *track, int64_t end)
     call->is_known = span != NULL;
     call->was_deferred = call->meets_all = call->ideal_is_guess = false;
     call->met_slots = 0;
-    call->data = call->receiver = no_cause;
+    call->data = no_cause;
+    call->receiver = no_cause;
     call->ideal_end_ns = INT64_MIN;
-    call->end_ns = time_of(track, end);
+    call->end_ns = end_ns;
     call->start_ns = span ? mt_job_time_ns(track->clock, mt_moment_ns(end) - span->span_ns) : 0;
     call->site = span ? span->site : -1;
     call->compute_ns = span ? span->compute_ns : 0;
@@ -86,8 +88,8 @@ static int64_t waited_by(const mt_open_call *call, int64_t time_ns)
                      (polls->end_ns - polls->start_ns));
 }
 
-static mt_status wait_until(mt_sweep *sweep, mt_track *track, int64_t start_ns,
-                            const mt_cause *cause, mt_wait_kind kind)
+static inline mt_status wait_until(mt_sweep *sweep, mt_track *track, int64_t start_ns,
+                                   const mt_cause *cause, mt_wait_kind kind)
 {
     const mt_open_call *call = &track->call;
     if (cause->time_ns <= start_ns)
@@ -122,13 +124,17 @@ static mt_status close_call(mt_sweep *sweep, mt_track *track)
     return set_lag(sweep, track, end, call->ideal_end_ns - call->compute_ns);
 }
 
+static bool is_during(const mt_open_call *call, int64_t time_ns)
+{
+    return time_ns > call->polls.start_ns && time_ns <= call->end_ns;
+}
+
 /* Returns whether the call did depend on it. */
-static bool depend(mt_track *track, const mt_need *need, mt_cause *latest)
+static inline bool depend(mt_track *track, const mt_need *need, mt_cause *latest)
 {
     mt_open_call *call = &track->call;
     mt_cause cause = need->cause;
-    if (need->is_optional &&
-        (cause.time_ns <= call->polls.start_ns || cause.time_ns > call->end_ns))
+    if (need->is_optional && !is_during(call, cause.time_ns))
         return false;
     call->meets_all |= need->meets_all;
     if (cause.rank < 0)
@@ -152,11 +158,15 @@ static bool depend(mt_track *track, const mt_need *need, mt_cause *latest)
 static void take_message(const mt_sweep *sweep, mt_track *track, const mt_link *link)
 {
     const mt_track *peer = &sweep->tracks[link->peer];
+    int64_t posted_ns = time_of(peer, link->message.posted);
+    if (link->type == MT_LINK_RECEIVER && !is_during(&track->call, posted_ns))
+        return;
     const mt_lag *lag = lag_at(peer, link->message.posted);
-    mt_need need = {{link->peer, time_of(peer, link->message.posted), link->message.posted},
+    mt_need need = {{link->peer, posted_ns, link->message.posted},
                     .ideal_ns = link->message.compute_ns + lag->lag_ns,
                     .ideal_is_guess = lag->since > link->message.posted,
-                    .is_optional = link->type == MT_LINK_RECEIVER};
+                    .is_optional = false,
+                    .meets_all = false};
     if (link->type != MT_LINK_SENDER)
         depend(track, &need, &track->call.receiver);
     else if (depend(track, &need, &track->call.data))
@@ -181,16 +191,16 @@ static bool take_leave(mt_sweep *sweep, mt_track *track, const mt_link *link)
 static mt_status take_turn(mt_sweep *sweep, mt_track *track, mt_heap_entry *turn)
 {
     const mt_link *link = track->link;
-    int64_t moment = link->moment;
+    int64_t moment = link->moment, time_ns = time_of(track, moment);
     for (; link && link->moment == moment; link = track->link = mt_inbox_next(&track->links)) {
         if (link->type == MT_LINK_ENTER) {
-            mt_cause entry = {track->rank, time_of(track, moment), moment};
+            mt_cause entry = {track->rank, time_ns, moment};
             int64_t ideal_ns = link->collective.compute_ns + mt_ring_back(&track->lags, 0)->lag_ns;
-            MT_TRY(mt_collective_enter(sweep, link, entry, ideal_ns));
+            MT_TRY(mt_collective_enter(sweep, link, &entry, ideal_ns));
             continue;
         }
         if (track->call.end != moment)
-            open_call(track, moment);
+            open_call(track, moment, time_ns);
         if (link->type == MT_LINK_POLLS) {
             int64_t start_ns = mt_job_time_ns(track->clock, link->polls.start_ns);
             int64_t end_ns = mt_job_time_ns(track->clock, link->polls.end_ns);
@@ -216,6 +226,7 @@ static mt_status start_track(mt_sweep *sweep, int32_t rank, mt_heap *turns)
     track->rank = rank;
     track->clock = mt_merge_clock(merge, rank);
     track->call.end = MT_NO_MOMENT;
+    track->wait_bins_ns = mt_bins_lane(&merge->result->totals, merge->wait_bins_ns, rank);
     mt_track_start_spans(track, merge);
     MT_TRY(set_lag(sweep, track, MT_NO_MOMENT, mt_merge_start_ns(merge, rank)));
     track->links = mt_inbox_open(&merge->mail[MT_MAIL_LINKS], rank);
@@ -236,9 +247,10 @@ static mt_status take_turns(mt_sweep *sweep, mt_heap *turns)
         mt_track *track = turns->rows[0].item;
         if (taken % MT_TICK_ROWS == 0)
             mt_team_tick((double)turns->rows[0].key / (double)merge->result->totals.run_ns);
-        MT_TRY(take_turn(sweep, track, &turns->rows[0]));
+        mt_heap_entry next = {.item = track};
+        MT_TRY(take_turn(sweep, track, &next));
         if (track->link)
-            mt_heap_sink(turns);
+            mt_heap_replace(turns, next);
         else
             mt_heap_pop(turns);
     }

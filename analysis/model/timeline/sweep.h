@@ -15,6 +15,7 @@
 
 enum {
     MT_RECENT_SPANS = 64,
+    MT_KEPT_SPANS = 2 * MT_RECENT_SPANS, /* so that they can be retired many at a time */
     MT_OLD_STRETCHES = 16,
     MT_RECENT_WAITS = 16,
     MT_MEETING_SLOTS = 32,
@@ -29,6 +30,10 @@ enum {
 #define mt_ring_kept(ring) MIN((ring)->count, (ring)->capacity)
 #define mt_ring_back(ring, age)                                                                    \
     (&(ring)->rows[((ring)->count - 1 - (age)) & ((ring)->capacity - 1)])
+
+/* There are more rings than the processor can follow by itself. */
+#define mt_ring_prefetch(ring)                                                                     \
+    __builtin_prefetch(&(ring)->rows[((ring)->count + 4) & ((ring)->capacity - 1)], 1)
 
 /* Makes mt_ring_back(ring, 0) a new row. False if memory is short. */
 #define mt_ring_push(ring, limit)                                                                  \
@@ -97,13 +102,15 @@ typedef struct {
     const mt_link *link; /* the next */
     mt_open_call call;
     int64_t waited_ns;
+    int64_t *wait_bins_ns; /* of its lane */
     MT_RING(mt_lag) lags;
     MT_RING(mt_wait_part) parts;
     mt_meeting met_all, meetings[MT_MEETING_SLOTS];
     size_t wait_count, span_count, old_count;
+    size_t first_unretired; /* of the spans */
     mt_interval waits[MT_RECENT_WAITS];
-    mt_span recent[MT_RECENT_SPANS];
-    mt_stretch old[MT_OLD_STRETCHES]; /* those before `recent` that no later one is as long as */
+    mt_span recent[MT_KEPT_SPANS];
+    mt_stretch old[MT_OLD_STRETCHES]; /* the retired ones that no later one is as long as */
 } mt_track;
 
 /* Sums by key. Past a limit, the smaller half is lumped together. */
@@ -121,6 +128,7 @@ typedef struct {
     size_t collective_limit;
     int64_t collective_serial;
     mt_tally waits, origins;
+    int64_t bin;   /* the one that the last wait ended in */
     mt_mail jumps; /* every wait, latest first, for the critical path */
     mt_outbox jumps_out;
 } mt_sweep;
@@ -146,7 +154,7 @@ typedef struct {
     bool meets_all;
 } mt_need;
 
-mt_status mt_collective_enter(mt_sweep *sweep, const mt_link *link, mt_cause entry,
+mt_status mt_collective_enter(mt_sweep *sweep, const mt_link *link, const mt_cause *entry,
                               int64_t ideal_ns);
 
 /* If `may_defer` and someone is missing whom the member needs, does nothing and returns false. */
