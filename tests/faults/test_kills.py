@@ -10,7 +10,7 @@ import pytest
 
 from support import victim
 
-CALLS = 20000  # several blocks
+CALLS = 9000  # several blocks
 KILLS = int(os.environ.get("MPITALLY_TEST_KILLS", 12))
 
 

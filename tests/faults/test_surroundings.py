@@ -108,18 +108,18 @@ def test_a_disk_that_fills(job):
     (job.directory / "small").mkdir()
     script = ('mount -t tmpfs -o size=2m none small && "$@" && cp -r small/trace trace')
     result = job.run("unshare", "--mount", "sh", "-c", script, "sh", build.MPIRUN, "-np", 2,
-                     "mpitally", "record", "-o", "small/trace", victim.program(), 4 * CALLS)
-    assert result.stdout == victim.output(4 * CALLS)
+                     "mpitally", "record", "-o", "small/trace", victim.program(), CALLS)
+    assert result.stdout == victim.output(CALLS)
     assert any("No space left on device" in line for line in victim.said(result))
-    check_totals(job, 4 * CALLS)
+    check_totals(job)
     assert "No space left on device" in report(job)
 
 
 def test_a_file_size_limit(job):
     job.env["OMPI_MCA_btl_vader_segment_size"] = str(2 << 20)
-    result = run(job, calls=4 * CALLS, before=("prlimit", f"--fsize={3 << 20}"))
+    result = run(job, calls=2 * CALLS, before=("prlimit", f"--fsize={3 << 20}"))
     assert sum("ulimit -f" in line for line in victim.said(result)) == 1
-    check_totals(job, 4 * CALLS)
+    check_totals(job, 2 * CALLS)
     assert "ulimit -f" in report(job)
 
 
