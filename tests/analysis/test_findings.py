@@ -33,6 +33,13 @@ def test_slight_imbalance_is_no_finding(job):
     assert job.query("findings") == []
 
 
+@pytest.mark.parametrize("compute, balanced", [([9, 9.5], True), ([7.09, 8.95], False)])
+def test_a_run_without_findings_is_called_balanced_only_if_it_is(job, compute, balanced):
+    made_up.run(job.trace, compute)
+    verdict = job.mpitally("report", job.trace).stdout.splitlines()[2]
+    assert verdict.startswith("No findings") and ("balanced" in verdict) == balanced
+
+
 def two_nodes(job, instructions):
     for rank, compute in enumerate([6, 6, 9, 9]):
         made_up.rank(job.trace, rank, 4, mpi=10 - compute, host=f"n{rank // 2}",

@@ -51,7 +51,7 @@ static void print_findings(const mt_report *report, const mt_findings *findings)
         mt_page_gap(page);
         mt_page_text(page, "", "No findings%s.",
                      !info->complete ? " in what was recorded"
-                     : info->parallel_efficiency >= 0.8
+                     : info->parallel_efficiency >= 0.8 && info->load_balance >= 0.9
                          ? ": the ranks are balanced and mostly compute"
                          : ": no single cause stands out; the tables "
                            "show where the time in MPI goes");
