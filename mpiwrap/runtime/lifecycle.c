@@ -240,11 +240,6 @@ const char *mt_runtime_directory(void)
     return mt_state_has_spool() ? mt_directory_path() : NULL;
 }
 
-bool mt_runtime_saw_mpi(void)
-{
-    return mt_state != MT_STATE_IDLE;
-}
-
 /* A rank that did not finalize is not packed here: its job is waiting to be ended. */
 static void at_exit(int status, void *unused)
 {

@@ -30,7 +30,4 @@ void mt_runtime_pause(bool paused);
 /* The absolute path of the trace directory; NULL if the rank is not being recorded. */
 const char *mt_runtime_directory(void);
 
-/* Whether this process has reached mt_runtime_prepare. */
-bool mt_runtime_saw_mpi(void);
-
 #endif

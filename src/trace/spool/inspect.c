@@ -19,17 +19,10 @@ mt_status mt_spool_profile(const char *spool_path, mt_profile *profile)
     return status;
 }
 
-mt_status mt_spool_ending(const char *spool_path, mt_ending *ending)
-{
-    mt_spool spool;
-    mt_status status = mt_spool_open_header(&spool, spool_path);
-    *ending = status == MT_OK ? mt_spool_own_ending(&spool) : MT_ENDING_UNKNOWN;
-    mt_spool_close(&spool);
-    return status;
-}
-
 bool mt_spool_is_running(const char *spool_path)
 {
-    mt_ending ending;
-    return mt_spool_ending(spool_path, &ending) == MT_OK && ending == MT_ENDING_RUNNING;
+    mt_spool spool;
+    bool running = mt_spool_open_header(&spool, spool_path) == MT_OK && spool.running;
+    mt_spool_close(&spool);
+    return running;
 }

@@ -18,7 +18,6 @@ mt_status mt_spool_profile(const char *spool_path, mt_profile *profile);
 mt_status mt_spool_pack(const char *spool_path, const char *trace_path);
 
 /* From the spool's header alone. */
-mt_status mt_spool_ending(const char *spool_path, mt_ending *ending);
 bool mt_spool_is_running(const char *spool_path);
 
 #endif
