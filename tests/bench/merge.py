@@ -2,13 +2,14 @@
 """How the merge scales with calls, ranks and processes, on synthetic halo exchanges.
 
 BUILD needs `make stage tests/analysis/synthetic/synthesize`. The traces and the merge's scratch
-files take about 6 GB in TMPDIR."""
+files take about 3 GB in TMPDIR."""
 
 import argparse
 import configparser
+import functools
 import os
 import resource
-import shutil
+import statistics
 import subprocess
 import tempfile
 import time
@@ -23,17 +24,14 @@ ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 
                "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", **os.environ}
 
 
-class Bench:
-    def __init__(self, build, directory):
-        self.build, self.trace = build, directory / "trace"
+class Trace:
+    def __init__(self, build, directory, ranks, calls):
+        self.build, self.trace = build, directory / f"{ranks}-{calls}"
         settings = configparser.ConfigParser()
         settings.read(build / "stage" / "build.ini")
         self.mpirun = settings["build"]["mpirun"]
-        self.ranks = self.steps = 0
-
-    def write(self, ranks, calls):
-        shutil.rmtree(self.trace, ignore_errors=True)
         self.ranks, self.steps = ranks, max(calls // ranks // CALLS_A_STEP, 1)
+        self.peak_mib = 0
         parts = len(os.sched_getaffinity(0))
         writers = [subprocess.Popen(
             [self.build / "tests/analysis/synthetic/synthesize", "halo", self.trace,
@@ -44,7 +42,7 @@ class Bench:
             raise SystemExit("could not write the traces")
 
     def merge(self, processes=1, threads=None):
-        """Prints a row, and returns the seconds and the largest process's peak in MiB."""
+        """Prints a row, with the largest process's peak, and returns the seconds."""
         (self.trace / "job.h5").unlink(missing_ok=True)
         command = [self.mpirun, "-np", str(processes)] if processes > 1 else []
         command += [self.build / "stage/bin/mpitally", "merge", self.trace]
@@ -59,7 +57,8 @@ class Bench:
         calls = self.ranks * self.steps * CALLS_A_STEP
         print(f"| {self.ranks:,} | {calls:,} | {processes} | {threads or 'all'} | {seconds:.2f} "
               f"| {1e9 * seconds / calls:.0f} | {mib:.0f} |", flush=True)
-        return seconds, mib
+        self.peak_mib = max(self.peak_mib, mib)
+        return seconds
 
     def results(self):
         with h5py.File(self.trace / "job.h5") as job:
@@ -68,26 +67,32 @@ class Bench:
                                          if name != "notes"}}
 
 
-def measure(bench, calls, ranks):
-    print("| ranks | calls | processes | threads | seconds | ns a call | peak MiB |")
-    print("| ---: " * 7 + "|")
-    bench.write(16, calls // 10)
-    few_calls, _ = bench.merge(threads=1)
-    bench.write(16, calls)
-    many_calls, calls_mib = bench.merge(threads=1)
-    serial = bench.results()
-    shared, _ = bench.merge(processes=2, threads=1)
-    if not all(numpy.array_equal(serial[name], found) for name, found in bench.results().items()):
-        raise SystemExit("two processes gave other results than one")
-    bench.write(ranks // 10, ranks // 10 * 600)
-    few_ranks, _ = bench.merge()
-    bench.write(ranks, ranks * 600)
-    many_ranks, ranks_mib = bench.merge()
-    return [(f"MiB for {ranks:,} ranks, with {DESCRIPTORS} descriptors", ranks_mib, "under", 1024),
-            (f"MiB for {calls:,} calls", calls_mib, "under", 1024),
-            ("time for ten times the calls", many_calls / few_calls, "under", 12),
-            ("time for ten times the ranks", many_ranks / few_ranks, "under", 12),
-            ("speed of two processes against one", many_calls / shared, "over", 1.6)]
+def growth(small, large, **options):
+    """The large merge's seconds, and their ratio to the small merges around it."""
+    before = [small.merge(**options) for _ in range(2)]
+    seconds = large.merge(**options)
+    return seconds, seconds / statistics.mean(before + [small.merge(**options) for _ in range(2)])
+
+
+def measure(write, calls, ranks, rounds):
+    """Yields each target's name, figures, side and limit."""
+    small, large = write(16, calls // 10), write(16, calls)
+    growths, gains = [], []
+    for _ in range(rounds):
+        seconds, ratio = growth(small, large, threads=1)
+        serial = large.results()
+        growths.append(ratio)
+        gains.append(seconds / large.merge(processes=2, threads=1))
+        if not all(numpy.array_equal(serial[name], found)
+                   for name, found in large.results().items()):
+            raise SystemExit("two processes gave other results than one")
+    yield f"MiB for {calls:,} calls", [large.peak_mib], "under", 1024
+    yield "time for ten times the calls", growths, "under", 12
+    yield "speed of two processes against one", gains, "over", 1.6
+    small, large = write(ranks // 10, ranks // 10 * 600), write(ranks, ranks * 600)
+    yield ("time for ten times the ranks", [growth(small, large)[1] for _ in range(rounds)],
+           "under", 12)
+    yield f"MiB for {ranks:,} ranks, {DESCRIPTORS} descriptors", [large.peak_mib], "under", 1024
 
 
 def main():
@@ -95,15 +100,20 @@ def main():
     parser.add_argument("build", metavar="BUILD", type=Path)
     parser.add_argument("--calls", type=int, default=100_000_000)
     parser.add_argument("--ranks", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_NOFILE, (DESCRIPTORS, DESCRIPTORS))
+    print("| ranks | calls | processes | threads | seconds | ns a call | peak MiB |")
+    print("| ---: " * 7 + "|")
     with tempfile.TemporaryDirectory() as directory:
-        figures = measure(Bench(options.build.resolve(), Path(directory)), options.calls,
-                          options.ranks)
-    print("\n| measure | figure | target | |\n| --- | ---: | --- | --- |")
-    for name, figure, side, target in figures:
+        write = functools.partial(Trace, options.build.resolve(), Path(directory))
+        targets = list(measure(write, options.calls, options.ranks, options.rounds))
+    print("\n| measure | median | range | target | |\n| --- | ---: | --- | --- | --- |")
+    for name, figures, side, target in targets:
+        figure = statistics.median(figures)
         met = figure <= target if side == "under" else figure >= target
-        print(f"| {name} | {figure:.2f} | {side} {target} | {'met' if met else 'MISSED'} |")
+        print(f"| {name} | {figure:.2f} | {min(figures):.2f} to {max(figures):.2f} "
+              f"| {side} {target} | {'met' if met else 'MISSED'} |")
 
 
 if __name__ == "__main__":

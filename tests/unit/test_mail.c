@@ -46,11 +46,11 @@ static void post_rows(mt_mail *mail)
     mt_mail_sort(mail);
 }
 
-static void check_rows_come_back_in_order(size_t memory_bytes, bool spills)
+static void check_rows_come_back_in_order(mt_scratch *scratch)
 {
     mt_mail mail;
     size_t count = 0;
-    mt_mail_open(&mail, sizeof(row), ADDRESSES, (mt_mail_room){NULL, memory_bytes});
+    mt_mail_open(&mail, sizeof(row), ADDRESSES, scratch);
     post_rows(&mail);
     for (int32_t address = 0; address < ADDRESSES; address++) {
         mt_inbox inbox = mt_inbox_open(&mail, address);
@@ -66,21 +66,35 @@ static void check_rows_come_back_in_order(size_t memory_bytes, bool spills)
     }
     assert_int_equal(count, SENDERS * ROWS);
     assert_int_equal(mt_mail_status(&mail), MT_OK);
-    assert_int_equal(mail.file_bytes > 0, spills);
-    assert_true(mail.held_bytes <= memory_bytes);
+    assert_int_equal(mail.buffer_bytes, 0);
+    for (int64_t page = 0; page < mail.tape.size / MT_PAGE_BYTES; page++)
+        assert_int_equal(mail.tape.pages.rows[page].spent_bytes, MT_PAGE_BYTES);
     mt_mail_close(&mail);
 }
 
 static void rows_in_memory(void **state)
 {
     (void)state;
-    check_rows_come_back_in_order(1 << 24, false);
+    mt_scratch scratch;
+    mt_scratch_open(&scratch, NULL, 1 << 24);
+    check_rows_come_back_in_order(&scratch);
+    assert_int_equal(scratch.file_bytes, 0);
+    assert_int_equal(scratch.spare_pages, (1 << 24) / MT_PAGE_BYTES);
+    mt_scratch_close(&scratch);
 }
 
-static void rows_past_the_budget(void **state)
+static void rows_past_the_budget_reuse_the_file(void **state)
 {
     (void)state;
-    check_rows_come_back_in_order(100000, true);
+    mt_scratch scratch;
+    mt_scratch_open(&scratch, NULL, MT_PAGE_BYTES);
+    check_rows_come_back_in_order(&scratch);
+    int64_t first_bytes = scratch.file_bytes;
+    assert_true(first_bytes > 0);
+    check_rows_come_back_in_order(&scratch);
+    assert_int_equal(scratch.file_bytes, first_bytes);
+    assert_int_equal(scratch.spare_pages, 1);
+    mt_scratch_close(&scratch);
 }
 
 static void no_room_for_a_file_is_named(void **state)
@@ -88,12 +102,38 @@ static void no_room_for_a_file_is_named(void **state)
     (void)state;
     mt_mail mail;
     setenv("TMPDIR", "/dev/null/nowhere", 1);
-    mt_mail_open(&mail, sizeof(row), ADDRESSES, (mt_mail_room){"/dev/null/first", 0});
+    mt_scratch scratch;
+    mt_scratch_open(&scratch, "/dev/null/first", 0);
+    mt_mail_open(&mail, sizeof(row), ADDRESSES, &scratch);
     post_rows(&mail);
     unsetenv("TMPDIR");
     assert_int_equal(mt_mail_status(&mail), MT_ERR_SYSTEM);
     assert_non_null(strstr(mt_error_text(), "scratch file in /dev/null/nowhere"));
     mt_mail_close(&mail);
+    mt_scratch_close(&scratch);
+}
+
+/* Changes of every sign, size and number of low zero bits, in full and in partial batches. */
+static void batches_keep_every_bit(void **state)
+{
+    (void)state;
+    enum { COUNT = MT_BATCH_ROWS + 3 };
+    for (int shift = 0; shift < 64; shift++)
+        for (int bits = 1; bits <= 64; bits++) {
+            int64_t words[COUNT], found[COUNT];
+            mt_keyed_row rows[COUNT];
+            uint8_t packed[9 * COUNT + MT_PACKET_SLACK] = {0};
+            for (size_t i = 0; i < COUNT; i++) {
+                uint64_t value = (scramble(i) << 1 | i % 2) >> (64 - bits);
+                words[i] = (int64_t)((i % 3 ? value : -value) << shift);
+                rows[i] = (mt_keyed_row){0, &words[i]};
+            }
+            const uint8_t *end = mt_batches_pack(packed, rows, COUNT, 1);
+            const uint8_t *at = mt_batch_unpack(packed, found, MT_BATCH_ROWS, 1, &(int64_t){0});
+            at = mt_batch_unpack(at, found + MT_BATCH_ROWS, 3, 1, found + MT_BATCH_ROWS - 1);
+            assert_ptr_equal(at, end);
+            assert_memory_equal(found, words, sizeof words);
+        }
 }
 
 static void ledger_keeps_what_was_not_removed(void **state)
@@ -117,8 +157,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_in_memory),
-        cmocka_unit_test(rows_past_the_budget),
+        cmocka_unit_test(rows_past_the_budget_reuse_the_file),
         cmocka_unit_test(no_room_for_a_file_is_named),
+        cmocka_unit_test(batches_keep_every_bit),
         cmocka_unit_test(ledger_keeps_what_was_not_removed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,21 +15,25 @@ INLINED uint8_t *pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size
 #pragma GCC unroll 16
         for (size_t i = 0; i < count; i++) {
             uint64_t word = (uint64_t)rows[i].row[w], change = changes[i] = word - before;
-            bits |= change ^ change << 1; /* its highest is the sign's */
+            bits |= change ^ change << 1; /* its highest is the sign's, its lowest the change's */
             before = word;
         }
-        size_t width = *out++ = bits ? (uint8_t)((63 - __builtin_clzll(bits)) / 8 + 1) : 0;
-        if (width == 0)
+        if (bits == 0) {
+            *out++ = 0;
             continue;
+        }
+        int shift = __builtin_ctzll(bits) / 4 * 4;
+        int width = (63 - __builtin_clzll(bits) - shift) / 8 + 1;
+        *out++ = (uint8_t)(shift / 4 << 4 | width);
 #pragma GCC unroll 16
         for (size_t i = 0; i < count; i++, out += width)
-            memcpy(out, &(uint64_t){htole64(changes[i])}, sizeof(uint64_t));
+            memcpy(out, &(uint64_t){htole64(changes[i] >> shift)}, sizeof(uint64_t));
     }
     return out;
 }
 
-INLINED void unpack_column(const uint8_t *in, size_t width, int64_t *cell, size_t count,
-                           size_t words, uint64_t word)
+INLINED void unpack_column(const uint8_t *in, size_t width, uint64_t scale, int64_t *cell,
+                           size_t count, size_t words, uint64_t word)
 {
     size_t unused_bits = (64 - 8 * width) % 64;
 #pragma GCC unroll 16
@@ -37,7 +41,7 @@ INLINED void unpack_column(const uint8_t *in, size_t width, int64_t *cell, size_
         uint64_t change;
         memcpy(&change, in, sizeof change);
         if (width)
-            word += (uint64_t)((int64_t)(le64toh(change) << unused_bits) >> unused_bits);
+            word += (uint64_t)((int64_t)(le64toh(change) << unused_bits) >> unused_bits) * scale;
         *cell = (int64_t)word;
     }
 }
@@ -47,18 +51,18 @@ INLINED const uint8_t *unpack(const uint8_t *in, int64_t *rows, size_t count, si
                               const int64_t *last_row)
 {
     for (size_t w = 0; w < words; w++) {
-        size_t width = *in++;
-        uint64_t word = (uint64_t)last_row[w];
+        size_t width = *in % 16;
+        uint64_t scale = UINT64_C(1) << *in++ / 16 * 4, word = (uint64_t)last_row[w];
         if (width == 0)
-            unpack_column(in, 0, &rows[w], count, words, word);
+            unpack_column(in, 0, scale, &rows[w], count, words, word);
         else if (width == 1)
-            unpack_column(in, 1, &rows[w], count, words, word);
+            unpack_column(in, 1, scale, &rows[w], count, words, word);
         else if (width == 2)
-            unpack_column(in, 2, &rows[w], count, words, word);
+            unpack_column(in, 2, scale, &rows[w], count, words, word);
         else if (width == 3)
-            unpack_column(in, 3, &rows[w], count, words, word);
+            unpack_column(in, 3, scale, &rows[w], count, words, word);
         else
-            unpack_column(in, width, &rows[w], count, words, word);
+            unpack_column(in, width, scale, &rows[w], count, words, word);
         in += width * count;
     }
     return in;

@@ -1,6 +1,7 @@
 /* How rows of 64-bit words are packed, to about a fifth of their size. A batch of rows is stored
- * column by column: a byte that gives a width, then each word's difference from the row before, cut
- * to that many bytes. A column that does not change takes only its width. */
+ * column by column: a byte that gives a shift and a width, then each word's difference from the row
+ * before, without the low nibbles that are zero in all, and cut to that many bytes. A column that
+ * does not change takes only the one byte. */
 #ifndef MT_TIMELINE_BATCH_H
 #define MT_TIMELINE_BATCH_H
 

@@ -39,13 +39,12 @@ static mt_status forget_old(mt_sweep *sweep)
 {
     mt_ledger kept = {0};
     mt_status status = MT_OK;
-    mt_timeline_totals *totals = &sweep->merge->result->totals;
     MT_LEDGER_EACH (entry, &sweep->collectives) {
         collective *open = entry->items[0];
         mt_ledger_entry *moved = NULL;
         if (open->left >= open->entered &&
             open->serial < sweep->collective_serial - MOST_OPEN_COLLECTIVES / 2)
-            totals->ideal_estimated |= totals->whole && !open->is_inter;
+            sweep->ideal_is_estimated |= !open->is_inter;
         else if (!(moved = mt_ledger_at(&kept, entry->key)))
             status = mt_fail_memory();
         if (moved)

@@ -6,14 +6,14 @@
 #include "model/timeline/mail.h"
 
 enum {
-    ALL_BUFFER_BYTES = 128 << 20, /* if every packet of a mail were open at once */
-    SMALLEST_BUFFER_BYTES = 2 * MT_MAX_BATCH_BYTES,
-    LARGEST_BUFFER_BYTES = 16384,
+    LARGE_BUFFER_BYTES = 32 << 10,
+    ALL_LARGE_BYTES = 32 << 20, /* once a mail's open packets have this much, buffers are small */
+    SMALL_BUFFER_BYTES = 2 * MT_MAX_BATCH_BYTES,
     CACHE_LINE_BYTES = 64,
     PREFETCHED_BYTES = 4 * CACHE_LINE_BYTES, /* about a batch */
 };
 
-/* A packet in the file is read through a buffer, which follows the rows. */
+/* A packet is read through a buffer, which follows the rows. */
 typedef struct {
     const int64_t *row, *end; /* what is left of the batch */
     const mt_packet *packet;
@@ -31,10 +31,16 @@ mt_inbox mt_inbox_open(mt_mail *mail, int32_t address)
     return (mt_inbox){.mail = mail, .next = first, .end = first ? first + count : NULL};
 }
 
+static void close_packet(mt_mail *mail, open_packet *open)
+{
+    mail->buffer_bytes -= open->buffer_bytes;
+    free(open);
+}
+
 void mt_inbox_close(mt_inbox *inbox)
 {
     for (size_t i = 0; i < inbox->open.count; i++)
-        free(inbox->open.rows[i].item);
+        close_packet(inbox->mail, inbox->open.rows[i].item);
     free(inbox->open.rows);
     *inbox = (mt_inbox){0};
 }
@@ -73,22 +79,23 @@ __attribute__((noinline)) static void open_next(mt_inbox *inbox)
     mt_mail *mail = inbox->mail;
     const mt_packet *packet = inbox->next++;
     size_t words = MIN(packet->rows, MT_BATCH_ROWS) * mail->words;
-    size_t bytes = MAX(ALL_BUFFER_BYTES / mail->packets.count, SMALLEST_BUFFER_BYTES);
-    bytes = packet->data ? 0 : MIN(MIN(bytes, LARGEST_BUFFER_BYTES), packet->size);
-    open_packet *open = calloc(1, sizeof *open + words * sizeof(int64_t) + bytes + MT_PACKET_SLACK);
+    size_t bytes = mail->buffer_bytes < ALL_LARGE_BYTES ? LARGE_BUFFER_BYTES : SMALL_BUFFER_BYTES;
+    bytes = MIN(bytes, packet->size);
+    open_packet *open = malloc(sizeof *open + words * sizeof(int64_t) + bytes + MT_PACKET_SLACK);
     if (open) {
+        mail->buffer_bytes += bytes;
         *open = (open_packet){.end = open->rows + words,
                               .packet = packet,
-                              .at = packet->data,
                               .buffer = (uint8_t *)(open->rows + words),
                               .rows_left = packet->rows,
                               .buffer_bytes = bytes};
+        memset(open->rows + words - mail->words, 0, mail->words * sizeof(int64_t));
         int64_t tie = (int64_t)packet->from << 32 | packet->serial;
         if (unpack_batch(mail, open) &&
             mt_heap_push(&inbox->open, (mt_heap_entry){packet->first_key, tie, open}))
             return;
+        close_packet(mail, open);
     }
-    free(open);
     mt_mail_fail(mail, mt_fail_memory());
 }
 
@@ -100,7 +107,7 @@ static void take_back(mt_inbox *inbox)
     open->row = inbox->row;
     if (open->row == open->end && !unpack_batch(inbox->mail, open)) {
         mt_heap_pop(heap);
-        free(open);
+        close_packet(inbox->mail, open);
         return;
     }
     mt_heap_replace(heap, (mt_heap_entry){*open->row, heap->rows[0].tie, open});

@@ -1,21 +1,16 @@
 /* Where packets are kept, and how they travel between processes. */
 #include "model/timeline/mail.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* What the root may be sent in one round of a delivery, and the most that a process sends. */
 enum { ROUND_BYTES = 64 << 20, ROUND_SHARE_BYTES = 1 << 20 };
 
-void mt_mail_open(mt_mail *mail, size_t row_size, int32_t addresses, mt_mail_room room)
+void mt_mail_open(mt_mail *mail, size_t row_size, int32_t addresses, mt_scratch *scratch)
 {
     *mail = (mt_mail){
-        .words = row_size / sizeof(int64_t), .addresses = addresses, .room = room, .file = -1};
+        .words = row_size / sizeof(int64_t), .addresses = addresses, .tape.scratch = scratch};
     pthread_mutex_init(&mail->lock, NULL);
 }
 
@@ -23,24 +18,26 @@ void mt_mail_close(mt_mail *mail)
 {
     if (mail->words == 0)
         return;
-    for (size_t i = 0; i < mail->slabs.count; i++)
-        free(mail->slabs.rows[i]);
-    free(mail->slabs.rows);
+    mt_tape_close(&mail->tape);
     free(mail->packets.rows);
     free(mail->failure);
-    if (mail->file >= 0)
-        close(mail->file);
     pthread_mutex_destroy(&mail->lock);
     *mail = (mt_mail){0};
+}
+
+/* Under the lock. */
+static void keep_failure(mt_mail *mail, mt_status status)
+{
+    if (mail->status == MT_OK && status != MT_OK) {
+        mail->status = status;
+        mail->failure = strdup(mt_error_text());
+    }
 }
 
 void mt_mail_fail(mt_mail *mail, mt_status status)
 {
     pthread_mutex_lock(&mail->lock);
-    if (mail->status == MT_OK && status != MT_OK) {
-        mail->status = status;
-        mail->failure = strdup(mt_error_text());
-    }
+    keep_failure(mail, status);
     pthread_mutex_unlock(&mail->lock);
 }
 
@@ -54,102 +51,37 @@ mt_status mt_mail_status(mt_mail *mail)
     return status;
 }
 
-static int make_nameless_file(const char *directory)
+/* Under the lock. Packets are listed only once their bytes are there. */
+static mt_status store(mt_mail *mail, const mt_packet *packets, size_t count, mt_bytes bytes)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/.mpitally-merge-XXXXXX", directory);
-    int file = mkostemp(path, O_CLOEXEC);
-    if (file >= 0)
-        unlink(path);
-    return file;
-}
-
-static mt_status open_file(mt_mail *mail)
-{
-    if (mail->room.directory && (mail->file = make_nameless_file(mail->room.directory)) >= 0)
-        return MT_OK;
-    const char *temporary = getenv("TMPDIR");
-    mail->room.directory = temporary && *temporary ? temporary : P_tmpdir;
-    if ((mail->file = make_nameless_file(mail->room.directory)) >= 0)
-        return MT_OK;
-    return mt_fail(MT_ERR_SYSTEM, "cannot make a scratch file in %s: %m; set TMPDIR",
-                   mail->room.directory);
-}
-
-/* Finds room under the lock: a slab, or else a stretch of the file. */
-static mt_status reserve(mt_mail *mail, size_t size, uint8_t **slab, int64_t *offset)
-{
-    if (mail->held_bytes + size <= mail->room.memory_bytes) {
-        void **kept = mt_array_push(&mail->slabs);
-        if (!kept || !(*kept = *slab = malloc(size + MT_PACKET_SLACK)))
-            return mt_fail_memory();
-        mail->held_bytes += size;
-        return MT_OK;
-    }
-    if (mail->file < 0)
-        MT_TRY(open_file(mail));
-    *offset = mail->file_bytes;
-    mail->file_bytes += (int64_t)size;
-    return MT_OK;
-}
-
-static mt_status list_packets(mt_mail *mail, const mt_packet *packets, size_t count,
-                              const uint8_t *slab, int64_t offset)
-{
+    int64_t offset = mail->tape.size;
+    MT_TRY(mt_tape_append(&mail->tape, bytes.data, bytes.size));
     for (size_t i = 0; i < count; i++) {
         mt_packet *listed = mt_array_push(&mail->packets);
         if (!listed)
             return mt_fail_memory();
         *listed = packets[i];
-        listed->data = slab ? slab + packets[i].offset : NULL;
         listed->offset += offset;
-    }
-    return MT_OK;
-}
-
-static mt_status write_file(const mt_mail *mail, mt_bytes bytes, int64_t offset)
-{
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written =
-            pwrite(mail->file, (char *)bytes.data + done, bytes.size - done, offset + (off_t)done);
-        if (written < 0 && errno != EINTR)
-            return mt_fail(MT_ERR_SYSTEM, "cannot write the merge's scratch file in %s: %m",
-                           mail->room.directory);
-        done += written > 0 ? (size_t)written : 0;
     }
     return MT_OK;
 }
 
 void mt_mail_post(mt_mail *mail, mt_packet *packets, size_t count, mt_bytes bytes)
 {
-    uint8_t *slab = NULL;
-    int64_t offset = 0;
     pthread_mutex_lock(&mail->lock);
-    mt_status status = mail->status ? mail->status : reserve(mail, bytes.size, &slab, &offset);
-    if (status == MT_OK)
-        status = list_packets(mail, packets, count, slab, offset);
+    if (mail->status == MT_OK)
+        keep_failure(mail, store(mail, packets, count, bytes));
     pthread_mutex_unlock(&mail->lock);
-    if (slab) {
-        memcpy(slab, bytes.data, bytes.size);
-        memset(slab + bytes.size, 0, MT_PACKET_SLACK);
-    } else if (status == MT_OK) {
-        status = write_file(mail, bytes, offset);
-    }
-    mt_mail_fail(mail, status);
 }
 
 bool mt_mail_read(mt_mail *mail, const mt_packet *packet, size_t offset, void *bytes, size_t size)
 {
-    if (packet->data) {
-        memcpy(bytes, packet->data + offset, size);
-        return true;
-    }
-    errno = EIO;
-    if (pread(mail->file, bytes, size, packet->offset + (off_t)offset) == (ssize_t)size)
-        return true;
-    mt_mail_fail(mail, mt_fail(MT_ERR_SYSTEM, "cannot read the merge's scratch file in %s: %m",
-                               mail->room.directory));
-    return false;
+    mt_status status = mt_tape_read(&mail->tape, packet->offset + (int64_t)offset, bytes, size);
+    if (status != MT_OK)
+        mt_mail_fail(mail, status);
+    else if (!mail->is_reread)
+        mt_tape_spend(&mail->tape, packet->offset + (int64_t)offset, size);
+    return status == MT_OK;
 }
 
 static int compare_packets(const void *left, const void *right, void *by_sender)
@@ -206,11 +138,6 @@ typedef struct {
     size_t *filled_bytes;
 } delivery;
 
-static int32_t owner_of(const delivery *trip, const mt_packet *packet)
-{
-    return trip->owners ? trip->owners[packet->to] : 0;
-}
-
 /* Sizes the round's messages, and returns the packet after its last. */
 static size_t plan_round(delivery *trip)
 {
@@ -223,7 +150,7 @@ static size_t plan_round(delivery *trip)
     }
     for (; last < trip->end && total <= share && total <= ROUND_SHARE_BYTES; last++) {
         const mt_packet *packet = &trip->mail->packets.rows[last];
-        int32_t owner = owner_of(trip, packet);
+        int32_t owner = trip->owners[packet->to];
         if (owner == team->process)
             continue;
         trip->heads[owner].packets++;
@@ -246,7 +173,7 @@ static void fill_round(delivery *trip, size_t last)
     }
     for (; trip->next < last; trip->next++) {
         const mt_packet *packet = &trip->mail->packets.rows[trip->next];
-        int32_t owner = owner_of(trip, packet);
+        int32_t owner = trip->owners[packet->to];
         round_head *head = trip->out[owner].data;
         if (owner == trip->team->process || !head)
             continue;
@@ -295,12 +222,12 @@ static void forget_sent(const delivery *trip)
     mt_mail *mail = trip->mail;
     size_t kept = 0;
     for (size_t i = 0; i < mail->packets.count; i++)
-        if (owner_of(trip, &mail->packets.rows[i]) == trip->team->process)
+        if (trip->owners[mail->packets.rows[i].to] == trip->team->process)
             mail->packets.rows[kept++] = mail->packets.rows[i];
     mail->packets.count = kept;
 }
 
-mt_status mt_mail_deliver(mt_mail *mail, const mt_team *team, const int32_t *owners, bool keep)
+mt_status mt_mail_deliver(mt_mail *mail, const mt_team *team, const int32_t *owners)
 {
     size_t processes = (size_t)team->processes;
     delivery trip = {mail,
@@ -316,7 +243,7 @@ mt_status mt_mail_deliver(mt_mail *mail, const mt_team *team, const int32_t *own
     mt_status status = mt_team_agree(team, has_lists ? mt_mail_status(mail) : mt_fail_memory());
     if (has_lists && status == MT_OK && processes > 1)
         status = send_all(&trip);
-    if (!keep)
+    if (!mail->is_reread)
         forget_sent(&trip);
     mt_mail_sort(mail);
     free(trip.out);

@@ -1,7 +1,7 @@
 /* How the merge's steps hand rows to each other, in bounded memory and across processes.
  *
  * A task puts rows in an outbox, each with an address. They are sorted, packed into packets and
- * kept in memory, or past a budget in a nameless file. After delivery an inbox gives an address's
+ * kept on a tape. After delivery an inbox gives an address's
  * rows by key; equal keys come by sender and then as they were added. So what a task reads does not
  * depend on the number of threads or processes.
  *
@@ -14,6 +14,7 @@
 
 #include "model/timeline/batch.h"
 #include "model/timeline/heap.h"
+#include "model/timeline/scratch.h"
 #include "model/timeline/team.h"
 
 typedef struct {
@@ -21,31 +22,23 @@ typedef struct {
     uint32_t serial; /* rises with each packet of a sender */
     uint32_t rows, size;
     int64_t first_key;
-    const uint8_t *data; /* NULL if it is in the file */
     int64_t offset;
 } mt_packet;
 
 typedef struct {
-    const char *directory; /* for the file; NULL or unwritable: TMPDIR */
-    size_t memory_bytes;
-} mt_mail_room;
-
-typedef struct {
     size_t words;
     int32_t addresses;
-    bool by_sender; /* each sender's rows are read apart */
-    mt_mail_room room;
+    bool by_sender;              /* each sender's rows are read apart */
+    bool is_reread;              /* otherwise a packet is gone once it has been read or delivered */
+    _Atomic size_t buffer_bytes; /* of its inboxes */
     pthread_mutex_t lock;
     MT_ARRAY(mt_packet) packets;
-    MT_ARRAY(void *) slabs;
-    size_t held_bytes;
-    int file; /* or -1 */
-    int64_t file_bytes;
+    mt_tape tape;
     mt_status status;
     char *failure;
 } mt_mail;
 
-void mt_mail_open(mt_mail *mail, size_t row_size, int32_t addresses, mt_mail_room room);
+void mt_mail_open(mt_mail *mail, size_t row_size, int32_t addresses, mt_scratch *scratch);
 void mt_mail_close(mt_mail *mail); /* takes a closed or zeroed one too */
 mt_status mt_mail_status(mt_mail *mail);
 
@@ -61,9 +54,9 @@ bool mt_mail_read(mt_mail *mail, const mt_packet *packet, size_t offset, void *b
 /* Makes this process's packets ready to be read. */
 void mt_mail_sort(mt_mail *mail);
 
-/* Moves each packet to the process owners[address], or to the root if owners is NULL, and sorts.
- * With `keep` it is copied instead. The whole team calls it. */
-mt_status mt_mail_deliver(mt_mail *mail, const mt_team *team, const int32_t *owners, bool keep);
+/* Moves each packet to the process owners[address], and sorts. A mail that is reread is copied
+ * instead. The whole team calls it. */
+mt_status mt_mail_deliver(mt_mail *mail, const mt_team *team, const int32_t *owners);
 
 /* The sorted packets of an address. */
 const mt_packet *mt_mail_packets(const mt_mail *mail, int32_t address, size_t *count);

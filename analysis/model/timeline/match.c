@@ -43,6 +43,8 @@ static inline void post_link(matcher *state, int32_t rank, const mt_message_end 
         (mt_link){.moment = waiting->completed,
                   .peer = peer,
                   .type = type,
+                  .compute_ns = waiting->compute_ns + waiting->overlap_ns,
+                  .length_ns = waiting->blocked_ns,
                   .message = {cause->posted, cause->compute_ns}};
 }
 

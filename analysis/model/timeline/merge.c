@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_RANK_NOTES = 8 };
+enum { MOST_RANK_NOTES = 8, SCRATCH_MEMORY_BYTES = 256 << 20 };
 
 typedef mt_status step_task(mt_merge *merge, mt_desk *desk, int32_t index);
 
@@ -61,8 +61,9 @@ static void open_mail(mt_merge *merge)
     };
     for (int kind = 0; kind < MT_MAIL_COUNT; kind++)
         mt_mail_open(&merge->mail[kind], row_sizes[kind],
-                     kind == MT_MAIL_STAYS ? MT_STAY_BUCKETS : merge->rank_count, merge->room);
+                     kind == MT_MAIL_STAYS ? MT_STAY_BUCKETS : merge->rank_count, &merge->scratch);
     merge->mail[MT_MAIL_SENDS].by_sender = true;
+    merge->mail[MT_MAIL_SPANS].is_reread = true;
 }
 
 static mt_status scan(mt_merge *merge)
@@ -123,6 +124,7 @@ static mt_status align_clocks(mt_merge *merge, int32_t *first_buckets)
     status = team->process == 0 ? mt_merge_fit_clocks(merge, bounds) : MT_OK;
     mt_bounds_free(bounds);
     MT_TRY(mt_team_agree(team, status));
+    MT_TRY(mt_merge_copy_from_root(merge, &merge->result->totals, sizeof merge->result->totals));
     return mt_merge_copy_from_root(merge, merge->result->clocks.rows,
                                    (size_t)merge->node_count * sizeof(mt_node_clock));
 }
@@ -145,34 +147,21 @@ static mt_status shape_bins(mt_merge *merge)
     return merge->wait_bins_ns && merge->idle_bins_ns ? MT_OK : mt_fail_memory();
 }
 
-static mt_status sweep_or_pack(mt_merge *merge, mt_desk *desk, int32_t task)
+static mt_status pack_some(mt_merge *merge, mt_desk *desk, int32_t task)
 {
-    if (task == 0)
-        return mt_merge_sweep(merge, desk);
-    return mt_merge_pack_messages(merge, merge->first_packed[task - 1], merge->first_packed[task]);
+    (void)desk;
+    return mt_merge_pack_messages(merge, merge->first_packed[task], merge->first_packed[task + 1]);
 }
 
-/* While the root sweeps, the other processes compress the messages; if there are none, its other
- * threads do. */
-static mt_status sweep(mt_merge *merge, int32_t *first_receivers)
+static mt_status pack_messages(mt_merge *merge)
 {
-    const mt_team *team = merge->team;
-    int32_t skipped = team->processes > 1, tasks = MT_MESSAGE_TASKS_PER_THREAD * team->threads;
+    const int32_t *first_rank = &merge->first_ranks[merge->team->process];
+    int32_t tasks = MT_MESSAGE_TASKS_PER_THREAD * merge->team->threads;
     for (int32_t rank = 0; rank < merge->rank_count; rank++)
         merge->weights[rank] = merge->ranks[rank].counts.pairs;
-    first_receivers[0] = 0;
-    mt_merge_divide(0, merge->rank_count, merge->weights, team->processes - skipped,
-                    first_receivers + skipped);
-    mt_merge_divide(first_receivers[team->process], first_receivers[team->process + 1],
-                    merge->weights, tasks, merge->first_packed);
-    MT_TRY(mt_mail_deliver(&merge->mail[MT_MAIL_LINKS], team, NULL, false));
-    MT_TRY(mt_mail_deliver(&merge->mail[MT_MAIL_SPANS], team, NULL, true));
-    MT_TRY(mt_merge_deliver(merge, MT_MAIL_PAIRS, first_receivers));
-    MT_TRY(run_step((step){merge, sweep_or_pack, 0, 1 << MT_MAIL_SEGMENTS}, "following the waits",
-                    team->process != 0, 1 + (merge->wants_messages ? tasks : 0)));
-    mt_mail_close(&merge->mail[MT_MAIL_LINKS]);
-    mt_mail_close(&merge->mail[MT_MAIL_PAIRS]);
-    return MT_OK;
+    mt_merge_divide(first_rank[0], first_rank[1], merge->weights, tasks, merge->first_packed);
+    mt_mail_sort(&merge->mail[MT_MAIL_PAIRS]);
+    return run_step((step){merge, pack_some, 0, 0}, "listing the messages", 0, tasks);
 }
 
 static mt_status add_note(mt_timeline *result, const char *text)
@@ -214,14 +203,17 @@ static mt_status run_steps(mt_merge *merge, int32_t *firsts)
     MT_TRY(match(merge));
     MT_TRY(align_clocks(merge, firsts));
     MT_TRY(mt_team_agree(team, shape_bins(merge)));
+    if (merge->wants_messages)
+        MT_TRY(pack_messages(merge));
+    mt_mail_close(&merge->mail[MT_MAIL_PAIRS]);
     if (merge->result->totals.traced_ranks > 0) {
-        MT_TRY(sweep(merge, firsts));
+        MT_TRY(mt_merge_follow_waits(merge));
         MT_TRY(mt_merge_deliver(merge, MT_MAIL_SEGMENTS, merge->first_ranks));
         MT_TRY(run_by_rank((step){merge, mt_merge_share, 0, 0}, "summing the timelines"));
         MT_TRY(mt_merge_finish_shares(merge));
     }
-    MT_TRY(mt_mail_deliver(&merge->mail[MT_MAIL_CHUNKS], team, NULL, false));
-    MT_TRY(mt_mail_deliver(&merge->mail[MT_MAIL_NOTES], team, NULL, false));
+    MT_TRY(mt_merge_deliver_to(merge, MT_MAIL_CHUNKS, 0));
+    MT_TRY(mt_merge_deliver_to(merge, MT_MAIL_NOTES, 0));
     mt_status status = team->process == 0 ? write_notes(merge) : MT_OK;
     if (status == MT_OK && team->process == 0 && merge->wants_messages)
         status = mt_merge_write_messages(merge);
@@ -232,6 +224,7 @@ static void free_merge(mt_merge *merge)
 {
     for (int kind = 0; kind < MT_MAIL_COUNT; kind++)
         mt_mail_close(&merge->mail[kind]);
+    mt_scratch_close(&merge->scratch);
     for (mt_desk *desk = merge->desks; desk < merge->desks + MT_MAX_THREADS; desk++) {
         mt_bounds_free(&desk->bounds);
         free(desk->mpi_bins_ns);
@@ -252,6 +245,7 @@ mt_status mt_timeline_merge(const mt_team *team, const mt_timeline_input *input,
 {
     mt_timeline result = {0};
     mt_merge merge = {.team = team, .input = input, .result = &result};
+    mt_scratch_open(&merge.scratch, NULL, SCRATCH_MEMORY_BYTES);
     int32_t *firsts = calloc((size_t)team->processes + 1, sizeof *firsts);
     mt_status status = mt_team_agree(team, firsts ? MT_OK : mt_fail_memory());
     if (status == MT_OK)

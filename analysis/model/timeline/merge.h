@@ -3,8 +3,9 @@
  *   scan      each rank's file is read once, into rows of mail               by rank
  *   match     sends meet their receives, and bound the clocks                by receiver
  *   clocks    offset and drift are fitted to those bounds                    on the root
- *   sweep     in time order: waits, their origins, replay, critical path     on the root,
- *   messages  meanwhile the table of messages is compressed                  on the rest
+ *   messages  the table of messages is compressed                            by receiver
+ *   waits     in time order: waits and the replay,                           on the second process
+ *             and meanwhile their origins and the critical path              on the root
  *   shares    calls are summed into bins and the critical path's shares      by rank
  */
 #ifndef MT_TIMELINE_MERGE_H
@@ -34,6 +35,8 @@ static inline int64_t mt_moment_ns(int64_t moment)
     return moment >> MT_MOMENT_BITS;
 }
 
+/* The rows of the mail follow. They pack best if of two fields in a word only the first varies. */
+
 /* A call, by its end. After each rank's last comes one that closes its timeline. */
 typedef struct {
     int64_t end;
@@ -50,11 +53,12 @@ enum { MT_END_PROBE = 1 << 15 }; /* beside the MT_OP_ flags */
 typedef struct {
     int64_t order;
     int64_t comm;
-    int32_t tag, peer;
-    int32_t flags, thread;
+    int32_t peer, flags;
+    int32_t tag, thread;
     int64_t posted, compute_ns; /* the start of the posting call, or MT_NO_MOMENT */
     int64_t completed;          /* the end of the completing call, or MT_NO_MOMENT */
     int64_t blocked_ns;         /* the length of that call, and of the polls before it */
+    int64_t overlap_ns;         /* compute between the two calls' starts */
     int64_t bytes;              /* if paused: how many places it holds */
 } mt_message_end;
 
@@ -62,7 +66,7 @@ typedef enum {
     MT_LINK_SENDER,   /* the call completes a receive */
     MT_LINK_RECEIVER, /* it completes a send, which may have needed the receiver */
     MT_LINK_SYNCHRONOUS_RECEIVER,
-    MT_LINK_POLLS, /* fruitless polls came before it */
+    MT_LINK_POLLS, /* fruitless polls came before it; this is then its first link */
     MT_LINK_ENTER, /* it posts a collective: only this one is at the call's start */
     MT_LINK_LEAVE,
 } mt_link_type;
@@ -73,6 +77,8 @@ typedef struct {
     int32_t peer; /* or root */
     uint8_t type, op_kind;
     uint8_t side, is_inter; /* the two groups of an intercommunicator are sides 0 and 1 */
+    int64_t compute_ns;     /* at the call's start; -1 if it has no span */
+    int64_t length_ns;      /* of the call; if polls came before it, only their link has it right */
     union {
         struct {
             int64_t posted, compute_ns; /* the peer's */
@@ -81,7 +87,7 @@ typedef struct {
             int64_t start_ns, end_ns, busy_ns;
         } polls;
         struct {
-            int64_t comm, sequence, compute_ns;
+            int64_t comm, sequence;
             int32_t members, own_rank;
         } collective;
     };
@@ -100,8 +106,10 @@ typedef struct {
 typedef struct {
     int64_t order;
     int64_t comm;
-    int32_t sender, tag;
-    uint32_t send_thread, receive_thread; /* the first has MT_PAIR_AMBIGUOUS added if it is */
+    int32_t sender;
+    uint32_t send_thread; /* with MT_PAIR_AMBIGUOUS added if it is */
+    int32_t tag;
+    uint32_t receive_thread;
     int64_t bytes;
     int64_t send_ns, receive_ns;
 } mt_message_pair;
@@ -150,7 +158,7 @@ typedef enum {
 
 /* What a thread keeps from task to task. */
 typedef struct {
-    mt_outbox out[MT_MAIL_CHUNKS];
+    mt_outbox out[MT_MAIL_SEGMENTS];
     mt_bounds bounds;
     int64_t *mpi_bins_ns;
     MT_ARRAY(mt_path_share) path_shares;
@@ -169,7 +177,7 @@ typedef struct {
     int32_t first_packed[MT_MESSAGE_TASKS_PER_THREAD * MT_MAX_THREADS + 1];
     int64_t *weights; /* room for dividing ranks */
     int32_t *owners;  /* room for a delivery */
-    mt_mail_room room;
+    mt_scratch scratch;
     mt_mail mail[MT_MAIL_COUNT];
     int64_t *wait_bins_ns, *idle_bins_ns; /* all waiting, and that at MPI_Finalize */
     mt_desk desks[MT_MAX_THREADS];
@@ -206,12 +214,12 @@ static inline int64_t *mt_bins_lane(const mt_timeline_totals *shape, int64_t *bi
 void mt_bins_add(const mt_timeline_totals *shape, int64_t *bins_ns, int32_t rank, int64_t start_ns,
                  int64_t end_ns, int64_t amount_ns);
 
-/* Shares the root's input, and deals out the ranks. The whole team calls this and the next three.
- */
+/* Shares the root's input, and deals out the ranks. The whole team calls this and the next four. */
 mt_status mt_merge_plan(mt_merge *merge);
 
 /* Process p gets the addresses from first_addresses[p] up to first_addresses[p + 1]. */
 mt_status mt_merge_deliver(mt_merge *merge, mt_mail_kind kind, const int32_t *first_addresses);
+mt_status mt_merge_deliver_to(mt_merge *merge, mt_mail_kind kind, int32_t process);
 mt_status mt_merge_copy_from_root(const mt_merge *merge, void *data, size_t size);
 mt_status mt_merge_share_facts(mt_merge *merge);
 
@@ -224,8 +232,8 @@ mt_status mt_merge_scan(mt_merge *merge, mt_desk *desk, int32_t rank);
 mt_status mt_merge_match(mt_merge *merge, mt_desk *desk, int32_t receiver);
 mt_status mt_merge_bound_by_stays(mt_merge *merge, mt_desk *desk, int32_t bucket);
 mt_status mt_merge_fit_clocks(mt_merge *merge, mt_bounds *bounds);
-mt_status mt_merge_sweep(mt_merge *merge, mt_desk *desk);
 mt_status mt_merge_pack_messages(mt_merge *merge, int32_t first_receiver, int32_t end_receiver);
+mt_status mt_merge_follow_waits(mt_merge *merge);
 mt_status mt_merge_write_messages(mt_merge *merge);
 mt_status mt_merge_share(mt_merge *merge, mt_desk *desk, int32_t rank);
 mt_status mt_merge_finish_shares(mt_merge *merge);

@@ -1,6 +1,6 @@
 /* The critical path is walked backwards. It stays on a rank until it comes to the end of one of
  * that rank's waits, and there moves to the rank that was waited for. */
-#include "model/timeline/sweep.h"
+#include "model/timeline/blame.h"
 
 /* The drawing is made latest first. When it is full, it is redone more coarsely. */
 typedef struct {
@@ -52,16 +52,16 @@ static inline void take_segment(drawing *picture, mt_outbox *segments, mt_path_r
         (mt_segment){segment.start_ns, segment.end_ns};
 }
 
-mt_status mt_path_walk(mt_sweep *sweep, mt_outbox *segments, int32_t last_rank)
+mt_status mt_path_walk(mt_blame *blame, mt_outbox *segments, int32_t last_rank)
 {
-    const mt_merge *merge = sweep->merge;
+    const mt_merge *merge = blame->merge;
     mt_timeline *result = merge->result;
     drawing picture = {result, 0, 0};
     if (!mt_array_at(&result->path, MT_MAX_PATH_SEGMENTS - 1))
         return mt_fail_memory();
     result->path.count = 0;
     mt_path_row segment = {last_rank, .end_ns = mt_merge_end_ns(merge, last_rank)};
-    mt_inbox jumps = mt_inbox_open(&sweep->jumps, 0);
+    mt_inbox jumps = mt_inbox_open(&blame->jumps, 0);
     for (const mt_jump *jump; (jump = mt_inbox_next(&jumps));) {
         if (jump->rank != segment.rank)
             continue;

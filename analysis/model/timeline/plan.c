@@ -5,10 +5,7 @@
 
 #include "model/timeline/merge.h"
 
-enum {
-    MAIL_MEMORY_BYTES = 48 << 20, /* for each kind, before a file is used */
-    FILE_COST_BYTES = 32 << 10,   /* opening a file takes about as long as reading this much */
-};
+enum { FILE_COST_BYTES = 32 << 10 }; /* opening a file takes about as long as reading this much */
 
 /* The plan is this, a planned_rank for each rank, the scratch directory and the ranks' paths. A
  * text that is not there is empty. */
@@ -36,9 +33,7 @@ static mt_status write_plan(const mt_timeline_input *input, bool weighs, mt_byte
     plan_head *head = plan->data = malloc(plan->size);
     if (!head)
         return mt_fail_memory();
-    *head = (plan_head){input->rank_count, input->node_count,
-
-                        input->job_file != NULL};
+    *head = (plan_head){input->rank_count, input->node_count, input->job_file != NULL};
     planned_rank *planned = (planned_rank *)(head + 1);
     char *text = stpcpy((char *)(planned + input->rank_count), or_empty(input->scratch_directory));
     for (int32_t rank = 0; rank < input->rank_count; rank++) {
@@ -80,7 +75,7 @@ static mt_status read_plan(mt_merge *merge)
     merge->rank_count = head->rank_count;
     merge->node_count = head->node_count;
     merge->wants_messages = head->wants_messages;
-    merge->room = (mt_mail_room){*text ? text : NULL, MAIL_MEMORY_BYTES};
+    merge->scratch.directory = *text ? text : NULL;
     merge->ranks = calloc(ranks, sizeof *merge->ranks);
     merge->paths = calloc(ranks, sizeof *merge->paths);
     merge->weights = calloc(ranks, sizeof *merge->weights);
@@ -115,7 +110,14 @@ mt_status mt_merge_deliver(mt_merge *merge, mt_mail_kind kind, const int32_t *fi
     for (int32_t p = 0; p < merge->team->processes; p++)
         for (int32_t address = first_addresses[p]; address < first_addresses[p + 1]; address++)
             merge->owners[address] = p;
-    return mt_mail_deliver(&merge->mail[kind], merge->team, merge->owners, false);
+    return mt_mail_deliver(&merge->mail[kind], merge->team, merge->owners);
+}
+
+mt_status mt_merge_deliver_to(mt_merge *merge, mt_mail_kind kind, int32_t process)
+{
+    for (int32_t address = 0; address < merge->mail[kind].addresses; address++)
+        merge->owners[address] = process;
+    return mt_mail_deliver(&merge->mail[kind], merge->team, merge->owners);
 }
 
 mt_status mt_merge_copy_from_root(const mt_merge *merge, void *data, size_t size)

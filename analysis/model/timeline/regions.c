@@ -43,7 +43,7 @@ static mt_status post_visits(mt_reader *reader, mt_outbox *outbox)
     return MT_OK;
 }
 
-mt_status mt_region_finder_open(mt_file *file, size_t region_count, mt_mail_room room,
+mt_status mt_region_finder_open(mt_file *file, size_t region_count, mt_scratch *scratch,
                                 mt_region_finder **finder)
 {
     *finder = NULL;
@@ -53,8 +53,7 @@ mt_status mt_region_finder_open(mt_file *file, size_t region_count, mt_mail_room
         calloc(1, sizeof *made + region_count * sizeof(region_total));
     if (!made)
         return mt_fail_memory();
-    room.memory_bytes /= MT_MAX_THREADS;
-    mt_mail_open(&made->mail, sizeof(visit), 1, room);
+    mt_mail_open(&made->mail, sizeof(visit), 1, scratch);
     mt_reader *reader;
     MT_TRY(mt_reader_open(file, &mt_rank_streams[MT_STREAM_VISITS], NULL, &reader));
     mt_outbox outbox;

@@ -8,7 +8,7 @@
 typedef struct mt_region_finder mt_region_finder;
 
 /* Leaves *finder NULL if the rank has no visits. Free it also on failure. */
-mt_status mt_region_finder_open(mt_file *file, size_t region_count, mt_mail_room room,
+mt_status mt_region_finder_open(mt_file *file, size_t region_count, mt_scratch *scratch,
                                 mt_region_finder **finder);
 
 /* The innermost region in which the thread spent more than half of that time, or -1. Ask in time

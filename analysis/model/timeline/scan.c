@@ -49,7 +49,7 @@ static mt_status prepare(mt_scan *scan)
         scan->site_traits[i] = traits_of(profile->sites.rows[i].function);
     for (size_t i = 1; i < profile->threads.count; i++)
         scan->is_threaded |= profile->threads.rows[i].role == MT_THREAD_CALLER;
-    MT_TRY(mt_region_finder_open(scan->file, profile->regions.count, scan->merge->room,
+    MT_TRY(mt_region_finder_open(scan->file, profile->regions.count, &scan->merge->scratch,
                                  &scan->regions));
     return mt_reader_open(scan->file, &mt_rank_streams[MT_STREAM_CALLS], NULL, &scan->calls);
 }

@@ -22,6 +22,7 @@ typedef struct {
     int64_t start, end; /* moments */
     int64_t compute_ns, blocked_ns;
     int32_t site, thread;
+    bool has_span;
 } mt_timed_call;
 
 typedef struct {

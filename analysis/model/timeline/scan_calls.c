@@ -30,6 +30,7 @@ static void post_span(mt_scan *scan, mt_timed_call *call, int64_t start_ns, int6
     call->start = next_moment(scan, start_ns);
     call->end = next_moment(scan, end_ns);
     call->blocked_ns = end_ns - start_ns;
+    call->has_span = true;
     scan->facts->compute_ns = call->compute_ns + gap_ns;
     scan->busy_until_ns = MAX(scan->busy_until_ns, end_ns);
     *(mt_span *)mt_outbox_add(&scan->desk->out[MT_MAIL_SPANS], scan->rank) =
@@ -70,6 +71,7 @@ static void take_call(mt_scan *scan, const mt_call_row *row, mt_timed_call *call
         call->start = call->end = start_ns << MT_MOMENT_BITS;
         call->compute_ns = scan->facts->compute_ns + MAX(start_ns - scan->busy_until_ns, 0);
         call->blocked_ns = 0;
+        call->has_span = false;
         return;
     }
     bool awaits = thread->polled && (row->polls || scan->site_traits[row->site] & MT_SITE_AWAITS);
@@ -91,6 +93,8 @@ static void take_call(mt_scan *scan, const mt_call_row *row, mt_timed_call *call
     *(mt_link *)mt_outbox_add(&scan->desk->out[MT_MAIL_LINKS], scan->rank) =
         (mt_link){.moment = call->end,
                   .type = MT_LINK_POLLS,
+                  .compute_ns = call->compute_ns,
+                  .length_ns = end_ns - start_ns,
                   .polls = {thread->polls_start_ns, thread->polls_end_ns, thread->polls_busy_ns}};
 }
 

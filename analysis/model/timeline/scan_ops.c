@@ -14,7 +14,8 @@ typedef struct {
     int holders;
     int64_t posting_end; /* a moment */
     int32_t posting_thread;
-    mt_link leave; /* of a collective, which uses nothing else here; otherwise its type is 0 */
+    bool is_collective; /* then it uses only this: */
+    mt_link enter;
 } operation;
 
 static const mt_timed_call *find_call(const mt_scan *scan, int64_t row)
@@ -30,9 +31,19 @@ static inline void post_end(mt_scan *scan, const mt_message_end *end, bool is_se
     *(mt_message_end *)mt_outbox_add(outbox, is_send ? end->peer : scan->rank) = *end;
 }
 
-static void post_link(mt_scan *scan, const mt_link *link)
+static int64_t compute_for_link(const mt_timed_call *call)
 {
-    *(mt_link *)mt_outbox_add(&scan->desk->out[MT_MAIL_LINKS], scan->rank) = *link;
+    return call->has_span ? call->compute_ns : -1;
+}
+
+static void post_leave(mt_scan *scan, const mt_link *enter, const mt_timed_call *call)
+{
+    mt_link *link = mt_outbox_add(&scan->desk->out[MT_MAIL_LINKS], scan->rank);
+    *link = *enter;
+    link->type = MT_LINK_LEAVE;
+    link->moment = call->end;
+    link->compute_ns = compute_for_link(call);
+    link->length_ns = call->blocked_ns;
 }
 
 static void complete(mt_message_end *end, bool is_send, const mt_timed_call *call)
@@ -43,6 +54,7 @@ static void complete(mt_message_end *end, bool is_send, const mt_timed_call *cal
     }
     end->completed = call->end;
     end->blocked_ns = call->blocked_ns;
+    end->overlap_ns = compute_for_link(call) - end->compute_ns;
     end->thread = is_send ? end->thread : call->thread;
 }
 
@@ -50,7 +62,7 @@ static void release(mt_scan *scan, operation *op)
 {
     if (--op->holders > 0)
         return;
-    if (op->leave.type != MT_LINK_LEAVE)
+    if (!op->is_collective)
         post_end(scan, &op->end, op->is_send);
     free(op);
 }
@@ -61,11 +73,10 @@ static void finish_first(mt_scan *scan)
     const mt_timed_call *call = find_call(scan, scan->unfinished.rows[0].key);
     mt_heap_pop(&scan->unfinished);
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the one freed before has left the heap */
-    if (op->leave.type != MT_LINK_LEAVE) {
+    if (!op->is_collective) {
         complete(&op->end, op->is_send, call);
     } else if (call) {
-        op->leave.moment = call->end;
-        post_link(scan, &op->leave);
+        post_leave(scan, &op->enter, call);
     }
     release(scan, op);
 }
@@ -269,20 +280,21 @@ static bool is_second_side(const mt_scan *scan)
     return local->first > remote->first;
 }
 
-static void describe_collective(mt_link *link, const mt_scan *scan, const mt_op_row *row,
-                                const mt_timed_call *call, mt_link_type type, int64_t moment)
+static void describe_entry(mt_link *link, const mt_scan *scan, const mt_op_row *row,
+                           const mt_timed_call *call)
 {
     const mt_comm_row *comm = scan->comm;
     int64_t members = MIN((int64_t)comm->size + comm->remote_size, MT_MAX_RANKS);
     *link = (mt_link){
-        .moment = moment,
+        .moment = call->start,
         .peer = row->peer,
-        .type = type,
+        .type = MT_LINK_ENTER,
         .op_kind = row->kind,
         .side = is_second_side(scan),
         .is_inter = comm->remote_size > 0,
-        .collective = {(int64_t)comm->key, row->sequence, call->compute_ns, members,
-                       comm->own_rank},
+        .compute_ns = call->compute_ns,
+        .length_ns = 0,
+        .collective = {(int64_t)comm->key, row->sequence, members, comm->own_rank},
     };
 }
 
@@ -294,21 +306,19 @@ static mt_status take_collective(mt_scan *scan, const mt_op_row *row, const mt_t
         return MT_OK;
     if ((int64_t)comm->size + comm->remote_size < 2)
         return MT_OK;
-    mt_outbox *links = &scan->desk->out[MT_MAIL_LINKS];
-    describe_collective(mt_outbox_add(links, scan->rank), scan, row, call, MT_LINK_ENTER,
-                        call->start);
+    mt_link enter;
+    describe_entry(&enter, scan, row, call);
+    *(mt_link *)mt_outbox_add(&scan->desk->out[MT_MAIL_LINKS], scan->rank) = enter;
     if (scan->merge->node_count > 1)
         post_stay(scan, row, call);
     if (row->end_call >= scan->call_count) {
-        operation model = {0};
-        describe_collective(&model.leave, scan, row, call, MT_LINK_LEAVE, MT_NO_MOMENT);
-        operation *op = keep(scan, &model, row->end_call);
+        operation *op =
+            keep(scan, &(operation){.is_collective = true, .enter = enter}, row->end_call);
         if (!op)
             return mt_fail_memory();
         release(scan, op);
     } else if (row->end_call >= row->call) {
-        describe_collective(mt_outbox_add(links, scan->rank), scan, row, call, MT_LINK_LEAVE,
-                            find_call(scan, row->end_call)->end);
+        post_leave(scan, &enter, find_call(scan, row->end_call));
     }
     return MT_OK;
 }

@@ -1,30 +1,40 @@
 #include "model/timeline/sweep.h"
 
-#include <string.h>
+#include "model/timeline/ring.h"
 
 /* How much of a rank's past is kept: a share of the job's, within limits. */
-enum {
-    JOB_LAGS = 1 << 22,
-    FEWEST_LAGS = 256,
-    MOST_LAGS = 1 << 18,
-    JOB_PARTS = 1 << 19,
-    FEWEST_PARTS = 64,
-    MOST_PARTS = 1024,
-};
+enum { JOB_LAGS = 1 << 22, FEWEST_LAGS = 256, MOST_LAGS = 1 << 18 };
 enum { MOST_DOUBT_NS = 10000 };
 
-static const mt_cause no_cause = {-1, INT64_MIN, 0};
+/* On the ideal network a call starts at the rank's compute time so far plus its lag. */
+typedef struct {
+    int64_t since; /* a moment */
+    int64_t lag_ns;
+} mt_lag;
 
-bool mt_ring_grow(void *rows_pointer, size_t *capacity, size_t row_size)
-{
-    size_t wanted = *capacity ? 2 * *capacity : 4;
-    void *rows = realloc(*(void **)rows_pointer, wanted * row_size);
-    if (!rows)
-        return false;
-    *(void **)rows_pointer = rows;
-    *capacity = wanted;
-    return true;
-}
+/* The call whose links are being read. */
+typedef struct {
+    int64_t end; /* a moment, or MT_NO_MOMENT */
+    bool was_deferred, meets_all;
+    uint32_t met_slots;
+    int64_t start_ns, end_ns, compute_ns;
+    mt_interval polls;
+    mt_cause data, receiver; /* the latest sender or member, and the latest receiver */
+    mt_wait_kind data_kind;
+    int64_t ideal_end_ns;
+    bool ideal_is_guess;
+} mt_open_call;
+
+typedef struct mt_track {
+    int32_t rank;
+    const mt_node_clock *clock;
+    mt_inbox links;
+    const mt_link *link; /* the next */
+    mt_open_call call;
+    MT_RING(mt_lag) lags;
+} mt_track;
+
+static const mt_cause no_cause = {-1, INT64_MIN, 0};
 
 static int64_t time_of(const mt_track *track, int64_t moment)
 {
@@ -58,21 +68,18 @@ static const mt_lag *lag_at(const mt_track *track, int64_t moment)
     return mt_ring_back(&track->lags, high);
 }
 
-static void open_call(mt_track *track, int64_t end, int64_t end_ns)
+static void open_call(mt_track *track, const mt_link *link, int64_t end_ns)
 {
-    const mt_span *span = mt_track_span(track, end);
     mt_open_call *call = &track->call;
-    call->end = end;
-    call->is_known = span != NULL;
+    call->end = link->moment;
     call->was_deferred = call->meets_all = call->ideal_is_guess = false;
     call->met_slots = 0;
     call->data = no_cause;
     call->receiver = no_cause;
     call->ideal_end_ns = INT64_MIN;
     call->end_ns = end_ns;
-    call->start_ns = span ? mt_job_time_ns(track->clock, mt_moment_ns(end) - span->span_ns) : 0;
-    call->site = span ? span->site : -1;
-    call->compute_ns = span ? span->compute_ns : 0;
+    call->start_ns = mt_job_time_ns(track->clock, mt_moment_ns(link->moment) - link->length_ns);
+    call->compute_ns = link->compute_ns;
     call->polls = (mt_interval){call->start_ns, call->start_ns, 0};
 }
 
@@ -88,39 +95,43 @@ static int64_t waited_by(const mt_open_call *call, int64_t time_ns)
                      (polls->end_ns - polls->start_ns));
 }
 
-static inline mt_status wait_until(mt_sweep *sweep, mt_track *track, int64_t start_ns,
-                                   const mt_cause *cause, mt_wait_kind kind)
+static inline void add_outcome(mt_sweep *sweep, const mt_track *track, int64_t start_ns,
+                               const mt_cause *cause, mt_wait_kind kind)
 {
     const mt_open_call *call = &track->call;
+    mt_outcome *outcome = sweep->out++;
+    outcome->end = call->end;
+    outcome->rank = track->rank;
+    outcome->cause_rank = -1;
+    outcome->met_slots = 0;
+    outcome->meets_all = false;
     if (cause->time_ns <= start_ns)
-        return MT_OK;
-    mt_interval wait = {start_ns, cause->time_ns,
-                        waited_by(call, cause->time_ns) - waited_by(call, start_ns)};
-    if (sweep->merge->result->totals.whole)
-        *(mt_jump *)mt_outbox_add(&sweep->jumps_out, 0) =
-            (mt_jump){-cause->time_ns, track->rank, cause->rank};
-    return mt_blame_wait(sweep, track, wait, kind, call->site, cause);
+        return;
+    outcome->cause_rank = cause->rank;
+    outcome->cause_start = cause->moment;
+    outcome->kind = kind;
+    outcome->wait = (mt_interval){start_ns, cause->time_ns,
+                                  waited_by(call, cause->time_ns) - waited_by(call, start_ns)};
 }
 
 /* A call that needed both waited for data first, and for a receiver only after that. */
 static mt_status close_call(mt_sweep *sweep, mt_track *track)
 {
     mt_open_call *call = &track->call;
-    int64_t end = call->end, start_ns = call->polls.start_ns;
-    call->end = MT_NO_MOMENT;
-    if (!call->is_known)
+    int64_t end = call->end, data_ns = MAX(call->polls.start_ns, call->data.time_ns);
+    if (call->compute_ns < 0 || !(call->met_slots || call->meets_all)) {
+        call->end = MT_NO_MOMENT;
         return MT_OK;
-    MT_TRY(wait_until(sweep, track, start_ns, &call->data, call->data_kind));
-    MT_TRY(wait_until(sweep, track, MAX(start_ns, call->data.time_ns), &call->receiver,
-                      MT_WAIT_LATE_RECEIVER));
-    mt_meeting meeting = {call->end_ns, track->waited_ns};
-    if (call->meets_all)
-        track->met_all = meeting;
-    for (uint32_t slots = call->met_slots; slots; slots &= slots - 1)
-        track->meetings[__builtin_ctz(slots)] = meeting;
+    }
+    add_outcome(sweep, track, call->polls.start_ns, &call->data, call->data_kind);
+    if (call->receiver.time_ns > data_ns)
+        add_outcome(sweep, track, data_ns, &call->receiver, MT_WAIT_LATE_RECEIVER);
+    sweep->out[-1].met_slots = call->met_slots;
+    sweep->out[-1].meets_all = call->meets_all;
+    call->end = MT_NO_MOMENT;
     if (call->ideal_end_ns <= call->compute_ns + mt_ring_back(&track->lags, 0)->lag_ns)
         return MT_OK;
-    sweep->merge->result->totals.ideal_estimated |= call->ideal_is_guess;
+    sweep->ideal_is_estimated |= call->ideal_is_guess;
     return set_lag(sweep, track, end, call->ideal_end_ns - call->compute_ns);
 }
 
@@ -195,12 +206,12 @@ static mt_status take_turn(mt_sweep *sweep, mt_track *track, mt_heap_entry *turn
     for (; link && link->moment == moment; link = track->link = mt_inbox_next(&track->links)) {
         if (link->type == MT_LINK_ENTER) {
             mt_cause entry = {track->rank, time_ns, moment};
-            int64_t ideal_ns = link->collective.compute_ns + mt_ring_back(&track->lags, 0)->lag_ns;
+            int64_t ideal_ns = link->compute_ns + mt_ring_back(&track->lags, 0)->lag_ns;
             MT_TRY(mt_collective_enter(sweep, link, &entry, ideal_ns));
             continue;
         }
         if (track->call.end != moment)
-            open_call(track, moment, time_ns);
+            open_call(track, link, time_ns);
         if (link->type == MT_LINK_POLLS) {
             int64_t start_ns = mt_job_time_ns(track->clock, link->polls.start_ns);
             int64_t end_ns = mt_job_time_ns(track->clock, link->polls.end_ns);
@@ -219,34 +230,45 @@ static mt_status take_turn(mt_sweep *sweep, mt_track *track, mt_heap_entry *turn
     return track->call.end == moment ? close_call(sweep, track) : MT_OK;
 }
 
-static mt_status start_track(mt_sweep *sweep, int32_t rank, mt_heap *turns)
+static mt_status start_track(mt_sweep *sweep, int32_t rank)
 {
     mt_merge *merge = sweep->merge;
     mt_track *track = &sweep->tracks[rank];
     track->rank = rank;
     track->clock = mt_merge_clock(merge, rank);
     track->call.end = MT_NO_MOMENT;
-    track->wait_bins_ns = mt_bins_lane(&merge->result->totals, merge->wait_bins_ns, rank);
-    mt_track_start_spans(track, merge);
     MT_TRY(set_lag(sweep, track, MT_NO_MOMENT, mt_merge_start_ns(merge, rank)));
     track->links = mt_inbox_open(&merge->mail[MT_MAIL_LINKS], rank);
     track->link = mt_inbox_next(&track->links);
     if (track->link &&
-        !mt_heap_push(turns, (mt_heap_entry){time_of(track, track->link->moment), rank, track}))
+        !mt_heap_push(&sweep->turns,
+                      (mt_heap_entry){time_of(track, track->link->moment), rank, track}))
         return mt_fail_memory();
     return MT_OK;
 }
 
-static mt_status take_turns(mt_sweep *sweep, mt_heap *turns)
+mt_status mt_sweep_open(mt_sweep *sweep, mt_merge *merge)
 {
-    const mt_merge *merge = sweep->merge;
+    const mt_timeline_totals *totals = &merge->result->totals;
+    sweep->merge = merge;
+    sweep->most_lags = mt_ring_share(JOB_LAGS, merge->rank_count, FEWEST_LAGS, MOST_LAGS);
+    sweep->slack_ns = totals->clock_violation_ns;
+    /* Only some collectives went into the fit, and its times are rounded. */
+    if (merge->node_count > 1)
+        sweep->slack_ns += MAX(MIN(totals->clock_uncertainty_ns, MOST_DOUBT_NS), 0) + 2;
+    if (!(sweep->tracks = calloc((size_t)merge->rank_count, sizeof(mt_track))))
+        return mt_fail_memory();
     for (int32_t rank = 0; rank < merge->rank_count; rank++)
         if (merge->ranks[rank].has_timeline)
-            MT_TRY(start_track(sweep, rank, turns));
-    for (uint64_t taken = 1; turns->count; taken++) {
+            MT_TRY(start_track(sweep, rank));
+    return MT_OK;
+}
+
+mt_status mt_sweep_on(mt_sweep *sweep, mt_outcome *outcomes, size_t capacity, size_t *count)
+{
+    mt_heap *turns = &sweep->turns;
+    for (sweep->out = outcomes; turns->count && sweep->out + 2 <= outcomes + capacity;) {
         mt_track *track = turns->rows[0].item;
-        if (taken % MT_TICK_ROWS == 0)
-            mt_team_tick((double)turns->rows[0].key / (double)merge->result->totals.run_ns);
         mt_heap_entry next = {.item = track};
         MT_TRY(take_turn(sweep, track, &next));
         if (track->link)
@@ -254,99 +276,29 @@ static mt_status take_turns(mt_sweep *sweep, mt_heap *turns)
         else
             mt_heap_pop(turns);
     }
-    return MT_OK;
+    *count = (size_t)(sweep->out - outcomes);
+    return mt_mail_status(&sweep->merge->mail[MT_MAIL_LINKS]);
 }
 
-/* The last rank is known only if all reached MPI_Finalize with their timelines. */
-static mt_status wait_at_finalize(mt_sweep *sweep, int32_t last_rank)
+mt_replay mt_sweep_replay(const mt_sweep *sweep)
 {
     const mt_merge *merge = sweep->merge;
-    for (int32_t rank = 0; rank < merge->rank_count; rank++)
-        if (!merge->ranks[rank].finalized || merge->ranks[rank].is_cut)
-            return MT_OK;
-    mt_cause last = {last_rank, mt_merge_end_ns(merge, last_rank),
-                     merge->ranks[last_rank].end_ns << MT_MOMENT_BITS};
-    for (int32_t rank = 0; rank < merge->rank_count; rank++) {
-        int64_t start_ns = mt_merge_end_ns(merge, rank);
-        if (start_ns >= last.time_ns)
-            continue;
-        mt_interval wait = {start_ns, last.time_ns, last.time_ns - start_ns};
-        MT_TRY(mt_blame_wait(sweep, &sweep->tracks[rank], wait, MT_WAIT_FINALIZE,
-                             merge->ranks[rank].last_site, &last));
-        mt_bins_add(&merge->result->totals, merge->idle_bins_ns, rank, wait.start_ns, wait.end_ns,
-                    wait.wait_ns);
-    }
-    return MT_OK;
-}
-
-static void end_replay(const mt_sweep *sweep)
-{
-    const mt_merge *merge = sweep->merge;
-    mt_timeline_totals *totals = &merge->result->totals;
+    mt_replay replay = {-1, sweep->ideal_is_estimated};
     for (int32_t rank = 0; rank < merge->rank_count; rank++) {
         int64_t end_ns =
             merge->ranks[rank].compute_ns + mt_ring_back(&sweep->tracks[rank].lags, 0)->lag_ns;
-        totals->ideal_ns = MAX(totals->ideal_ns, MIN(end_ns, totals->run_ns));
+        replay.ideal_ns = MAX(replay.ideal_ns, MIN(end_ns, merge->result->totals.run_ns));
     }
+    return replay;
 }
 
-static mt_status sweep_job(mt_sweep *sweep, mt_desk *desk, mt_heap *turns)
+void mt_sweep_close(mt_sweep *sweep)
 {
-    const mt_merge *merge = sweep->merge;
-    MT_TRY(mt_outbox_open(&sweep->jumps_out, &sweep->jumps));
-    MT_TRY(take_turns(sweep, turns));
-    int32_t last_rank = 0;
-    for (int32_t rank = 1; rank < merge->rank_count; rank++)
-        if (mt_merge_end_ns(merge, rank) > mt_merge_end_ns(merge, last_rank))
-            last_rank = rank;
-    MT_TRY(wait_at_finalize(sweep, last_rank));
-    MT_TRY(mt_blame_finish(sweep));
-    if (!merge->result->totals.whole)
-        return MT_OK;
-    end_replay(sweep);
-    mt_outbox_flush(&sweep->jumps_out);
-    mt_mail_sort(&sweep->jumps);
-    MT_TRY(mt_path_walk(sweep, &desk->out[MT_MAIL_SEGMENTS], last_rank));
-    return mt_mail_status(&sweep->jumps);
-}
-
-static size_t share_of(size_t job_rows, int32_t ranks, size_t fewest, size_t most)
-{
-    return MAX(MIN(job_rows / (size_t)ranks, most), fewest);
-}
-
-mt_status mt_merge_sweep(mt_merge *merge, mt_desk *desk)
-{
-    mt_sweep sweep = {
-        .merge = merge,
-        .tracks = calloc((size_t)merge->rank_count, sizeof(mt_track)),
-        .most_lags = share_of(JOB_LAGS, merge->rank_count, FEWEST_LAGS, MOST_LAGS),
-        .most_parts = share_of(JOB_PARTS, merge->rank_count, FEWEST_PARTS, MOST_PARTS),
-        .slack_ns = merge->result->totals.clock_violation_ns,
-    };
-    if (!sweep.tracks)
-        return mt_fail_memory();
-    /* Only some collectives went into the fit, and its times are rounded. */
-    if (merge->node_count > 1)
-        sweep.slack_ns +=
-            MAX(MIN(merge->result->totals.clock_uncertainty_ns, MOST_DOUBT_NS), 0) + 2;
-    mt_heap turns = {0};
-    mt_mail_open(&sweep.jumps, sizeof(mt_jump), 1, merge->room);
-    mt_status status = sweep_job(&sweep, desk, &turns);
-    for (mt_track *track = sweep.tracks; track < sweep.tracks + merge->rank_count; track++) {
-        if (!merge->ranks[track - sweep.tracks].has_timeline)
-            continue;
-        mt_inbox_close(&track->links);
-        mt_inbox_close(&track->spans);
-        free(track->lags.rows);
-        free(track->parts.rows);
+    for (int32_t rank = 0; sweep->tracks && rank < sweep->merge->rank_count; rank++) {
+        mt_inbox_close(&sweep->tracks[rank].links);
+        free(sweep->tracks[rank].lags.rows);
     }
-    mt_collectives_free(&sweep);
-    mt_outbox_close(&sweep.jumps_out);
-    mt_mail_close(&sweep.jumps);
-    free(sweep.waits.ledger.slots);
-    free(sweep.origins.ledger.slots);
-    free(sweep.tracks);
-    free(turns.rows);
-    return status;
+    mt_collectives_free(sweep);
+    free(sweep->tracks);
+    free(sweep->turns.rows);
 }

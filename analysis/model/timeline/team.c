@@ -53,16 +53,22 @@ mt_team mt_team_alone(int32_t threads)
                      .shows_progress = isatty(STDERR_FILENO)};
 }
 
-/* Sends `bytes` to one process, or to all if `to` is negative. Without memory for the lists a
- * process cannot even tell the others, so it ends, and the launcher ends them. */
-static mt_bytes *trade(const mt_team *team, mt_bytes bytes, int32_t to)
+/* The list of what comes in, and after it of what goes out. Without memory for them a process
+ * cannot even tell the others, so it ends, and the launcher ends them. */
+static mt_bytes *open_trade(const mt_team *team)
 {
     mt_bytes *in = calloc(2 * (size_t)team->processes, sizeof *in);
     if (!in) {
         mt_say("out of memory");
         exit(EXIT_FAILURE);
     }
-    mt_bytes *out = in + team->processes;
+    return in;
+}
+
+/* Sends `bytes` to one process, or to all if `to` is negative. */
+static mt_bytes *trade(const mt_team *team, mt_bytes bytes, int32_t to)
+{
+    mt_bytes *in = open_trade(team), *out = in + team->processes;
     for (int32_t p = 0; p < team->processes; p++)
         if (to < 0 || p == to)
             out[p] = bytes;
@@ -268,5 +274,71 @@ mt_status mt_team_map(const mt_team *team, const char *activity, int64_t count,
             free(map.results[turn].data);
     }
     end_progress(&line);
+    return status;
+}
+
+enum { DRAINING, FILLING };
+
+typedef struct {
+    mt_team_fill *fill;
+    mt_team_drain *drain;
+    void *context;
+    mt_bytes blocks[2];
+    double share_done;
+} relay;
+
+static mt_status relay_one(void *context, int64_t stage, int32_t thread)
+{
+    (void)thread;
+    relay *run = context;
+    mt_bytes *block = &run->blocks[stage];
+    if (stage == FILLING)
+        return run->fill(run->context, block);
+    return block->size ? run->drain(run->context, *block, &run->share_done) : MT_OK;
+}
+
+/* Makes the filled block the one to drain. Other processes learn only whether it is empty. */
+static void hand_on(const mt_team *team, relay *run)
+{
+    mt_bytes filled = run->blocks[FILLING];
+    if (team->processes == 1) {
+        run->blocks[FILLING] = run->blocks[DRAINING];
+        run->blocks[DRAINING] = filled;
+        return;
+    }
+    mt_bytes *in = open_trade(team), *out = in + team->processes;
+    for (int32_t p = 0; team->process == mt_team_filler(team) && p < team->processes; p++)
+        out[p] = (mt_bytes){filled.data, p == 0 ? filled.size : filled.size > 0};
+    free(run->blocks[DRAINING].data);
+    team->exchange(team, out, in);
+    run->blocks[DRAINING] = in[mt_team_filler(team)];
+    free(in);
+}
+
+mt_status mt_team_relay(const mt_team *team, const char *activity, size_t block_bytes,
+                        mt_team_fill *fill, mt_team_drain *drain, void *context)
+{
+    bool drains = team->process == 0, fills = team->process == mt_team_filler(team);
+    relay run = {fill, drain, context,
+                 .blocks = {{malloc(block_bytes), 0}, {malloc(block_bytes), 0}}};
+    bool has_blocks = run.blocks[DRAINING].data && run.blocks[FILLING].data;
+    progress line = start_progress(team, activity, 1);
+    mt_status status = mt_team_agree(team, has_blocks ? MT_OK : mt_fail_memory());
+    while (status == MT_OK) {
+        task_list stages = {.task = relay_one,
+                            .context = &run,
+                            .next = drains ? DRAINING : FILLING,
+                            .end = fills ? FILLING + 1 : FILLING};
+        run.blocks[FILLING].size = block_bytes;
+        if ((status = mt_team_agree(team, run_tasks(team, &stages))) != MT_OK)
+            break;
+        show_progress(&line, run.share_done);
+        hand_on(team, &run);
+        if (run.blocks[DRAINING].size == 0)
+            break;
+    }
+    end_progress(&line);
+    free(run.blocks[DRAINING].data);
+    free(run.blocks[FILLING].data);
     return status;
 }

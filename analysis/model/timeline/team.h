@@ -53,6 +53,21 @@ typedef mt_status mt_team_task(void *context, int64_t index, int32_t thread);
 mt_status mt_team_run(const mt_team *team, const char *activity, int64_t first, int64_t end,
                       mt_team_task *task, void *context);
 
+/* Sets the block's size, up to the one that it comes with. 0 ends the relay. */
+typedef mt_status mt_team_fill(void *context, mt_bytes *block);
+typedef mt_status mt_team_drain(void *context, mt_bytes block, double *share_done);
+
+/* The process that fills a relay's blocks. */
+static inline int32_t mt_team_filler(const mt_team *team)
+{
+    return team->processes > 1;
+}
+
+/* Fills blocks, and drains them in order on the root. With a second process or thread, the next is
+ * filled while one is drained. */
+mt_status mt_team_relay(const mt_team *team, const char *activity, size_t block_bytes,
+                        mt_team_fill *fill, mt_team_drain *drain, void *context);
+
 /* Lets a long task say what share of it is done, for the progress line. */
 void mt_team_tick(double share);
 
