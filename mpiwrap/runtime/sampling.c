@@ -4,7 +4,7 @@
 #include "runtime/section.h"
 #include "runtime/state.h"
 
-enum { INTERVAL_PER_COST = 300, FIRST_COST_CEILING_NS = 10000, WORKERS_INTERVAL_NS = 200000000 };
+enum { FIRST_COST_CEILING_NS = 10000, WORKERS_INTERVAL_NS = 200000000 };
 
 static _Atomic uint64_t workers_due;
 
@@ -27,7 +27,7 @@ static void read_own(mt_call *call, mt_boundary boundary)
     if (!has_counters)
         thread->counters_due = UINT64_MAX;
     else if (mt_settings.interval_ns == MT_INTERVAL_AUTO)
-        thread->counters_due = now + INTERVAL_PER_COST * thread->reading_ticks;
+        thread->counters_due = now + MT_INTERVAL_PER_COST * thread->reading_ticks;
     else if (mt_settings.interval_ns)
         thread->counters_due = now + mt_ticks_in(mt_settings.interval_ns);
 }
@@ -54,7 +54,7 @@ static void read_workers(mt_call *call)
     if (before < due || !atomic_compare_exchange_strong(&workers_due, &due, UINT64_MAX))
         return;
     mt_threads_each(call, read_worker);
-    uint64_t now = mt_now(), by_cost = INTERVAL_PER_COST * (now - before);
+    uint64_t now = mt_now(), by_cost = MT_INTERVAL_PER_COST * (now - before);
     uint64_t least =
         mt_ticks_in(mt_settings.interval_ns > WORKERS_INTERVAL_NS ? mt_settings.interval_ns
                                                                   : WORKERS_INTERVAL_NS);

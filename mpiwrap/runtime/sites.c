@@ -1,10 +1,11 @@
 /* Gives each call site its id, and defines it by the file and offset that hold it. */
 #include <link.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/pool.h"
 #include "runtime/define.h"
 #include "runtime/directory.h"
 #include "runtime/section.h"
@@ -17,24 +18,30 @@ enum {
 
 typedef struct {
     uintptr_t address, offset;
-    char path[PATH_MAX], build_id[2 * LONGEST_BUILD_ID + 1];
+    char name[PATH_MAX], build_id[2 * LONGEST_BUILD_ID + 1];
 } module_search;
+
+typedef struct {
+    const char *name, *build_id, *path;
+} known_module;
 
 /* Open addressing. An entry is written once, its address last, so readers need no lock. */
 mt_site_entry mt_site_cache[PLACES];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint site_count;
+static MT_ARRAY(known_module) modules;
+static mt_text_pool *texts;
 
-static void read_build_id(const char *notes, const ElfW(Phdr) * segment, char *text)
+static void read_build_id(const uint8_t *notes, const ElfW(Phdr) * segment, char *text)
 {
     size_t align = segment->p_align == 8 ? 7 : 3;
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
         const ElfW(Nhdr) *note = (const void *)(notes + at);
         size_t value = (at + sizeof *note + note->n_namesz + align) & ~align;
         if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && !memcmp(note + 1, "GNU", 4))
-            for (size_t i = 0; i < note->n_descsz && i < LONGEST_BUILD_ID; i++)
-                snprintf(text + 2 * i, 3, "%02x", (unsigned char)notes[value + i]);
+            for (size_t i = 0; i / 2 < note->n_descsz && i / 2 < LONGEST_BUILD_ID; i++)
+                text[i] = "0123456789abcdef"[notes[value + i / 2] >> (i % 2 ? 0 : 4) & 0xf];
         at = (value + note->n_descsz + align) & ~align;
     }
 }
@@ -51,12 +58,34 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *data)
     if (!inside)
         return 0;
     search->offset = offset;
-    mt_directory_resolve(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", search->path);
+    strncat(search->name, *module->dlpi_name ? module->dlpi_name : "/proc/self/exe", PATH_MAX - 1);
     for (const ElfW(Phdr) *segment = segments; segment < end; segment++)
         if (segment->p_type == PT_NOTE)
-            read_build_id((const char *)(module->dlpi_addr + segment->p_vaddr), segment,
+            read_build_id((const uint8_t *)(module->dlpi_addr + segment->p_vaddr), segment,
                           search->build_id);
     return 1;
+}
+
+/* Under the lock. Resolving asks the file system about each folder, so a module's is kept. */
+static const char *path_of(const module_search *search)
+{
+    static char path[PATH_MAX];
+    if (!*search->name)
+        return "";
+    for (size_t i = 0; i < modules.count; i++) {
+        const known_module *known = &modules.rows[i];
+        if (!strcmp(known->name, search->name) && !strcmp(known->build_id, search->build_id))
+            return known->path;
+    }
+    mt_directory_resolve(search->name, path);
+    known_module found = {mt_pool_print(&texts, "%s", search->name),
+                          mt_pool_print(&texts, "%s", search->build_id),
+                          mt_pool_print(&texts, "%s", path)};
+    known_module *kept =
+        found.name && found.build_id && found.path ? mt_array_push(&modules) : NULL;
+    if (kept)
+        *kept = found;
+    return path;
 }
 
 /* The site's entry, or the free one where it belongs. */
@@ -87,7 +116,7 @@ static uint32_t add_site(const char *function, const void *address)
         entry->site = site_count++;
         mt_define(MT_CHUNK_SITE,
                   &(mt_definition){entry->site, 0, {search ? (int64_t)search->offset : 0}},
-                  (const char *[]){function, search ? search->path : "",
+                  (const char *[]){function, search ? path_of(search) : "",
                                    search ? search->build_id : "", NULL});
         atomic_store_explicit(&entry->address, address, memory_order_release);
     }

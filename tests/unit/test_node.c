@@ -85,20 +85,20 @@ static void a_fall_is_a_wrap_or_a_reset_and_never_a_spike(void **state)
     expect_total((mt_node_event){.scale = 1, .bits = 64, .flags = MT_COUNTER_GAUGE}, 9, 4, 4, 0);
 }
 
-static void readings_are_due_at_round_times_300_costs_apart(void **state)
+static void readings_are_due_at_round_times_600_costs_apart(void **state)
 {
     (void)state;
     assert_int_equal(mt_series_auto_interval_ns(0), 1000000);
-    assert_int_equal(mt_series_auto_interval_ns(4000), 2000000);
-    assert_int_equal(mt_series_auto_interval_ns(3000000), 1024000000);
+    assert_int_equal(mt_series_auto_interval_ns(4000), 4000000);
+    assert_int_equal(mt_series_auto_interval_ns(3000000), 2048000000);
     mt_node_source source = {.cost_ns = 4000};
     mt_series_schedule(&source, MT_INTERVAL_AUTO);
-    assert_int_equal(source.due_epoch_ns % 2000000, 0);
+    assert_int_equal(source.due_epoch_ns % 4000000, 0);
     mt_series_schedule(&source, 1234);
     assert_int_equal(source.interval_ns, 1234);
     source.is_background = true;
     mt_series_schedule(&source, 1234);
-    assert_int_equal(source.interval_ns, 16000000);
+    assert_int_equal(source.interval_ns, 32000000);
 }
 
 static void found_with_energy(mt_board_seat *seat, mt_node_reader *readers)
@@ -247,7 +247,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fall_is_a_wrap_or_a_reset_and_never_a_spike),
-        cmocka_unit_test(readings_are_due_at_round_times_300_costs_apart),
+        cmocka_unit_test(readings_are_due_at_round_times_600_costs_apart),
         cmocka_unit_test(a_scaled_count_that_falls_is_no_reset),
         cmocka_unit_test(the_claim_of_a_killed_rank_passes_on),
         cmocka_unit_test(the_last_to_leave_removes_the_file_and_nobody_holds_a_descriptor),

@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/options.h"
 
-enum { NS_PER_MS = 1000000, COST_FACTOR = 300, BACKGROUND_FACTOR = 8 };
+enum { NS_PER_MS = 1000000, BACKGROUND_FACTOR = 8 };
 
 static const mt_component *component_of(const mt_node_reader *reader)
 {
@@ -219,7 +220,7 @@ void mt_series_release(mt_node_source *source)
 int64_t mt_series_auto_interval_ns(int64_t cost_ns)
 {
     int64_t interval_ns = NS_PER_MS;
-    while (interval_ns / COST_FACTOR < cost_ns)
+    while (interval_ns / MT_INTERVAL_PER_COST < cost_ns)
         interval_ns *= 2;
     return interval_ns;
 }
