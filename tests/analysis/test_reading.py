@@ -198,8 +198,7 @@ def start_stuck(job):
         if (job.directory / "stuck").exists() and "MPI_Recv" in job.mpitally(
                 "query", job.trace, "pending", status=None).stdout:
             return process
-    process.terminate()
-    raise AssertionError(job.finish(process, None))
+    raise AssertionError(job.stop(process))
 
 
 def test_running_job_is_left_alone_and_not_taken_for_final(job):

@@ -30,8 +30,7 @@ def hung(job, ranks, case, *mpirun_options):
     try:
         yield running
     finally:
-        running.terminate()
-        job.finish(running, status=None)
+        job.stop(running)
 
 
 def await_screen(job, *lines):

@@ -55,8 +55,7 @@ def test_mpirun_is_terminated(job, mode):
         assert [row["ending"] for row in job.query("ranks")] == ["running"] * 2
         time.sleep(1)
     finally:
-        process.terminate()
-        job.finish(process, None)
+        job.stop(process)
     victim.wait_until(lambda: all(row["ending"] != "running" for row in job.query("ranks")))
     check_remains(job, ["unknown"] * 2)
     # The time in the call is known although the rank never returned from it.

@@ -128,8 +128,7 @@ def test_the_helper_holds_nothing_of_the_job_and_cleans_up_after_a_kill(job):
         for rank in Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text().split():
             os.kill(int(rank), signal.SIGKILL)
     finally:
-        running.terminate()
-        job.finish(running, status=None)
+        job.stop(running)
     wait_until(lambda: not is_alive(helper.name))
     assert not board.exists()
 

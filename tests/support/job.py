@@ -48,15 +48,22 @@ class Job:
         try:
             stdout, stderr = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
-            process.terminate()  # mpirun passes this on to its ranks
-            try:
-                process.communicate(timeout=10)
-            finally:
-                process.kill()
+            Job.stop(process)
             raise
         assert status in (None, process.returncode), (
             f"{process.args} exited with {process.returncode}\n{stdout}\n{stderr}")
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    @staticmethod
+    def stop(process):
+        """End a started command, and return what it printed. mpirun passes the signal on to its
+        ranks; Open MPI's can then hang itself if one of them was in MPI_Finalize."""
+        process.terminate()
+        try:
+            return process.communicate(timeout=10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            return process.communicate(timeout=10)
 
     def run(self, *command, status=0, timeout=120, env=None):
         return self.finish(self.start(*command, env=env), status, timeout)
