@@ -16,9 +16,10 @@ from pathlib import Path
 SOURCE = "bench/papi_calls.c"
 HARDWARE = ["PAPI_TOT_CYC", "PAPI_TOT_INS"]
 SOFTWARE = ["perf::TASK-CLOCK", "perf::PAGE-FAULTS"]
-# The mode of papi_calls, its title, the calls of a round, and the highest ratio allowed.
-HOST_CASES = [("read", "PAPI_read", 50000, 1), ("start_stop", "PAPI_start + PAPI_stop", 5000, 1),
-              ("region", "PAPI_hl region pair", 20000, 0.65)]
+# The mode of papi_calls, its title, the calls of a round, and the highest ratio allowed. Many
+# short rounds resolve a ratio to about 0.2%, where a few long ones see the machine drift.
+HOST_CASES = [("read", "PAPI_read", 2000, 1), ("start_stop", "PAPI_start + PAPI_stop", 500, 1),
+              ("region", "PAPI_hl region pair", 1000, 0.65)]
 
 
 def show(title, ours, debian, target=None):
@@ -27,7 +28,7 @@ def show(title, ours, debian, target=None):
     is_met = target is None or ratio <= target
     verdict = "" if target is None else f"{target:7.2f}  {'met' if is_met else 'MISSED'}"
     print(f"{title:36}{statistics.median(ours):9.0f}{statistics.median(debian):9.0f}"
-          f"{ratio:7.2f}{verdict}")
+          f"{ratio:7.3f}{verdict}")
     return is_met
 
 
@@ -70,7 +71,7 @@ def in_guest(directory):
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--rounds", type=int, default=601)
     parser.add_argument("--no-guest", action="store_true")
     options = parser.parse_args()
     # The modules of tests/support read this when they are imported.

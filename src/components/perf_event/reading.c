@@ -1,6 +1,7 @@
 /* Switching a group on and off, reading it, and scaling what ran only part of the time. */
 #include "components/perf_event/group.h"
 
+#include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -28,6 +29,23 @@ mt_status mt_perf_enable(void *opened, bool on)
  */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+/* Unlike read, this is no cancellation point. */
+ALWAYS_INLINE ssize_t read_directly(int descriptor, void *data, ssize_t size)
+{
+#ifdef __x86_64__
+    ssize_t result = SYS_read;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"((long)descriptor), "S"(data), "d"(size)
+                     : "rcx", "r11", "memory");
+    if (result < 0)
+        errno = (int)-result;
+    return result;
+#else
+    return syscall(SYS_read, descriptor, data, size);
+#endif
+}
+
 ALWAYS_INLINE mt_status refresh(mt_perf_group *group)
 {
     if (group->is_fresh)
@@ -38,7 +56,7 @@ ALWAYS_INLINE mt_status refresh(mt_perf_group *group)
             uint64_t size, enabled_ns, running_ns, counts[MT_PERF_TEAM_SIZE];
         } data;
         ssize_t size = (ssize_t)((3 + team->size) * sizeof(uint64_t));
-        ssize_t got = syscall(SYS_read, team->leader, &data, size); /* no cancellation point */
+        ssize_t got = read_directly(team->leader, &data, size);
         if (got != size)
             return got < 0 ? mt_fail(MT_ERR_SYSTEM, "cannot read the counters: %m")
                            : mt_fail(MT_ERR_SYSTEM, "the kernel has taken the counters away");
