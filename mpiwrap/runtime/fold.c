@@ -5,7 +5,7 @@
 
 #include "runtime/spool.h"
 #include "runtime/state.h"
-#include "trace/spool/totals.h"
+#include "trace/spool/adding.h"
 
 enum { FIRST_AREA_BYTES = 32 << 10 };
 
@@ -56,11 +56,14 @@ static mt_status save(void)
 
 void mt_fold_block(const mt_slot *slot)
 {
-    mt_bounds bounds = {mt_header->world_size, MT_MAX_THREADS, MT_MAX_EVENTS, MT_MAX_REGIONS};
-    mt_cursor cursor;
+    mt_id_bounds bounds = {mt_header->world_size, MT_MAX_THREADS, MT_MAX_EVENTS, MT_MAX_REGIONS};
+    mt_cursor cursor = {0};
+    mt_record record = {0};
     mt_totals_set_window(&totals, mt_header);
-    for (mt_cursor_start(&cursor, &slot->block, slot->used, &bounds); mt_cursor_next(&cursor);)
-        mt_totals_add(&totals, &cursor.record);
+    mt_cursor_start(&cursor, &slot->block, slot->used, &bounds);
+    for (mt_record_type type;
+         mt_cursor_peek(&cursor, &type) && mt_cursor_take(&cursor, type, &record);)
+        mt_totals_add(&totals, &record);
     mt_totals_at(&totals, MT_TALLY_SLOT, (int32_t)slot->block.slot, 0)->slot.block =
         slot->block.number;
     totals.incomplete |= cursor.broken;

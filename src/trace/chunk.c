@@ -5,6 +5,9 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+#include "trace/rank.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "traces are little-endian, and so must the machine be"
@@ -15,12 +18,7 @@ enum { BLOCK = 64 };
 
 #define INLINE static inline __attribute__((always_inline))
 
-INLINE uint64_t load(const char *field, size_t width)
-{
-    uint64_t value = 0;
-    memcpy(&value, field, width);
-    return value;
-}
+typedef uint8_t row_piece __attribute__((vector_size(16)));
 
 size_t mt_chunk_deflate(const void *bytes, size_t size, void *deflated)
 {
@@ -47,47 +45,94 @@ static void find_varying(mt_chunk *chunk)
     }
 }
 
-INLINE void gather_block(uint8_t *restrict plane, size_t length, const char *field, size_t row_size,
-                         size_t width)
+/* A stretch of the row, with 0 for each byte that is the same in all rows. */
+typedef struct {
+    size_t first, end;
+    row_piece changes;
+} row_survey;
+
+static bool may_change(row_survey *survey, const uint8_t *rows, size_t row_size, size_t byte)
 {
-    uint64_t first = load(field, width), changed = 0;
+    if (row_size < sizeof(row_piece))
+        return true;
+    if (byte < survey->first || byte >= survey->end) {
+        size_t offset = MIN(byte, row_size - sizeof(row_piece));
+        row_piece first, changes = {0};
+        memcpy(&first, rows + offset, sizeof first);
 #pragma GCC unroll 8
-    for (size_t i = 0; i < BLOCK; i++)
-        changed |= load(field + i * row_size, width) ^ first;
-    for (size_t byte = 0; byte < width; byte++, plane += length, changed >>= 8) {
-        if ((changed & 0xff) == 0) {
-            memset(plane, field[byte], BLOCK);
-            continue;
+        for (size_t i = 0; i < MT_APPEND_ROWS; i++) {
+            row_piece piece;
+            memcpy(&piece, rows + offset + i * row_size, sizeof piece);
+            changes |= piece ^ first;
         }
-#pragma GCC unroll 8
-        for (size_t i = 0; i < BLOCK; i++)
-            plane[i] = field[i * row_size + byte];
+        *survey = (row_survey){offset, offset + sizeof changes, changes};
+    }
+    return survey->changes[byte - survey->first];
+}
+
+/* Volatile, or GCC joins the bytes into words at three times the cost. */
+INLINE void gather_bytes(uint8_t *restrict plane, const uint8_t *restrict field, size_t row_size)
+{
+#pragma GCC unroll 16
+    for (size_t i = 0; i < MT_APPEND_ROWS; i++)
+        ((volatile uint8_t *)plane)[i] = field[i * row_size];
+}
+
+/* The sizes of the longest tables' rows are given as constants, which saves a third. */
+static void gather_plane(uint8_t *plane, const uint8_t *field, size_t row_size)
+{
+    if (row_size == sizeof(mt_call_row))
+        gather_bytes(plane, field, sizeof(mt_call_row));
+    else if (row_size == sizeof(mt_op_row))
+        gather_bytes(plane, field, sizeof(mt_op_row));
+    else
+        gather_bytes(plane, field, row_size);
+}
+
+/* Writes out the rows that a constant plane has so far. */
+static void let_vary(mt_chunk *chunk, size_t byte, size_t rows)
+{
+    uint8_t *plane = chunk->planes + byte * chunk->length;
+    if (!(chunk->varying >> byte & 1))
+        memset(plane, *plane, rows);
+    chunk->varying |= 1U << byte;
+}
+
+void mt_chunks_gather(mt_chunk *chunks, const mt_schema *schema, const void *rows, size_t first)
+{
+    row_survey survey = {0};
+    for (mt_chunk *chunk = chunks; chunk < chunks + schema->column_count; chunk++) {
+        if (first == 0)
+            chunk->varying = 0;
+        for (size_t byte = 0, at = chunk->column->offset; byte < chunk->width; byte++, at++) {
+            uint8_t *plane = chunk->planes + byte * chunk->length;
+            const uint8_t *field = (const uint8_t *)rows + at;
+            bool changes = may_change(&survey, rows, schema->row_size, at);
+            if (first == 0)
+                *plane = *field;
+            if (changes || *field != *plane)
+                let_vary(chunk, byte, first);
+            if (changes)
+                gather_plane(plane + first, field, schema->row_size);
+            else if (chunk->varying >> byte & 1)
+                memset(plane + first, *field, MT_APPEND_ROWS);
+        }
     }
 }
 
-/* Block by block, so that the rows are in the nearest cache for all their columns. */
-void mt_chunks_gather(mt_chunk *chunks, const mt_schema *schema, const void *rows, size_t count)
+void mt_chunk_cut(mt_chunk *chunk, size_t length)
 {
-    size_t row_size = schema->row_size, done = 0;
-    const char *row = rows;
-    for (; done + BLOCK <= count; done += BLOCK)
-        for (mt_chunk *chunk = chunks; chunk < chunks + schema->column_count; chunk++) {
-            const char *field = row + done * row_size + chunk->column->offset;
-            if (chunk->width == 8)
-                gather_block(chunk->planes + done, chunk->length, field, row_size, 8);
-            else if (chunk->width == 4)
-                gather_block(chunk->planes + done, chunk->length, field, row_size, 4);
-            else
-                gather_block(chunk->planes + done, chunk->length, field, row_size, chunk->width);
-        }
-    for (mt_chunk *chunk = chunks; chunk < chunks + schema->column_count; chunk++) {
-        for (size_t i = done; i < count; i++)
-            mt_chunk_set(chunk, i, row + i * row_size);
-        for (size_t byte = 0; byte < chunk->width; byte++) {
-            uint8_t *plane = chunk->planes + byte * chunk->length;
-            memset(plane + count, plane[count - 1], chunk->length - count);
-        }
-        find_varying(chunk);
+    for (size_t byte = 1; byte < chunk->width; byte++)
+        memmove(chunk->planes + byte * length, chunk->planes + byte * chunk->length, length);
+    chunk->length = length;
+}
+
+void mt_chunk_pad(mt_chunk *chunk, size_t count)
+{
+    for (size_t byte = 0; byte < chunk->width; byte++) {
+        uint8_t *plane = chunk->planes + byte * chunk->length;
+        size_t filled = chunk->varying >> byte & 1 ? count : 1;
+        memset(plane + filled, plane[filled - 1], chunk->length - filled);
     }
 }
 
@@ -159,13 +204,15 @@ mt_bounds mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, vo
 bool mt_chunk_set(mt_chunk *chunk, size_t index, const void *row)
 {
     const uint8_t *field = (const uint8_t *)row + chunk->column->offset;
-    unsigned changed = 0;
+    bool changed = false;
     for (size_t byte = 0; byte < chunk->width; byte++) {
-        uint8_t *stored = &chunk->planes[byte * chunk->length + index];
-        changed |= (*stored != field[byte]) << byte;
-        *stored = field[byte];
+        uint8_t *plane = chunk->planes + byte * chunk->length;
+        if (plane[chunk->varying >> byte & 1 ? index : 0] == field[byte])
+            continue;
+        let_vary(chunk, byte, chunk->length);
+        plane[index] = field[byte];
+        changed = true;
     }
-    chunk->varying |= changed;
     return changed;
 }
 

@@ -12,7 +12,8 @@ typedef struct {
     size_t width;  /* of a value */
     size_t length; /* in rows, the same for all chunks of the column */
     uint8_t *planes;
-    unsigned varying; /* a bit for each plane whose bytes are not all equal */
+    unsigned
+        varying; /* a bit for each plane whose bytes may differ; others need only their first */
 } mt_chunk;
 
 /* Room for the deflated form of so many bytes, whoever made it. */
@@ -21,8 +22,15 @@ typedef struct {
 /* A zlib stream in `deflated`, and its size. */
 size_t mt_chunk_deflate(const void *bytes, size_t size, void *deflated);
 
-/* Shuffles `count` rows into a chunk for each of their columns. The last row fills the rest. */
-void mt_chunks_gather(mt_chunk *chunks, const mt_schema *schema, const void *rows, size_t count);
+/* Shuffles MT_APPEND_ROWS rows into a chunk for each of their columns, from row `first` on. Go
+ * through a chunk in order. */
+void mt_chunks_gather(mt_chunk *chunks, const mt_schema *schema, const void *rows, size_t first);
+
+/* Makes a chunk shorter. */
+void mt_chunk_cut(mt_chunk *chunk, size_t length);
+
+/* Writes out all planes, with row count - 1 repeated up to their end. */
+void mt_chunk_pad(mt_chunk *chunk, size_t count);
 
 /* Copies `count` values from row `first` on into rows, and gives the least and the greatest. */
 mt_bounds mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *rows,

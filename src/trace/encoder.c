@@ -25,15 +25,16 @@ mt_encoder *mt_encoder_new(const mt_schema *schema)
     return encoder;
 }
 
-mt_deflated mt_encoder_deflate(mt_encoder *encoder, size_t column)
+mt_deflated mt_encoder_deflate(mt_encoder *encoder, size_t column, size_t rows)
 {
-    const mt_chunk *chunk = &encoder->chunks[column];
+    mt_chunk *chunk = &encoder->chunks[column];
     mt_constant_chunk *constant = &encoder->constants[column];
     uint64_t value = 0;
     for (size_t byte = 0; byte < chunk->width; byte++)
         value = value << 8 | chunk->planes[byte * chunk->length];
     if (!chunk->varying && constant->size > 0 && constant->value == value)
         return (mt_deflated){constant->deflated, constant->size};
+    mt_chunk_pad(chunk, rows);
     size_t size = mt_chunk_deflate(chunk->planes, chunk->width * chunk->length, encoder->deflated);
     if (!chunk->varying && size <= sizeof constant->deflated) {
         memcpy(constant->deflated, encoder->deflated, size);
@@ -51,9 +52,11 @@ mt_status mt_chunk_encode(const mt_schema *schema, const void *rows, void **byte
     *size = 0;
     if (!encoder)
         return mt_fail_memory();
-    mt_chunks_gather(encoder->chunks, schema, rows, MT_CHUNK_ROWS);
+    for (size_t first = 0; first < MT_CHUNK_ROWS; first += MT_APPEND_ROWS)
+        mt_chunks_gather(encoder->chunks, schema, (const char *)rows + first * schema->row_size,
+                         first);
     for (size_t c = 0; c < schema->column_count; c++) {
-        mt_deflated deflated = mt_encoder_deflate(encoder, c);
+        mt_deflated deflated = mt_encoder_deflate(encoder, c, MT_CHUNK_ROWS);
         uint32_t length = deflated.size;
         char *grown = realloc(*bytes, *size + sizeof length + length);
         if (!grown) {

@@ -25,8 +25,8 @@ typedef struct {
 /* For chunks of MT_CHUNK_ROWS. End it with free(). NULL if memory is short. */
 mt_encoder *mt_encoder_new(const mt_schema *schema);
 
-/* A column's planes, deflated. The bytes last until the next call. */
-mt_deflated mt_encoder_deflate(mt_encoder *encoder, size_t column);
+/* A column's planes, of which `rows` are filled, deflated. The bytes last until the next call. */
+mt_deflated mt_encoder_deflate(mt_encoder *encoder, size_t column, size_t rows);
 
 /* Finds the columns in what mt_chunk_encode made. */
 bool mt_encoded_split(const mt_schema *schema, const void *bytes, size_t size,

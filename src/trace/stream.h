@@ -5,7 +5,10 @@
 
 #include "trace/file.h"
 
-enum { MT_CHUNK_ROWS = 16384 };
+enum {
+    MT_CHUNK_ROWS = 16384,
+    MT_APPEND_ROWS = 256, /* a writer takes multiples of this fastest */
+};
 
 typedef struct mt_writer mt_writer;
 typedef struct mt_reader mt_reader;

@@ -10,13 +10,13 @@ struct mt_writer {
     mt_encoder *encoder; /* its chunks hold the datasets */
     bool has_datasets;
     int64_t stored; /* rows in the file */
-    size_t held;    /* rows in `rows` */
+    size_t held;    /* rows after those: in the encoder, and the last few in `rows` */
     char rows[];
 };
 
 mt_status mt_writer_open(mt_file *file, const mt_schema *schema, mt_writer **writer)
 {
-    mt_writer *made = malloc(sizeof *made + MT_CHUNK_ROWS * schema->row_size);
+    mt_writer *made = malloc(sizeof *made + MT_APPEND_ROWS * schema->row_size);
     mt_encoder *encoder = made ? mt_encoder_new(schema) : NULL;
     if (!encoder) {
         free(made);
@@ -49,7 +49,7 @@ static mt_status create_datasets(mt_writer *writer, hsize_t length)
     for (size_t c = 0; c < schema->column_count; c++) {
         mt_chunk *chunk = &writer->encoder->chunks[c];
         const mt_column *column = chunk->column;
-        chunk->length = length;
+        mt_chunk_cut(chunk, length);
         chunk->dataset = H5Dcreate2(group, column->name, mt_store_number_type(column->type), space,
                                     H5P_DEFAULT, creation, access);
         if (chunk->dataset < 0 ||
@@ -85,14 +85,28 @@ static mt_status store(mt_writer *writer, size_t column, hsize_t first_row, mt_d
     return MT_OK;
 }
 
+static char *staged_row(mt_writer *writer, size_t index)
+{
+    return writer->rows + index % MT_APPEND_ROWS * writer->schema->row_size;
+}
+
+static void gather_last_rows(mt_writer *writer)
+{
+    size_t end = writer->held;
+    for (; end % MT_APPEND_ROWS; end++)
+        memcpy(staged_row(writer, end), staged_row(writer, end - 1), writer->schema->row_size);
+    if (end > writer->held)
+        mt_chunks_gather(writer->encoder->chunks, writer->schema, writer->rows,
+                         end - MT_APPEND_ROWS);
+}
+
 static mt_status flush(mt_writer *writer)
 {
+    gather_last_rows(writer);
     MT_TRY(extend(writer, writer->held));
-    if (writer->held == 0)
-        return MT_OK;
-    mt_chunks_gather(writer->encoder->chunks, writer->schema, writer->rows, writer->held);
-    for (size_t c = 0; c < writer->schema->column_count; c++)
-        MT_TRY(store(writer, c, writer->stored, mt_encoder_deflate(writer->encoder, c)));
+    for (size_t c = 0; writer->held > 0 && c < writer->schema->column_count; c++)
+        MT_TRY(
+            store(writer, c, writer->stored, mt_encoder_deflate(writer->encoder, c, writer->held)));
     writer->stored += writer->held;
     writer->held = 0;
     return MT_OK;
@@ -121,9 +135,15 @@ mt_status mt_writer_append(mt_writer *writer, const void *rows, size_t count)
     while (count > 0) {
         if (writer->held == MT_CHUNK_ROWS)
             MT_TRY(flush(writer));
-        size_t room = MT_CHUNK_ROWS - writer->held, taken = count < room ? count : room;
-        memcpy(writer->rows + writer->held * row_size, rows, taken * row_size);
+        size_t room = MT_APPEND_ROWS - writer->held % MT_APPEND_ROWS;
+        size_t taken = count < room ? count : room;
+        if (taken < MT_APPEND_ROWS)
+            memcpy(staged_row(writer, writer->held), rows, taken * row_size);
         writer->held += taken;
+        if (taken == room)
+            mt_chunks_gather(writer->encoder->chunks, writer->schema,
+                             taken < MT_APPEND_ROWS ? writer->rows : rows,
+                             writer->held - MT_APPEND_ROWS);
         rows = (const char *)rows + taken * row_size;
         count -= taken;
     }
@@ -136,24 +156,36 @@ int64_t mt_writer_rows(const mt_writer *writer)
 }
 
 /* All the indices lie in one stored chunk. */
-static mt_status rewrite(mt_writer *writer, const int64_t *indices, const char *rows, size_t count)
+static mt_status rewrite(mt_writer *writer, mt_encoder *spare, const int64_t *indices,
+                         const char *rows, size_t count)
 {
     int64_t first_row = indices[0] - indices[0] % MT_CHUNK_ROWS;
     for (size_t c = 0; c < writer->schema->column_count; c++) {
-        mt_chunk *chunk = &writer->encoder->chunks[c];
+        mt_chunk *chunk = &spare->chunks[c];
+        chunk->dataset = writer->encoder->chunks[c].dataset;
         MT_TRY(mt_chunk_load(chunk, writer->file, writer->schema, first_row));
         bool changed = false;
         for (size_t i = 0; i < count; i++)
             changed |=
                 mt_chunk_set(chunk, indices[i] - first_row, rows + i * writer->schema->row_size);
         if (changed)
-            MT_TRY(store(writer, c, first_row, mt_encoder_deflate(writer->encoder, c)));
+            MT_TRY(store(writer, c, first_row, mt_encoder_deflate(spare, c, MT_CHUNK_ROWS)));
     }
     return MT_OK;
 }
 
-mt_status mt_writer_replace(mt_writer *writer, const int64_t *indices, const void *rows,
-                            size_t count)
+static void replace_held(mt_writer *writer, size_t index, const void *row)
+{
+    if (index / MT_APPEND_ROWS == writer->held / MT_APPEND_ROWS) {
+        memcpy(staged_row(writer, index), row, writer->schema->row_size);
+        return;
+    }
+    for (size_t c = 0; c < writer->schema->column_count; c++)
+        mt_chunk_set(&writer->encoder->chunks[c], index, row);
+}
+
+static mt_status replace(mt_writer *writer, mt_encoder *spare, const int64_t *indices,
+                         const void *rows, size_t count)
 {
     size_t row_size = writer->schema->row_size;
     for (size_t i = 0, next; i < count; i = next) {
@@ -163,15 +195,24 @@ mt_status mt_writer_replace(mt_writer *writer, const int64_t *indices, const voi
             return mt_fail(MT_ERR_INVALID, "cannot write %s: %s has no row %lld to replace",
                            writer->file->path, writer->schema->name, (long long)indices[i]);
         if (indices[i] >= writer->stored) {
-            memcpy(writer->rows + (indices[i] - writer->stored) * row_size, row, row_size);
+            replace_held(writer, (size_t)(indices[i] - writer->stored), row);
             continue;
         }
         while (next < count && indices[next] >= indices[i] &&
                indices[next] / MT_CHUNK_ROWS == indices[i] / MT_CHUNK_ROWS)
             next++;
-        MT_TRY(rewrite(writer, indices + i, row, next - i));
+        MT_TRY(rewrite(writer, spare, indices + i, row, next - i));
     }
     return MT_OK;
+}
+
+mt_status mt_writer_replace(mt_writer *writer, const int64_t *indices, const void *rows,
+                            size_t count)
+{
+    mt_encoder *spare = mt_encoder_new(writer->schema);
+    mt_status status = spare ? replace(writer, spare, indices, rows, count) : mt_fail_memory();
+    free(spare);
+    return status;
 }
 
 mt_status mt_writers_finish(mt_file *file)

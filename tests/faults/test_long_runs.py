@@ -3,6 +3,7 @@
 import h5py
 import pytest
 
+from support import build
 from support import victim
 
 
@@ -51,3 +52,17 @@ def test_the_timeline_stops_at_the_size_and_totals_go_on(job):
         assert 10000 < len(starts) < 200000
         assert starts.max() < trace.attrs["timeline_end_ns"] < trace.attrs["end_ns"]
     assert "timeline" in job.mpitally("report", job.trace).stdout
+
+
+@pytest.mark.sanitize
+def test_a_request_ends_long_after_its_row_was_written(job):
+    stretch = 150000
+    job.record(1, build.program("faults/old_requests.c"), stretch)
+    with h5py.File(job.trace / "rank-000000.h5") as trace:
+        rows = [i * (stretch + 1) for i in range(3)]
+        found = [list(trace[f"operations/{column}"][rows])
+                 for column in ("call", "end_call", "bytes_received", "peer")]
+    first_send = 1 + 4 * (stretch + 1)
+    assert found == [[1 + row for row in rows], [first_send + 5, first_send + 3, first_send + 1],
+                     [1, 2, 3], [0, 0, 0]]
+    assert [(row["bytes"], row["tag"]) for row in job.query("messages")] == [(1, 0), (2, 1), (3, 2)]

@@ -157,8 +157,9 @@ static void chosen_columns_are_read_from_any_row(void **state)
 static void replaced_rows_change_and_their_neighbours_do_not(void **state)
 {
     (void)state;
-    enum { LENGTH = 3 * MT_CHUNK_ROWS + 9 };
-    const int64_t indices[] = {0, 5, MT_CHUNK_ROWS - 1, 2 * MT_CHUNK_ROWS, LENGTH - 1};
+    enum { LENGTH = 3 * MT_CHUNK_ROWS + 1009 };
+    const int64_t indices[] = {
+        0, 5, MT_CHUNK_ROWS - 1, 2 * MT_CHUNK_ROWS, LENGTH - 1009, LENGTH - 300, LENGTH - 1};
     row rows[MT_COUNT(indices)];
     for (size_t i = 0; i < MT_COUNT(indices); i++)
         rows[i] = row_at(1000000 + i);

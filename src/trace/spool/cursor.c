@@ -8,51 +8,24 @@ static bool is_below(int32_t id, int32_t bound)
 }
 
 void mt_cursor_start(mt_cursor *cursor, const mt_block_head *block, size_t words,
-                     const mt_bounds *bounds)
+                     const mt_id_bounds *bounds)
 {
     cursor->next = (const uint64_t *)(block + 1);
     cursor->bounds = bounds;
     cursor->broken = !is_below(block->thread, bounds->threads) || block->site >= MT_MAX_SITES;
     cursor->end = cursor->next + (cursor->broken ? 0 : words);
-    cursor->record.thread = block->thread;
-    cursor->record.site = (uint32_t)block->site;
+    cursor->thread = block->thread;
+    cursor->site = (uint32_t)block->site;
 }
 
-/* Each decoder returns the record's words, or 0. */
-static size_t decode_call(const uint64_t *words, size_t available, mt_record *record)
+size_t mt_cursor_decode_rare(mt_cursor *cursor, const uint64_t *words, size_t available)
 {
-    bool is_run = record->type == MT_RECORD_POLLS;
-    size_t count = is_run ? MT_POLLS_WORDS : MT_CALL_WORDS;
-    if (available < count)
-        return 0;
-    record->site = mt_call_site(words);
-    record->start = words[0] >> 8;
-    record->ticks = words[1] >> MT_DURATION_SHIFT;
-    record->end = record->start + record->ticks;
-    record->polls = is_run ? words[2] : 0;
-    if (is_run && words[3] > record->end)
-        record->end = words[3];
-    return is_run && (record->polls - 1) >> 56 ? 0 : count;
-}
-
-bool mt_cursor_decode_op(const uint64_t *words, size_t available, int32_t ranks, mt_op *op)
-{
-    size_t count = mt_op_words(words[0]);
-    if (count < 3 || count > MT_OP_MAX_WORDS || count > available)
-        return false;
-    *op = mt_op_decode(words);
-    if (op->peer < MT_PEER_FOREIGN || op->peer >= ranks)
-        op->peer = MT_PEER_NONE;
-    return op->kind < MT_OP_KIND_COUNT;
-}
-
-/* Rare, and kept out of the way of the others. */
-__attribute__((noinline)) static size_t decode_readings(const uint64_t *words, size_t available,
-                                                        const mt_bounds *bounds, mt_record *record)
-{
-    bool has_span = record->type >= MT_RECORD_SITE_COUNTS;
+    const mt_id_bounds *bounds = cursor->bounds;
+    mt_rare_record *record = &cursor->rare;
+    mt_record_type type = mt_record_type_of(words[0]);
+    bool has_span = type >= MT_RECORD_SITE_COUNTS;
     size_t fixed = (sizeof record->head + (has_span ? sizeof record->span : 0)) / 8;
-    if (available < fixed)
+    if (type < MT_RECORD_THREAD || type > MT_RECORD_VISIT || available < fixed)
         return 0;
     memcpy(&record->head, words, sizeof record->head);
     if (has_span)
@@ -65,44 +38,13 @@ __attribute__((noinline)) static size_t decode_readings(const uint64_t *words, s
         if (!is_below(record->readings[i].event, bounds->events))
             return 0;
 
-    bool of_node = record->type == MT_RECORD_SAMPLE && record->head.thread == MT_WHOLE_NODE;
-    int32_t owners = record->type == MT_RECORD_VISIT ? bounds->regions : MT_MAX_SITES;
+    bool of_node = type == MT_RECORD_SAMPLE && record->head.thread == MT_WHOLE_NODE;
+    int32_t owners = type == MT_RECORD_VISIT ? bounds->regions : MT_MAX_SITES;
     if ((!of_node && !is_below(record->head.thread, bounds->threads)) ||
         (has_span && !is_below(record->span.owner, owners)) ||
         record->head.boundary > MT_BOUNDARY_EXIT)
         return 0;
-    if (record->type == MT_RECORD_THREAD)
-        record->thread = record->head.thread;
-    return count;
-}
-
-__attribute__((flatten)) bool mt_cursor_next(mt_cursor *cursor)
-{
-    const uint64_t *words = cursor->next;
-    size_t available = (size_t)(cursor->end - words), count = 0;
-    if (!available)
-        return false;
-    mt_record *record = &cursor->record;
-    record->type = mt_record_type_of(words[0]);
-    switch (record->type) {
-    case MT_RECORD_CALL:
-    case MT_RECORD_POLLS:
-        count = decode_call(words, available, record);
-        break;
-    case MT_RECORD_DONE:
-    case MT_RECORD_POST:
-    case MT_RECORD_COMPLETE:
-        if (mt_cursor_decode_op(words, available, cursor->bounds->ranks, &record->op))
-            count = mt_op_words(words[0]);
-        break;
-    case MT_RECORD_THREAD:
-    case MT_RECORD_SAMPLE:
-    case MT_RECORD_SITE_COUNTS:
-    case MT_RECORD_VISIT:
-        count = decode_readings(words, available, cursor->bounds, record);
-        break;
-    }
-    cursor->broken = !count;
-    cursor->next = count ? words + count : cursor->end;
+    if (type == MT_RECORD_THREAD)
+        cursor->thread = record->head.thread;
     return count;
 }

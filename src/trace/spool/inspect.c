@@ -2,12 +2,21 @@
 #include "trace/spool/pack.h"
 #include "trace/spool/walk.h"
 
+static mt_status add_up(mt_spool *spool)
+{
+    mt_walk walk;
+    mt_status status = mt_walk_start(&walk, spool);
+    for (mt_record_type type; status == MT_OK && mt_walk_peek(&walk, &type);)
+        mt_walk_take(&walk, type, &(mt_record){0});
+    return mt_walk_end(&walk, status);
+}
+
 mt_status mt_spool_profile(const char *spool_path, mt_profile *profile)
 {
     mt_spool spool;
     mt_status status = mt_spool_open(&spool, spool_path);
     if (status == MT_OK)
-        status = mt_spool_walk(&spool, NULL, NULL);
+        status = add_up(&spool);
     if (status == MT_OK)
         status = mt_spool_summarize(&spool);
     *profile = (mt_profile){0};

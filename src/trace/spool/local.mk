@@ -6,7 +6,7 @@ libprofile_la_SOURCES = src/trace/profile.c src/trace/rank.h
 noinst_LTLIBRARIES += libspool_format.la
 libspool_format_la_SOURCES = src/trace/spool/cursor.c src/trace/spool/cursor.h \
 	src/trace/spool/format.c src/trace/spool/format.h src/trace/spool/record.h \
-	src/trace/spool/totals.c src/trace/spool/totals.h
+	src/trace/spool/totals.c src/trace/spool/totals.h src/trace/spool/adding.h
 
 noinst_LTLIBRARIES += libspool.la
 libspool_la_SOURCES = src/trace/spool/definitions.c src/trace/spool/header.c \
@@ -14,6 +14,8 @@ libspool_la_SOURCES = src/trace/spool/definitions.c src/trace/spool/header.c \
 	src/trace/spool/pack.c src/trace/spool/pack.h src/trace/spool/pending.c \
 	src/trace/spool/reader.c src/trace/spool/reader.h src/trace/spool/summary.c \
 	src/trace/spool/walk.c src/trace/spool/walk.h
+# Vectors made of a record's fields only stall the processor.
+libspool_la_CFLAGS = $(AM_CFLAGS) -fno-tree-slp-vectorize
 libspool_la_LIBADD = libspool_format.la
 
 pkglibexec_PROGRAMS += mpitally-pack

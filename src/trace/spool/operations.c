@@ -2,8 +2,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { FEW_ROWS = 1 << 10, MOST_HELD = 1 << 18, MOST_LATE = 1 << 18 };
+enum { FEW_ROWS = 2 * MT_APPEND_ROWS + 32, MOST_HELD = 1 << 18, MOST_LATE = 1 << 18 };
+
+typedef struct mt_written_op {
+    uint64_t number; /* one more than the row's index */
+    mt_op_row row;
+} written_op;
 
 static mt_status write_held(mt_operations *operations, size_t count)
 {
@@ -17,22 +23,42 @@ static mt_status write_held(mt_operations *operations, size_t count)
     return MT_OK;
 }
 
+static mt_status write_unfinished(mt_operations *operations, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!(operations->held.rows[i].flags & MT_OP_UNFINISHED))
+            continue;
+        written_op *copy =
+            mt_map_add(&operations->written, (uint64_t)operations->first_held + i + 1);
+        if (!copy)
+            return mt_fail_memory();
+        copy->row = operations->held.rows[i];
+    }
+    return write_held(operations, count);
+}
+
 /* Usually nearly all rows are complete, and few need be held. */
-static mt_status make_room(mt_operations *operations)
+mt_status mt_operations_make_room(mt_operations *operations)
 {
     size_t count = operations->held.count, complete = 0;
-    if (count < FEW_ROWS || count & (count - 1))
-        return MT_OK;
     while (complete < count && !(operations->held.rows[complete].flags & MT_OP_UNFINISHED))
         complete++;
     if (complete >= count / 2)
-        return write_held(operations, complete);
-    return count >= MOST_HELD ? write_held(operations, count / 2) : MT_OK;
+        MT_TRY(write_held(operations, complete / MT_APPEND_ROWS * MT_APPEND_ROWS));
+    else if (count >= MOST_HELD)
+        MT_TRY(write_unfinished(operations, count / 2));
+    count = operations->held.count;
+    size_t limit = MIN(MAX(2 * count, FEW_ROWS), MOST_HELD);
+    if (limit > operations->held.capacity && !mt_array_at(&operations->held, limit - 1))
+        return mt_fail_memory();
+    operations->held.count = count;
+    operations->held_limit = limit;
+    return MT_OK;
 }
 
 static int by_index(const void *a, const void *b)
 {
-    int64_t left = ((const mt_open_op *)a)->index, right = ((const mt_open_op *)b)->index;
+    uint64_t left = ((const written_op *)a)->number, right = ((const written_op *)b)->number;
     return (left > right) - (left < right);
 }
 
@@ -41,11 +67,11 @@ static mt_status write_late(mt_operations *operations)
     size_t count = operations->late.count;
     if (!count)
         return MT_OK;
-    qsort(operations->late.rows, count, sizeof(mt_open_op), by_index);
+    qsort(operations->late.rows, count, sizeof(written_op), by_index);
     int64_t *indices = calloc(count, sizeof *indices);
     mt_op_row *rows = calloc(count, sizeof *rows);
     for (size_t i = 0; indices && rows && i < count; i++) {
-        indices[i] = operations->late.rows[i].index;
+        indices[i] = (int64_t)operations->late.rows[i].number - 1;
         rows[i] = operations->late.rows[i].row;
     }
     mt_status status = indices && rows ? mt_writer_replace(operations->writer, indices, rows, count)
@@ -56,83 +82,55 @@ static mt_status write_late(mt_operations *operations)
     return status;
 }
 
-static inline void end_row(mt_op_row *row, const mt_op *op, int64_t call)
+mt_status mt_operations_keep_older(mt_operations *operations, mt_open_op older)
 {
-    row->end_call = op->flags & (MT_OP_ENDED_UNSEEN | MT_OP_FREED) ? MT_NO_CALL : call;
-    row->flags = (row->flags | op->flags) & ~(MT_OP_UNFINISHED | MT_OP_ENDED_UNSEEN);
-    row->peer = op->peer;
-    row->tag = op->tag;
-    bool unknown = op->flags & MT_OP_FREED && op->kind == MT_OP_RECEIVE;
-    row->bytes_received = unknown || op->flags & MT_OP_CANCELLED ? 0 : op->bytes_received;
-}
-
-static mt_open_op *recent_place(mt_operations *operations, uint64_t request)
-{
-    return &operations->recent[request / ((uint64_t)MT_MAX_SLOTS * MT_MAX_SITES) % MT_RECENT_OPS];
-}
-
-static mt_status keep_open(mt_operations *operations, uint64_t request, const mt_op_row *row)
-{
-    mt_open_op *recent = recent_place(operations, request);
-    if (recent->request) {
-        mt_open_op *older = mt_map_find_or_add(&operations->open, recent->request);
-        if (!older)
-            return mt_fail_memory();
-        *older = *recent;
-    }
-    *recent =
-        (mt_open_op){request, operations->first_held + (int64_t)operations->held.count - 1, *row};
+    mt_open_op *kept = mt_map_find_or_add(&operations->open, older.request);
+    if (!kept)
+        return mt_fail_memory();
+    *kept = older;
     return MT_OK;
 }
 
-static mt_status complete(mt_operations *operations, const mt_op *op, int64_t call)
+static mt_status take_written(mt_operations *operations, int64_t index, mt_op_row **row)
 {
-    mt_open_op *recent = recent_place(operations, op->request);
-    mt_open_op *open =
-        recent->request == op->request ? recent : mt_map_find(&operations->open, op->request);
-    if (!open || !op->request)
+    written_op *copy = mt_map_find(&operations->written, (uint64_t)index + 1);
+    if (!copy)
         return MT_OK;
-    if (open->index >= operations->first_held) {
-        end_row(&operations->held.rows[open->index - operations->first_held], op, call);
-    } else {
-        mt_open_op *late = mt_array_push(&operations->late);
-        if (!late)
-            return mt_fail_memory();
-        *late = *open;
-        end_row(&late->row, op, call);
-    }
+    if (operations->late.count == MOST_LATE)
+        MT_TRY(write_late(operations));
+    written_op *late = mt_array_push(&operations->late);
+    if (!late)
+        return mt_fail_memory();
+    *late = *copy;
+    *row = &late->row;
+    mt_map_remove(&operations->written, copy);
+    return MT_OK;
+}
+
+mt_status mt_operations_close(mt_operations *operations, uint64_t request, mt_op_row **row)
+{
+    mt_open_op *recent = mt_operations_recent(operations, request);
+    mt_open_op *open =
+        recent->request == request ? recent : mt_map_find(&operations->open, request);
+    *row = NULL;
+    if (!open)
+        return MT_OK;
+    int64_t index = open->index;
     if (open == recent)
         recent->request = 0;
     else
         mt_map_remove(&operations->open, open);
-    return operations->late.count < MOST_LATE ? MT_OK : write_late(operations);
+    if (index < operations->first_held)
+        return take_written(operations, index, row);
+    *row = &operations->held.rows[index - operations->first_held];
+    return MT_OK;
 }
 
-mt_status mt_operations_add(mt_operations *operations, mt_record_type type, const mt_op *op,
-                            int64_t call)
+void mt_operations_start(mt_operations *operations, mt_writer *writer)
 {
-    if (op->flags & MT_OP_PAUSED)
-        call = MT_NO_CALL;
-    if (type == MT_RECORD_COMPLETE)
-        return complete(operations, op, call);
-    MT_TRY(make_room(operations));
-    bool has_room = operations->held.count < operations->held.capacity;
-    mt_op_row *row = has_room ? &operations->held.rows[operations->held.count++]
-                              : mt_array_push(&operations->held);
-    if (!row)
-        return mt_fail_memory();
-    *row = (mt_op_row){.call = call,
-                       .end_call = MT_NO_CALL,
-                       .bytes_sent = op->bytes_sent,
-                       .sequence = op->sequence,
-                       .comm = op->comm == MT_COMM_UNLISTED ? MT_COMM_NONE : op->comm,
-                       .peer = op->peer,
-                       .tag = op->tag,
-                       .flags = op->flags | MT_OP_UNFINISHED,
-                       .kind = op->kind};
-    if (type == MT_RECORD_DONE)
-        end_row(row, op, call);
-    return type == MT_RECORD_POST && op->request ? keep_open(operations, op->request, row) : MT_OK;
+    operations->writer = writer;
+    operations->open.row_size = sizeof(mt_open_op);
+    operations->written.row_size = sizeof(written_op);
 }
 
 mt_status mt_operations_finish(mt_operations *operations)
@@ -146,4 +144,5 @@ void mt_operations_free(mt_operations *operations)
     free(operations->held.rows);
     free(operations->late.rows);
     mt_map_free(&operations->open);
+    mt_map_free(&operations->written);
 }

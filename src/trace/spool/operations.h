@@ -7,26 +7,97 @@
 
 typedef struct {
     uint64_t request;
-    int64_t index;
-    mt_op_row row;
+    int64_t index; /* of its row */
 } mt_open_op;
 
 enum { MT_RECENT_OPS = 256 };
 
-/* Start from {.writer, .open.row_size = sizeof(mt_open_op)}. */
 typedef struct {
     mt_writer *writer;
     MT_ARRAY(mt_op_row) held; /* the latest rows, which a completion can still change in memory */
+    size_t held_limit;        /* the count at which to write some */
     int64_t first_held;       /* the index of held.rows[0] */
     mt_open_op recent[MT_RECENT_OPS]; /* open ones by serial number, until a later one moves in */
     mt_map open;                      /* the others */
-    MT_ARRAY(mt_open_op) late;        /* completed after their rows were written */
+    mt_map written;                   /* copies of the rows that were written unfinished */
+    MT_ARRAY(struct mt_written_op) late; /* those that have been completed since */
 } mt_operations;
 
-/* `call` is the row of the latest call of the record's thread. */
-mt_status mt_operations_add(mt_operations *operations, mt_record_type type, const mt_op *op,
-                            int64_t call);
+/* Takes a zeroed one. */
+void mt_operations_start(mt_operations *operations, mt_writer *writer);
 mt_status mt_operations_finish(mt_operations *operations);
 void mt_operations_free(mt_operations *operations);
+
+mt_status mt_operations_make_room(mt_operations *operations);
+mt_status mt_operations_keep_older(mt_operations *operations, mt_open_op older);
+
+/* Closes a request, and gives the row to complete, or NULL if it was not open. */
+mt_status mt_operations_close(mt_operations *operations, uint64_t request, mt_op_row **row);
+
+static inline mt_open_op *mt_operations_recent(mt_operations *operations, uint64_t request)
+{
+    return &operations->recent[request / ((uint64_t)MT_MAX_SLOTS * MT_MAX_SITES) % MT_RECENT_OPS];
+}
+
+static inline void mt_op_row_end(mt_op_row *row, const mt_op *op, int64_t call)
+{
+    row->end_call = op->flags & (MT_OP_ENDED_UNSEEN | MT_OP_FREED) ? MT_NO_CALL : call;
+    row->flags = (row->flags | op->flags) & ~(MT_OP_UNFINISHED | MT_OP_ENDED_UNSEEN);
+    row->peer = op->peer;
+    row->tag = op->tag;
+    bool unknown = op->flags & MT_OP_FREED && op->kind == MT_OP_RECEIVE;
+    row->bytes_received = unknown || op->flags & MT_OP_CANCELLED ? 0 : op->bytes_received;
+}
+
+static inline mt_status mt_operations_complete(mt_operations *operations, const mt_op *op,
+                                               int64_t call)
+{
+    mt_open_op *recent = mt_operations_recent(operations, op->request);
+    if (!op->request)
+        return MT_OK;
+    if (recent->request == op->request && recent->index >= operations->first_held) {
+        recent->request = 0;
+        mt_op_row_end(&operations->held.rows[recent->index - operations->first_held], op, call);
+        return MT_OK;
+    }
+    mt_op_row *row;
+    MT_TRY(mt_operations_close(operations, op->request, &row));
+    if (row)
+        mt_op_row_end(row, op, call);
+    return MT_OK;
+}
+
+/* `call` is the row of the latest call of the record's thread. */
+static inline mt_status mt_operations_add(mt_operations *operations, mt_record_type type,
+                                          const mt_op *op, int64_t call)
+{
+    if (op->flags & MT_OP_PAUSED)
+        call = MT_NO_CALL;
+    if (type == MT_RECORD_COMPLETE)
+        return mt_operations_complete(operations, op, call);
+    if (operations->held.count == operations->held_limit)
+        MT_TRY(mt_operations_make_room(operations));
+    size_t place = operations->held.count++;
+    mt_op_row *row = &operations->held.rows[place];
+    row->call = call;
+    row->end_call = MT_NO_CALL;
+    row->bytes_sent = op->bytes_sent;
+    row->bytes_received = 0;
+    row->sequence = op->sequence;
+    row->comm = op->comm == MT_COMM_UNLISTED ? MT_COMM_NONE : op->comm;
+    row->peer = op->peer;
+    row->tag = op->tag;
+    row->flags = op->flags | MT_OP_UNFINISHED;
+    row->kind = op->kind;
+    if (type == MT_RECORD_DONE)
+        mt_op_row_end(row, op, call);
+    if (type == MT_RECORD_DONE || !op->request)
+        return MT_OK;
+    mt_open_op *recent = mt_operations_recent(operations, op->request);
+    if (recent->request)
+        MT_TRY(mt_operations_keep_older(operations, *recent));
+    *recent = (mt_open_op){op->request, operations->first_held + (int64_t)place};
+    return MT_OK;
+}
 
 #endif

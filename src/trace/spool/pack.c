@@ -8,13 +8,11 @@
 #include "trace/spool/operations.h"
 #include "trace/spool/walk.h"
 
-enum { BATCH_ROWS = 512 };
-
 typedef struct {
     mt_spool spool;
     mt_rank_writer out;
     mt_operations operations;
-    mt_call_row calls[BATCH_ROWS];
+    mt_call_row calls[MT_APPEND_ROWS];
     int64_t call_count;
     int64_t *latest_call; /* by thread: one more than its row */
 } packing;
@@ -27,16 +25,16 @@ static mt_status add_call(packing *state, const mt_record *call)
     int64_t duration_ns = call->polls > 1 ? mt_spool_span_ns(spool, call->ticks) : span_ns;
     if (duration_ns > span_ns)
         duration_ns = span_ns;
-    state->calls[state->call_count++ % BATCH_ROWS] = (mt_call_row){
+    state->calls[(size_t)state->call_count++ % MT_APPEND_ROWS] = (mt_call_row){
         start_ns,    duration_ns, span_ns - duration_ns, (int64_t)call->polls, (int32_t)call->site,
         call->thread};
     state->latest_call[call->thread] = state->call_count;
-    if (state->call_count % BATCH_ROWS)
+    if (state->call_count % MT_APPEND_ROWS)
         return MT_OK;
-    return mt_writer_append(state->out.streams[MT_STREAM_CALLS], state->calls, BATCH_ROWS);
+    return mt_writer_append(state->out.streams[MT_STREAM_CALLS], state->calls, MT_APPEND_ROWS);
 }
 
-__attribute__((noinline)) static mt_status add_sample(packing *state, const mt_record *sample)
+__attribute__((noinline)) static mt_status add_sample(packing *state, const mt_rare_record *sample)
 {
     const mt_record_head *head = &sample->head;
     bool of_node = head->thread == MT_WHOLE_NODE;
@@ -51,7 +49,7 @@ __attribute__((noinline)) static mt_status add_sample(packing *state, const mt_r
     return MT_OK;
 }
 
-__attribute__((noinline)) static mt_status add_visit(packing *state, const mt_record *visit)
+__attribute__((noinline)) static mt_status add_visit(packing *state, const mt_rare_record *visit)
 {
     const mt_spool *spool = &state->spool;
     uint64_t start = (uint64_t)visit->head.time;
@@ -61,25 +59,39 @@ __attribute__((noinline)) static mt_status add_visit(packing *state, const mt_re
     return mt_writer_append(state->out.streams[MT_STREAM_VISITS], &row, 1);
 }
 
-static mt_status add_record(void *context, const mt_record *record)
+static mt_status add_record(packing *state, mt_walk *walk, mt_record_type type)
 {
-    packing *state = context;
-    switch (record->type) {
-    case MT_RECORD_CALL:
-    case MT_RECORD_POLLS:
-        return add_call(state, record);
-    case MT_RECORD_DONE:
-    case MT_RECORD_POST:
-    case MT_RECORD_COMPLETE:
-        return mt_operations_add(&state->operations, record->type, &record->op,
-                                 state->latest_call[record->thread] - 1);
-    case MT_RECORD_SAMPLE:
-        return add_sample(state, record);
-    case MT_RECORD_VISIT:
-        return add_visit(state, record);
-    default:
+    mt_record record = {0};
+    if (!mt_walk_take(walk, type, &record))
         return MT_OK;
+    if (type <= MT_RECORD_POLLS)
+        return add_call(state, &record);
+    if (type <= MT_RECORD_COMPLETE)
+        return mt_operations_add(&state->operations, type, &record.op,
+                                 state->latest_call[record.thread] - 1);
+    if (type == MT_RECORD_SAMPLE)
+        return add_sample(state, record.rare);
+    return type == MT_RECORD_VISIT ? add_visit(state, record.rare) : MT_OK;
+}
+
+/* The common types are given as constants, so that each gets code of its own. */
+__attribute__((flatten, noinline)) static mt_status add_records(packing *state)
+{
+    mt_walk walk;
+    mt_status status = mt_walk_start(&walk, &state->spool);
+    for (mt_record_type type; status == MT_OK && mt_walk_peek(&walk, &type);) {
+        if (type == MT_RECORD_CALL)
+            status = add_record(state, &walk, MT_RECORD_CALL);
+        else if (type == MT_RECORD_POST)
+            status = add_record(state, &walk, MT_RECORD_POST);
+        else if (type == MT_RECORD_COMPLETE)
+            status = add_record(state, &walk, MT_RECORD_COMPLETE);
+        else if (type == MT_RECORD_DONE)
+            status = add_record(state, &walk, MT_RECORD_DONE);
+        else
+            status = add_record(state, &walk, type);
     }
+    return mt_walk_end(&walk, status);
 }
 
 /* A blocking call that never returned has still taken its place in a channel or a collective. */
@@ -105,11 +117,11 @@ static mt_status write_trace(packing *state, const char *trace_path)
     if (!state->latest_call)
         return mt_fail_memory();
     MT_TRY(mt_rank_create(trace_path, &state->out));
-    state->operations.writer = state->out.streams[MT_STREAM_OPERATIONS];
-    mt_status status = mt_spool_walk(&state->spool, add_record, state);
+    mt_operations_start(&state->operations, state->out.streams[MT_STREAM_OPERATIONS]);
+    mt_status status = add_records(state);
     if (status == MT_OK)
         status = mt_writer_append(state->out.streams[MT_STREAM_CALLS], state->calls,
-                                  (size_t)state->call_count % BATCH_ROWS);
+                                  (size_t)state->call_count % MT_APPEND_ROWS);
     if (status == MT_OK)
         status = mt_spool_summarize(&state->spool);
     if (status == MT_OK)
@@ -134,7 +146,6 @@ mt_status mt_spool_pack(const char *spool_path, const char *trace_path)
     packing *state = calloc(1, sizeof *state);
     if (!state)
         return mt_fail_memory();
-    state->operations.open.row_size = sizeof(mt_open_op);
     mt_status status = mt_spool_open(&state->spool, spool_path);
     if (status == MT_OK)
         status = write_trace(state, trace_path);

@@ -238,9 +238,9 @@ static mt_status scan_spool(scan *state)
     settle_lanes(state);
     const mt_profile *profile = &spool->profile;
     spool->bounds =
-        (mt_bounds){spool->header.world_size, (int32_t)profile->threads.count + UNDEFINED_IDS,
-                    (int32_t)profile->events.count + UNDEFINED_IDS,
-                    (int32_t)profile->regions.count + UNDEFINED_IDS};
+        (mt_id_bounds){spool->header.world_size, (int32_t)profile->threads.count + UNDEFINED_IDS,
+                       (int32_t)profile->events.count + UNDEFINED_IDS,
+                       (int32_t)profile->regions.count + UNDEFINED_IDS};
     mt_totals_set_window(&spool->totals, &spool->header);
     return MT_OK;
 }

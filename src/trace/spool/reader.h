@@ -27,7 +27,7 @@ typedef struct {
     mt_spool_header header;
     bool running;
     double ns_per_tick;
-    mt_bounds bounds;
+    mt_id_bounds bounds;
     MT_ARRAY(mt_lane) lanes;
     mt_totals totals;
     mt_profile profile;

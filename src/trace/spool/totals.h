@@ -101,6 +101,8 @@ static inline mt_tally *mt_totals_at(mt_totals *totals, mt_tally_kind kind, int3
 }
 
 void mt_totals_set_window(mt_totals *totals, const mt_spool_header *header);
-void mt_totals_add(mt_totals *totals, const mt_record *record);
+
+/* Calls and operations are in adding.h. */
+void mt_totals_add_rare(mt_totals *totals, mt_record_type type, const mt_rare_record *record);
 
 #endif

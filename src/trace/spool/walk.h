@@ -1,14 +1,98 @@
-/* Goes through all records of a spool in time order, adding them to its totals. */
+/* Goes through all records of a spool in time order, adding them to its totals. Where a block is
+ * lost the timeline ends, since later messages would be paired wrongly; the totals go on.
+ *
+ * The way of a call or an operation is inline, from the cursor to the packer's rows, so that the
+ * record stays in registers. */
 #ifndef MT_TRACE_SPOOL_WALK_H
 #define MT_TRACE_SPOOL_WALK_H
 
+#include "trace/spool/adding.h"
 #include "trace/spool/reader.h"
 
-/* Gets each record that is on the timeline; a call comes before its operations. */
-typedef mt_status mt_record_visitor(void *context, const mt_record *record);
+typedef struct {
+    mt_lane *lane;
+    size_t next_block;
+    mt_block_head *buffer;
+    mt_cursor cursor;
+    uint64_t time; /* of the lane's latest call, or change of thread */
+} mt_walker;
 
-/* `visit` may be NULL. Where a block is lost the timeline ends, since later messages would be
- * paired wrongly; the totals go on. */
-mt_status mt_spool_walk(mt_spool *spool, mt_record_visitor *visit, void *context);
+typedef struct {
+    mt_spool *spool;
+    mt_walker *walkers;
+    mt_walker **heap; /* the walkers that may have a record, earliest first */
+    size_t waiting;
+    uint64_t rival_time;         /* the earliest of all but the first */
+    MT_ARRAY(mt_lane *) in_call; /* lanes whose slot shows a call */
+    uint64_t timeline_end;
+    uint64_t covered;   /* the union of MPI time is known up to here */
+    uint64_t polls_end; /* of the latest run of polls */
+} mt_walk;
+
+/* End it whether or not starting succeeds, and give the end the status so far. */
+mt_status mt_walk_start(mt_walk *walk, mt_spool *spool);
+mt_status mt_walk_end(mt_walk *walk, mt_status status);
+
+/* Gives the first walker its next block, or drops it. */
+void mt_walk_load(mt_walk *walk);
+void mt_walk_reorder(mt_walk *walk);
+
+/* A run of polls counts as if they came without gaps, which is exact unless threads overlap. */
+static inline void mt_walk_cover(mt_walk *walk, const mt_record *call)
+{
+    mt_spool *spool = walk->spool;
+    if (call->end > spool->latest)
+        spool->latest = call->end;
+    if (call->start >= spool->totals.window_start)
+        return;
+    uint64_t from = call->start > walk->covered ? call->start : walk->covered;
+    uint64_t to = call->start + call->ticks;
+    if (spool->header.end && to > spool->header.end)
+        to = spool->header.end;
+    if (call->start < walk->polls_end || (call->polls > 1 && call->start < walk->covered))
+        spool->profile.info.mpi_time_estimated = 1;
+    if (call->polls > 1 && call->end > walk->polls_end)
+        walk->polls_end = call->end;
+    if (to > from) {
+        spool->union_ticks += to - from;
+        walk->covered = to;
+        for (size_t i = 0; i < walk->in_call.count; i++) {
+            mt_lane *lane = walk->in_call.rows[i];
+            uint64_t since = lane->live->call_start > from ? lane->live->call_start : from;
+            lane->union_after_start += to > since ? to - since : 0;
+        }
+    }
+}
+
+/* The type of the record to take next; false at the end. */
+static inline bool mt_walk_peek(mt_walk *walk, mt_record_type *type)
+{
+    for (; walk->waiting; mt_walk_load(walk))
+        if (mt_cursor_peek(&walk->heap[0]->cursor, type))
+            return true;
+    return false;
+}
+
+/* Returns whether it gave a record: one that is sound, has its turn and is on the timeline. A call
+ * comes before its operations. */
+static inline bool mt_walk_take(mt_walk *walk, mt_record_type type, mt_record *record)
+{
+    mt_walker *at = walk->heap[0];
+    const uint64_t *words = at->cursor.next;
+    if (!mt_cursor_take(&at->cursor, type, record))
+        return false;
+    if (type <= MT_RECORD_POLLS || type == MT_RECORD_THREAD) {
+        at->time = record->start;
+        if (record->start > walk->rival_time) {
+            at->cursor.next = words;
+            mt_walk_reorder(walk);
+            return false;
+        }
+    }
+    mt_totals_add(&walk->spool->totals, record);
+    if (type <= MT_RECORD_POLLS)
+        mt_walk_cover(walk, record);
+    return at->time < walk->timeline_end;
+}
 
 #endif
