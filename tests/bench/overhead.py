@@ -127,14 +127,17 @@ def lammps(bench):
     """LAMMPS melt, two ranks: the share of the loop time spent in the wrapper"""
     halo = bench.interleave(3, PAIR, bench.program, "halo", bench.scaled(PATTERNS["halo"][1]))
     call_ns = statistics.median(added(halo, "mpitally", "step_ns")) / HALO_CALLS
-    runs = bench.interleave(5, PAIR, "lmp", "-in", LAMMPS_INPUT, "-log", "none")
+    runs, slow_ms = {tool: [] for tool in PAIR}, []
+    for _ in bench.rounds(7):
+        for tool in PAIR:
+            runs[tool].append(bench.launch(tool, "lmp", "-in", LAMMPS_INPUT, "-log", "none"))
+        slow_ms.append(max(row["tool_seconds"] for row in bench.query("ranks")) * 1e3)
     loop = {tool: show(f"loop time: {tool}", [run.number(r"Loop time of (\S+)") for run in each],
                        "s", 3) for tool, each in runs.items()}
     # Loop times vary by more than the target. Both terms cover the whole run, so they err high.
     calls_ms = show("calls of a rank, each at the halo pattern's cost",
                     [bench.calls() / 2 * call_ns / 1e6], "ms", 3)
-    tool_ms = show("counter readings and block writes, slowest rank",
-                   [max(row["tool_seconds"] for row in bench.query("ranks")) * 1e3], "ms", 3)
+    tool_ms = show("readings, new sites and writes, slowest rank", slow_ms, "ms", 3)
     yield Target("LAMMPS: percent of the loop time in the wrapper (estimate)",
                  100 * ratio(calls_ms + tool_ms, loop["bare"] * 1e3), 1)
 
