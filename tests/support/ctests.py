@@ -32,7 +32,8 @@ RECIPES = {
 }
 KILLED = 128 + signal.SIGKILL
 # Programs that a test starts.
-NEEDS = {"system_overflow": "burn", "attach2": "attach_target", "attach3": "attach_target"}
+NEEDS = {"system_overflow": "burn", "attach2": "attach_target", "attach3": "attach_target",
+         "exec_overflow": "child_overflow", "system_child_overflow": "child_overflow"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def compile_into(directory, target, tests):
             [*compiler, *defines, EXAMPLES / "ctests" / f"{source}.c", archive, *flags, "-lm",
              "-o", name], cwd=directory, capture_output=True, text=True)
 
-    programs = [*tests, *{NEEDS[name] for name in tests if name in NEEDS}]
+    programs = sorted({*tests, *(NEEDS[name] for name in tests if name in NEEDS)})
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return {name: done.stderr for name, done in zip(programs, pool.map(compile_one, programs))
                 if done.returncode}
