@@ -24,6 +24,8 @@ PATTERNS = {
     "halo": ("halo step", 200_000),
 }
 PAIR = ("bare", "mpitally")
+# An added time is a small difference of two that drift, so it takes many short rounds.
+SHORT_ROUNDS, SHORTENING = 31, 4
 
 
 @dataclass
@@ -48,7 +50,8 @@ def ratio(part, whole):
 def patterns(bench):
     """added time and trace size of three patterns, two pinned ranks"""
     for name, (label, steps) in PATTERNS.items():
-        runs = bench.interleave(7, bench.prefixes, bench.program, name, bench.scaled(steps))
+        runs = bench.interleave(SHORT_ROUNDS, bench.prefixes, bench.program, name,
+                                bench.scaled(steps // SHORTENING))
         show(f"{label}: bare", [run.step_ns for run in runs["bare"]], "ns")
         extra = {tool: show(f"    added by {tool}", added(runs, tool, "step_ns"), "ns")
                  for tool in ("floor", "EZTrace", "mpitally")}
@@ -62,11 +65,11 @@ def patterns(bench):
 
 def scaling(bench):
     """added time with threads, many requests and many communicators, one rank"""
-    for name, label, width, steps in (("threads", "threads", 2, 2_000_000),
-                                      ("requests", "requests outstanding", 100_000, 500_000),
-                                      ("comms", "communicators", 1000, 1_000_000)):
+    for name, label, width, steps in (("threads", "threads", 2, 1_000_000),
+                                      ("requests", "requests outstanding", 100_000, 300_000),
+                                      ("comms", "communicators", 1000, 300_000)):
         extra = {1: [], width: []}
-        for _ in bench.rounds(5):
+        for _ in bench.rounds(SHORT_ROUNDS):
             for each in extra:
                 runs = bench.interleave(1, PAIR, bench.program, name, bench.scaled(steps), each,
                                         ranks=1, env=UNPINNED if name == "threads" else None)
@@ -158,7 +161,7 @@ def memory(bench):
 
 def startup(bench):
     """start-up and shutdown of an empty program, packing included"""
-    runs = bench.interleave(21, PAIR, bench.program, "empty", 0)
+    runs = bench.interleave(2 * SHORT_ROUNDS, PAIR, bench.program, "empty", 0)
     show("bare", [run.seconds * 1e3 for run in runs["bare"]], "ms")
     extra = show("added by mpitally", [s * 1e3 for s in added(runs, "mpitally", "seconds")], "ms")
     yield Target("milliseconds added to an empty program", extra, 50)
@@ -170,7 +173,7 @@ def packing(bench):
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     steps, rates = bench.scaled(500_000), []
-    for _ in bench.rounds(3):
+    for _ in bench.rounds(5):
         bench.launch("mpitally", bench.program, "halo", steps, status=None,
                      env={"OVERHEAD_DIE": "1"})
         start = children_seconds()
@@ -186,7 +189,7 @@ def report(bench):
     """the first report of each pattern, beside merely reading EZTrace's trace"""
     for name, (label, steps) in PATTERNS.items():
         bench.interleave(1, ("EZTrace", "mpitally"), bench.program, name, bench.scaled(steps))
-        yield first_report(bench, label, 3)
+        yield first_report(bench, label, 9)
 
 
 SECTIONS = {section.__name__: section for section in (
