@@ -136,69 +136,71 @@ void mt_chunk_pad(mt_chunk *chunk, size_t count)
     }
 }
 
-INLINE void add_plane(uint64_t *restrict values, const uint8_t *restrict plane, size_t count,
-                      size_t byte)
+INLINE void interleave(uint8_t *restrict values, const uint8_t *restrict planes, size_t length,
+                       size_t count, size_t width)
 {
     for (size_t i = 0; i < count; i++)
-        values[i] |= (uint64_t)plane[i] << 8 * byte;
+#pragma GCC unroll 8
+        for (size_t byte = 0; byte < width; byte++)
+            values[i * width + byte] = planes[byte * length + i];
 }
 
-INLINE void scatter_block(const mt_chunk *chunk, size_t first, size_t count, uint64_t fixed,
-                          char *field, size_t row_size, size_t width, mt_bounds *seen)
+INLINE int64_t value_at(const uint8_t *bytes, size_t width, bool is_signed)
 {
-    uint64_t values[BLOCK];
-    for (size_t i = 0; i < BLOCK; i++)
-        values[i] = fixed;
-    for (unsigned left = chunk->varying; left; left &= left - 1) {
-        size_t byte = __builtin_ctz(left);
-        const uint8_t *plane = chunk->planes + byte * chunk->length + first;
-        if (count == BLOCK)
-            add_plane(values, plane, BLOCK, byte);
-        else
-            add_plane(values, plane, count, byte);
-    }
-    bool is_signed = width == 4 && chunk->column->type == MT_TYPE_I32;
-    int64_t min = seen->min, max = seen->max;
+    uint64_t value = 0;
+    memcpy(&value, bytes, width);
+    return width == 4 && is_signed ? (int32_t)value : (int64_t)value;
+}
+
+INLINE void scatter_block(const mt_chunk *chunk, size_t first, size_t count, char *field,
+                          size_t row_size, size_t width, mt_bounds *seen)
+{
+    uint8_t values[BLOCK * 8];
+    interleave(values, chunk->planes + first, chunk->length, count, width);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        memcpy(field + i * row_size, values + i * width, width);
+    if (!seen)
+        return;
+    bool is_signed = chunk->column->type == MT_TYPE_I32;
+    mt_bounds found = *seen;
     for (size_t i = 0; i < count; i++) {
-        int64_t value = is_signed ? (int32_t)values[i] : (int64_t)values[i];
-        min = value < min ? value : min;
-        max = value > max ? value : max;
-        memcpy(field + i * row_size, &value, width);
+        int64_t value = value_at(values + i * width, width, is_signed);
+        found = (mt_bounds){MIN(found.min, value), MAX(found.max, value)};
     }
-    *seen = (mt_bounds){min, max};
+    *seen = found;
 }
 
-INLINE mt_bounds scatter(const mt_chunk *chunk, size_t first, size_t count, char *field,
-                         size_t row_size, size_t width)
+INLINE void scatter(const mt_chunk *chunk, size_t first, size_t count, char *field, size_t row_size,
+                    size_t width, mt_bounds *seen)
 {
-    uint64_t fixed = 0;
-    for (size_t byte = 0; byte < width; byte++)
-        if (!(chunk->varying >> byte & 1))
-            fixed |= (uint64_t)chunk->planes[byte * chunk->length] << 8 * byte;
     if (!chunk->varying) {
+        uint8_t value[8];
+        scatter_block(chunk, 0, 1, (char *)value, 0, width, seen);
+#pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
-            memcpy(field + i * row_size, &fixed, width);
-        int64_t value = chunk->column->type == MT_TYPE_I32 ? (int32_t)fixed : (int64_t)fixed;
-        return (mt_bounds){value, value};
+            memcpy(field + i * row_size, value, width);
+        return;
     }
-    mt_bounds seen = {INT64_MAX, INT64_MIN};
-    for (size_t done = 0; done < count; done += BLOCK)
-        scatter_block(chunk, first + done, count - done < BLOCK ? count - done : BLOCK, fixed,
-                      field + done * row_size, row_size, width, &seen);
-    return seen;
+    size_t done = 0;
+    for (; done + BLOCK <= count; done += BLOCK)
+        scatter_block(chunk, first + done, BLOCK, field + done * row_size, row_size, width, seen);
+    scatter_block(chunk, first + done, count - done, field + done * row_size, row_size, width,
+                  seen);
 }
 
-mt_bounds mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *rows,
-                           size_t row_size)
+void mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *rows,
+                      size_t row_size, mt_bounds *seen)
 {
     char *field = (char *)rows + chunk->column->offset;
     if (chunk->width == 8)
-        return scatter(chunk, first, count, field, row_size, 8);
-    if (chunk->width == 4)
-        return scatter(chunk, first, count, field, row_size, 4);
-    if (chunk->width == 2)
-        return scatter(chunk, first, count, field, row_size, 2);
-    return scatter(chunk, first, count, field, row_size, 1);
+        scatter(chunk, first, count, field, row_size, 8, seen);
+    else if (chunk->width == 4)
+        scatter(chunk, first, count, field, row_size, 4, seen);
+    else if (chunk->width == 2)
+        scatter(chunk, first, count, field, row_size, 2, seen);
+    else
+        scatter(chunk, first, count, field, row_size, 1, seen);
 }
 
 bool mt_chunk_set(mt_chunk *chunk, size_t index, const void *row)

@@ -122,6 +122,7 @@ static mt_status read_column(mt_reader *reader, column_reader *column, char *row
             mt_column_default(chunk->column, rows + i * schema->row_size);
         return MT_OK;
     }
+    bool is_bounded = column->bounds.min > INT64_MIN || column->bounds.max < INT64_MAX;
     for (size_t done = 0, taken; done < count; done += taken) {
         int64_t row = reader->next + done;
         size_t skipped = row % chunk->length;
@@ -132,8 +133,9 @@ static mt_status read_column(mt_reader *reader, column_reader *column, char *row
             column->first_row = first_row;
         }
         taken = chunk->length - skipped < count - done ? chunk->length - skipped : count - done;
-        mt_bounds seen = mt_chunk_scatter(chunk, skipped, taken, rows + done * schema->row_size,
-                                          schema->row_size);
+        mt_bounds seen = {INT64_MAX, INT64_MIN};
+        mt_chunk_scatter(chunk, skipped, taken, rows + done * schema->row_size, schema->row_size,
+                         is_bounded ? &seen : NULL);
         MT_TRY(mt_store_check(reader->file, schema, chunk->column, column->bounds, seen.min));
         MT_TRY(mt_store_check(reader->file, schema, chunk->column, column->bounds, seen.max));
     }

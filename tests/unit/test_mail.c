@@ -117,20 +117,22 @@ static void no_room_for_a_file_is_named(void **state)
 static void batches_keep_every_bit(void **state)
 {
     (void)state;
-    enum { COUNT = MT_BATCH_ROWS + 3 };
+    enum { COUNT = MT_BATCH_ROWS + 3, WORDS = 3 };
     for (int shift = 0; shift < 64; shift++)
         for (int bits = 1; bits <= 64; bits++) {
-            int64_t words[COUNT], found[COUNT];
+            int64_t words[COUNT * WORDS], found[COUNT * WORDS];
             mt_keyed_row rows[COUNT];
-            uint8_t packed[9 * COUNT + MT_PACKET_SLACK] = {0};
-            for (size_t i = 0; i < COUNT; i++) {
+            uint8_t packed[9 * COUNT * WORDS + MT_PACKET_SLACK] = {0};
+            for (size_t i = 0; i < MT_COUNT(words); i++) {
                 uint64_t value = (scramble(i) << 1 | i % 2) >> (64 - bits);
-                words[i] = (int64_t)((i % 3 ? value : -value) << shift);
-                rows[i] = (mt_keyed_row){0, &words[i]};
+                words[i] = (int64_t)((i % 5 ? value : -value) << shift);
+                rows[i / WORDS] = (mt_keyed_row){0, &words[i - i % WORDS]};
             }
-            const uint8_t *end = mt_batches_pack(packed, rows, COUNT, 1);
-            const uint8_t *at = mt_batch_unpack(packed, found, MT_BATCH_ROWS, 1, &(int64_t){0});
-            at = mt_batch_unpack(at, found + MT_BATCH_ROWS, 3, 1, found + MT_BATCH_ROWS - 1);
+            const uint8_t *end = mt_batches_pack(packed, rows, COUNT, WORDS);
+            const uint8_t *at =
+                mt_batch_unpack(packed, found, MT_BATCH_ROWS, WORDS, (int64_t[WORDS]){0});
+            int64_t *rest = found + (size_t)MT_BATCH_ROWS * WORDS;
+            at = mt_batch_unpack(at, rest, 3, WORDS, rest - WORDS);
             assert_ptr_equal(at, end);
             assert_memory_equal(found, words, sizeof words);
         }

@@ -6,18 +6,36 @@
 /* These are inlined several times, so that the loops of a full batch are unrolled. */
 #define INLINED static inline __attribute__((always_inline))
 
+typedef uint64_t word_pair __attribute__((vector_size(16)));
+
+/* The changes of words `w` and `w + 1` from row to row. Gives for each a summary, whose highest bit
+ * is that of the widest change's sign, and whose lowest is the lowest of any change. */
+INLINED word_pair find_changes(const mt_keyed_row *rows, size_t count, const int64_t *last_row,
+                               size_t w, word_pair *changes)
+{
+    word_pair before, bits = {0};
+    memcpy(&before, last_row + w, sizeof before);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++) {
+        word_pair pair;
+        memcpy(&pair, rows[i].row + w, sizeof pair);
+        word_pair change = changes[i] = pair - before;
+        bits |= change ^ change << 1;
+        before = pair;
+    }
+    return bits;
+}
+
 INLINED uint8_t *pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size_t words,
                       const int64_t *last_row)
 {
-    uint64_t changes[MT_BATCH_ROWS] = {0};
-    for (size_t w = 0; w < words; w++) {
-        uint64_t before = (uint64_t)last_row[w], bits = 0;
-#pragma GCC unroll 16
-        for (size_t i = 0; i < count; i++) {
-            uint64_t word = (uint64_t)rows[i].row[w], change = changes[i] = word - before;
-            bits |= change ^ change << 1; /* its highest is the sign's, its lowest the change's */
-            before = word;
+    word_pair changes[MT_BATCH_ROWS], summaries = {0};
+    for (size_t w = 0, first = 0; w < words; w++) {
+        if (w % 2 == 0) {
+            first = w + 1 < words ? w : w - 1;
+            summaries = find_changes(rows, count, last_row, first, changes);
         }
+        uint64_t bits = summaries[w - first];
         if (bits == 0) {
             *out++ = 0;
             continue;
@@ -27,7 +45,7 @@ INLINED uint8_t *pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size
         *out++ = (uint8_t)(shift / 4 << 4 | width);
 #pragma GCC unroll 16
         for (size_t i = 0; i < count; i++, out += width)
-            memcpy(out, &(uint64_t){htole64(changes[i] >> shift)}, sizeof(uint64_t));
+            memcpy(out, &(uint64_t){htole64(changes[i][w - first] >> shift)}, sizeof(uint64_t));
     }
     return out;
 }

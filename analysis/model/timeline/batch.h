@@ -20,7 +20,7 @@ typedef struct {
     const int64_t *row;
 } mt_keyed_row;
 
-/* Takes at most 9 bytes a word. Returns the end. */
+/* Rows have at least two words. Takes at most 9 bytes a word. Returns the end. */
 uint8_t *mt_batches_pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size_t words);
 
 /* Unpacks one batch. `last_row` is the one before it, or zeros; it may lie among `rows`. */

@@ -181,6 +181,19 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* Some kernels leave a new thread waiting on its parent's CPU for longer than a short step lasts.
+ * Where there is no other CPU, the call fails and changes nothing. */
+static void move_to_other_cpu(pthread_t thread)
+{
+    cpu_set_t all, others;
+    if (sched_getaffinity(0, sizeof all, &all) != 0)
+        return;
+    others = all;
+    CPU_CLR(sched_getcpu(), &others);
+    pthread_setaffinity_np(thread, sizeof others, &others);
+    pthread_setaffinity_np(thread, sizeof all, &all);
+}
+
 /* A thread that cannot be started leaves its share to the others. */
 static mt_status run_tasks(const mt_team *team, task_list *list)
 {
@@ -193,6 +206,7 @@ static mt_status run_tasks(const mt_team *team, task_list *list)
         workers[started] = (worker){.list = list, .number = started};
         if (pthread_create(&workers[started].id, NULL, work, &workers[started]) != 0)
             break;
+        move_to_other_cpu(workers[started].id);
     }
     work(&workers[0]);
     while (--started > 0)

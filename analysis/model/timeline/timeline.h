@@ -41,7 +41,8 @@ typedef struct {
 static inline int64_t mt_job_time_ns(const mt_node_clock *clock, int64_t node_ns)
 {
     int64_t since_ns = node_ns - clock->anchor_ns;
-    return clock->anchor_job_ns + since_ns + (int64_t)((double)since_ns * clock->drift);
+    int64_t drifted_ns = clock->drift == 0 ? 0 : (int64_t)((double)since_ns * clock->drift);
+    return clock->anchor_job_ns + since_ns + drifted_ns;
 }
 
 typedef enum {
