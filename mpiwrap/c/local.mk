@@ -22,7 +22,6 @@ $(wrap_generated): $(wrap_generator) mpiwrap/c/mpi_api.i mpiwrap/c/mpi_symbols.t
 CLEANFILES += $(wrap_generated) mpiwrap/c/mpi_api.i mpiwrap/c/mpi_symbols.txt
 EXTRA_DIST += $(wrap_generator)
 
-WRAP_C = libwrap_c.la
 noinst_LTLIBRARIES += libwrap_c.la
 libwrap_c_la_SOURCES = mpiwrap/c/completion.c mpiwrap/c/generated.h mpiwrap/c/lifecycle.c \
 	mpiwrap/c/mpi_api.h mpiwrap/c/probe.c mpiwrap/c/requests.c \
