@@ -100,7 +100,7 @@ static const mt_column ranks[] = {
     NS(mt_job_rank, wall_ns, "from there to the call of MPI_Finalize"),
     NS(mt_job_rank, mpi_ns, "with a thread in MPI"),
     NS(mt_job_rank, compute_ns, "wall - mpi - tool - paused"),
-    NS(mt_job_rank, tool_ns, "writing blocks and reading counters"),
+    NS(mt_job_rank, tool_ns, "writing blocks, reading counters and noting new call sites"),
     NS(mt_job_rank, paused_ns, "with recording paused"),
     NS(mt_job_rank, overhead_ns, "tool time and the estimated cost of its calls"),
     NS(mt_job_rank, timeline_ns, "the part of wall time that the timeline covers"),
