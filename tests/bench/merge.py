@@ -67,11 +67,11 @@ class Trace:
                                          if name != "notes"}}
 
 
-def growth(small, large, **options):
-    """The large merge's seconds, and their ratio to the small merges around it."""
-    before = [small.merge(**options) for _ in range(2)]
-    seconds = large.merge(**options)
-    return seconds, seconds / statistics.mean(before + [small.merge(**options) for _ in range(2)])
+def growth(small, large):
+    """The large merge's time over that of the small merges around it, on all cores."""
+    before = [small.merge() for _ in range(2)]
+    seconds = large.merge()
+    return seconds / statistics.mean(before + [small.merge() for _ in range(2)])
 
 
 def measure(write, calls, ranks, rounds):
@@ -79,9 +79,9 @@ def measure(write, calls, ranks, rounds):
     small, large = write(16, calls // 10), write(16, calls)
     growths, gains = [], []
     for _ in range(rounds):
-        seconds, ratio = growth(small, large, threads=1)
+        growths.append(growth(small, large))
+        seconds = large.merge(threads=1)
         serial = large.results()
-        growths.append(ratio)
         gains.append(seconds / large.merge(processes=2, threads=1))
         if not all(numpy.array_equal(serial[name], found)
                    for name, found in large.results().items()):
@@ -90,8 +90,7 @@ def measure(write, calls, ranks, rounds):
     yield "time for ten times the calls", growths, "under", 12
     yield "speed of two processes against one", gains, "over", 1.6
     small, large = write(ranks // 10, ranks // 10 * 600), write(ranks, ranks * 600)
-    yield ("time for ten times the ranks", [growth(small, large)[1] for _ in range(rounds)],
-           "under", 12)
+    yield "time for ten times the ranks", [growth(small, large) for _ in range(rounds)], "under", 12
     yield f"MiB for {ranks:,} ranks, {DESCRIPTORS} descriptors", [large.peak_mib], "under", 1024
 
 
