@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,7 +145,7 @@ void mt_tape_spend(mt_tape *tape, int64_t offset, size_t size)
     for (size_t piece; size > 0; size -= piece, offset += (int64_t)piece) {
         mt_page *page = &tape->pages.rows[offset / MT_PAGE_BYTES];
         piece = piece_of(offset, size);
-        if ((page->spent_bytes += piece) == MT_PAGE_BYTES)
+        if (atomic_fetch_add(&page->spent_bytes, piece) + piece == MT_PAGE_BYTES)
             drop_page(tape->scratch, page);
     }
 }
