@@ -64,6 +64,6 @@ int main(int argc, char **argv)
         print_maps();
     if (strcmp(deed, "atexit") != 0)
         finish();
-    puts("right");
+    fputs("right\n", stdout); /* one write, even unbuffered */
     return 0;
 }
