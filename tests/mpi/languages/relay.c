@@ -71,6 +71,6 @@ int main(void)
     MPI_Comm_free(&comm);
     MPI_Finalize();
     if (rank == 0)
-        puts("right");
+        fputs("right\n", stdout);
     return 0;
 }

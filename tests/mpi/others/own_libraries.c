@@ -34,6 +34,6 @@ int main(int argc, char **argv)
     memset(pages, 1, bytes);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
-    puts(right ? "right" : "wrong");
+    fputs(right ? "right\n" : "wrong\n", stdout);
     return 0;
 }
