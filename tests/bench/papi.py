@@ -17,7 +17,7 @@ SOURCE = "bench/papi_calls.c"
 HARDWARE = ["PAPI_TOT_CYC", "PAPI_TOT_INS"]
 SOFTWARE = ["perf::TASK-CLOCK", "perf::PAGE-FAULTS"]
 # The mode of papi_calls, its title, the calls of a round, and the highest ratio allowed. Many
-# short rounds resolve a ratio to about 0.2%, where a few long ones see the machine drift.
+# short rounds resolve a ratio to about 0.5%, where a few long ones see the machine drift.
 HOST_CASES = [("read", "PAPI_read", 2000, 1), ("start_stop", "PAPI_start + PAPI_stop", 500, 1),
               ("region", "PAPI_hl region pair", 1000, 0.65)]
 
