@@ -78,9 +78,9 @@ static const char *path_of(const module_search *search)
             return known->path;
     }
     mt_directory_resolve(search->name, path);
-    known_module found = {mt_pool_print(&texts, "%s", search->name),
-                          mt_pool_print(&texts, "%s", search->build_id),
-                          mt_pool_print(&texts, "%s", path)};
+    known_module found = {mt_pool_copy(&texts, search->name, SIZE_MAX),
+                          mt_pool_copy(&texts, search->build_id, SIZE_MAX),
+                          mt_pool_copy(&texts, path, SIZE_MAX)};
     known_module *kept =
         found.name && found.build_id && found.path ? mt_array_push(&modules) : NULL;
     if (kept)

@@ -70,7 +70,7 @@ static bool may_change(row_survey *survey, const uint8_t *rows, size_t row_size,
     return survey->changes[byte - survey->first];
 }
 
-/* Volatile, or GCC joins the bytes into words at three times the cost. */
+/* Volatile, or GCC first joins the bytes into words, by shifts. */
 INLINE void gather_bytes(uint8_t *restrict plane, const uint8_t *restrict field, size_t row_size)
 {
 #pragma GCC unroll 16
@@ -78,7 +78,7 @@ INLINE void gather_bytes(uint8_t *restrict plane, const uint8_t *restrict field,
         ((volatile uint8_t *)plane)[i] = field[i * row_size];
 }
 
-/* The sizes of the longest tables' rows are given as constants, which saves a third. */
+/* The sizes of the longest tables' rows are given as constants, so that offsets are too. */
 static void gather_plane(uint8_t *plane, const uint8_t *field, size_t row_size)
 {
     if (row_size == sizeof(mt_call_row))
