@@ -150,7 +150,7 @@ def test_threads_and_ranks_that_all_sample_make_one_rising_series(job, interval)
     assert record(job, machine, "--interval", interval, mode=["threads"],
                   OMPI_MCA_btl="self,vader") == []
     values = [value for _, value, _ in sorted(Traces(job.trace).samples["net:::eth0:tx:bytes"])]
-    assert values == sorted(values) and values[-1] == 19**2 and len(set(values)) > 2
+    assert values == sorted(values) and values[-1] == 19**2 and {0, 18**2} < set(values)
 
 
 @pytest.mark.skipif(bool(why_no_namespaces()), reason=str(why_no_namespaces()))

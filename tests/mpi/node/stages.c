@@ -2,7 +2,7 @@
  *
  *   stages          goes straight through
  *   stages linger   stays in each stage, calling MPI, until the stand-in command has run twice
- *   stages threads  has two more threads call MPI meanwhile
+ *   stages threads  has two more threads call MPI until the last stage but one
  *   stages hang     never ends, once it has made the file "hanging" */
 #include <mpi.h>
 #include <pthread.h>
@@ -31,6 +31,17 @@ static void *call_mpi(void *unused)
     return unused;
 }
 
+/* A thread that loses its core during a reading keeps the others from taking one, for any number of
+ * stages. Once the threads are gone and a reading is due, the barrier is sure to bring one. */
+static void read_without(const pthread_t *threads, int count)
+{
+    for (int i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    MPI_Barrier(MPI_COMM_WORLD);
+    usleep(2000);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -50,9 +61,9 @@ int main(int argc, char **argv)
         MPI_Barrier(MPI_COMM_WORLD);
         if (!strcmp(mode, "linger"))
             linger();
+        if (thread_count && !stage_exists(stage + 2) && stage_exists(stage + 1))
+            read_without(threads, thread_count);
     }
-    for (int i = 0; i < thread_count; i++)
-        pthread_join(threads[i], NULL);
     if (!strcmp(mode, "hang") && mkdir("hanging", S_IRWXU) == 0)
         pause();
     MPI_Finalize();
