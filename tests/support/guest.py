@@ -54,7 +54,11 @@ def install():
                  "LDFLAGS=" + " ".join(library_flags()),
                  f"PKG_CONFIG_LIBDIR={env['PKG_CONFIG_LIBDIR']}",
                  f"PKG_CONFIG_SYSROOT_DIR={sysroot()}", cwd=DIRECTORY, env=env)
-        _run("make", f"-j{os.cpu_count()}", "install", cwd=DIRECTORY, env=env)
+        # Once for each `make stage`: another worker may be linking against what is installed.
+        stamp, staged = DIRECTORY / "installed", build.PREFIX / "build.ini"
+        if not stamp.exists() or stamp.stat().st_mtime_ns < staged.stat().st_mtime_ns:
+            _run("make", f"-j{os.cpu_count()}", "install", cwd=DIRECTORY, env=env)
+            stamp.touch()
     return PREFIX
 
 
