@@ -37,6 +37,7 @@ MT_INLINE mt_comm *mt_action_find(mt_action *action, uint64_t handle)
 
 MT_INLINE mt_comm *mt_action_comm(mt_action *action, MPI_Comm handle)
 {
+    MT_HANDLE_PREFETCH(handle);
     mt_comm *comm = mt_action_find(action, MT_HANDLE(handle));
     return !comm && action->may_ask ? mt_comm_adopt(handle) : comm;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_BITS = 8 };
+enum { FIRST_BITS = 8, NODES_AT_ONCE = 64 };
 
 #define NO_HANDLE UINT64_MAX
 
@@ -48,16 +48,28 @@ bool mt_handle_map_start(mt_handle_map *map)
     return map->buckets;
 }
 
+/* Side by side, or each node would lie on another page, between MPI's own objects. Yet each has
+ * cache lines of its own: threads write to the communicators that they use. */
+static void add_spares(mt_handle_map *map)
+{
+    size_t lines = (map->node_bytes + MT_CACHE_LINE_BYTES - 1) / MT_CACHE_LINE_BYTES;
+    size_t bytes = lines * MT_CACHE_LINE_BYTES;
+    char *nodes = aligned_alloc(MT_CACHE_LINE_BYTES, NODES_AT_ONCE * bytes);
+    for (size_t i = NODES_AT_ONCE; nodes && i-- > 0;) {
+        mt_handle_node *node = (void *)(nodes + i * bytes);
+        node->next = map->spare;
+        map->spare = node;
+    }
+}
+
 void *mt_handle_map_new(mt_handle_map *map)
 {
+    if (!map->spare)
+        add_spares(map);
     mt_handle_node *node = map->spare;
-    if (node) {
+    if (node)
         map->spare = node->next;
-        return node;
-    }
-    /* A line of its own: threads write to the communicators that they use. */
-    size_t lines = (map->node_bytes + MT_CACHE_LINE_BYTES - 1) / MT_CACHE_LINE_BYTES;
-    return aligned_alloc(MT_CACHE_LINE_BYTES, lines * MT_CACHE_LINE_BYTES);
+    return node;
 }
 
 void mt_handle_map_insert(mt_handle_map *map, mt_handle_node *node, uint64_t handle)

@@ -20,6 +20,10 @@
 /* Files are pointers everywhere: keep them apart from integer handles in the same table. */
 #define MT_FILE_HANDLE(file) (MT_HANDLE(file) | UINT64_C(1) << 63)
 
+/* Among many objects, MPI's own is as cold as the node. Asked for now, the two misses overlap. */
+#define MT_HANDLE_PREFETCH(handle)                                                                 \
+    (sizeof(__typeof__(handle)) == 4 ? (void)0 : __builtin_prefetch((void *)(uintptr_t)(handle)))
+
 enum { MT_CACHE_LINE_BYTES = 64 };
 
 /* The first member of what a map holds. */
