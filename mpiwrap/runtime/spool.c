@@ -25,7 +25,7 @@ mt_spool_header *mt_header;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int file = -1;
-static struct stat identity;
+static struct statx identity;
 static char spool_path[PATH_MAX];
 static MT_ARRAY(stand_in) stand_ins;
 
@@ -41,12 +41,19 @@ void mt_spool_unlock(void)
     mt_section_leave(NULL);
 }
 
+/* Not fstat: for the file's times, NFS would first send every write to the server, and wait. */
+static bool identify(struct statx *facts)
+{
+    return statx(file, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO | STATX_NLINK, facts) == 0;
+}
+
 /* The application may have closed our descriptor, and the number may now be one of its files. */
 bool mt_spool_is_gone(void)
 {
-    struct stat now;
-    return fstat(file, &now) != 0 || now.st_ino != identity.st_ino ||
-           now.st_dev != identity.st_dev || !now.st_nlink;
+    struct statx now;
+    return !identify(&now) || now.stx_ino != identity.stx_ino || !now.stx_nlink ||
+           now.stx_dev_major != identity.stx_dev_major ||
+           now.stx_dev_minor != identity.stx_dev_minor;
 }
 
 /* A write past `ulimit -f` would kill the process with SIGXFSZ. */
@@ -179,7 +186,7 @@ void mt_spool_seal(mt_ending ending)
 
 static mt_status start_file(mt_spool_header *header)
 {
-    if (fstat(file, &identity) != 0)
+    if (!identify(&identity))
         return mt_fail(MT_ERR_SYSTEM, "%m");
     if (fcntl(file, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
         mt_spool_boot_id(header->boot_id);
