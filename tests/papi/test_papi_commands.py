@@ -118,7 +118,9 @@ def test_cost_statistics_are_consistent(job):
 
 def test_events_fits_a_screen_and_gives_reasons(job):
     text = job.run(build.MPITALLY, "events", env={"PATH": "/nonexistent"}).stdout
-    assert len(text.splitlines()) <= 50 and FAULTS in text
+    assert len(text.splitlines()) <= 50
+    # Which events come first depends on whether the machine has a PMU.
+    assert re.search(r"kernel +[1-9]\d* of \d+\n +perf::", text)
     assert re.search(r"mx +none: .*mx_counters", text)
     assert re.search(r"not perf::CONTEXT-SWITCHES .*only in the kernel", text)
 
