@@ -231,8 +231,23 @@ static size_t fetch(const mt_chunk *chunk, hsize_t first_row, void *deflated)
     return skipped_filters ? 0 : size;
 }
 
+static bool inflate_planes(mt_chunk *chunk, struct libdeflate_decompressor *inflater,
+                           const void *deflated, size_t size, mt_chunk_source *source)
+{
+    if (source->size == size && memcmp(source->deflated, deflated, size) == 0)
+        return true;
+    source->size = 0;
+    if (libdeflate_zlib_decompress(inflater, deflated, size, chunk->planes,
+                                   chunk->width * chunk->length, NULL) != LIBDEFLATE_SUCCESS)
+        return false;
+    find_varying(chunk);
+    if (size <= sizeof source->deflated)
+        memcpy(source->deflated, deflated, source->size = size);
+    return true;
+}
+
 mt_status mt_chunk_load(mt_chunk *chunk, const mt_file *file, const mt_schema *schema,
-                        int64_t first_row)
+                        int64_t first_row, mt_chunk_source *source)
 {
     void *deflated = malloc(MT_DEFLATED_BYTES(chunk->width * chunk->length));
     struct libdeflate_decompressor *inflater = deflated ? libdeflate_alloc_decompressor() : NULL;
@@ -241,14 +256,10 @@ mt_status mt_chunk_load(mt_chunk *chunk, const mt_file *file, const mt_schema *s
         return mt_fail_memory();
     }
     size_t size = fetch(chunk, first_row, deflated);
-    bool sound = size > 0 && libdeflate_zlib_decompress(inflater, deflated, size, chunk->planes,
-                                                        chunk->width * chunk->length,
-                                                        NULL) == LIBDEFLATE_SUCCESS;
+    bool sound = size > 0 && inflate_planes(chunk, inflater, deflated, size, source);
     libdeflate_free_decompressor(inflater);
     free(deflated);
-    if (!sound)
-        return mt_store_damaged(file, "cannot read %s/%s from row %" PRId64, schema->name,
-                                chunk->column->name, first_row);
-    find_varying(chunk);
-    return MT_OK;
+    return sound ? MT_OK
+                 : mt_store_damaged(file, "cannot read %s/%s from row %" PRId64, schema->name,
+                                    chunk->column->name, first_row);
 }

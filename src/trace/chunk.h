@@ -40,8 +40,16 @@ void mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *r
 /* Sets one value from a row, and says whether that changed it. */
 bool mt_chunk_set(mt_chunk *chunk, size_t index, const void *row);
 
-/* Reads the chunk that begins at first_row into its planes. Takes the lock itself. */
+/* The stored form of what is in the planes, if it is short; else the size is 0. Most columns hold
+ * one value or a short cycle, and so the same chunk over and over. */
+typedef struct {
+    size_t size;
+    uint8_t deflated[1024];
+} mt_chunk_source;
+
+/* Reads the chunk that begins at first_row into its planes. Takes the lock itself. `source` is that
+ * of the last load if the planes are unchanged since, and empty otherwise. */
 mt_status mt_chunk_load(mt_chunk *chunk, const mt_file *file, const mt_schema *schema,
-                        int64_t first_row);
+                        int64_t first_row, mt_chunk_source *source);
 
 #endif

@@ -9,6 +9,7 @@ typedef struct {
     mt_chunk chunk; /* without a dataset if the file lacks the column */
     mt_bounds bounds;
     int64_t first_row; /* of the chunk in the planes; -1 if none */
+    mt_chunk_source source;
 } column_reader;
 
 struct mt_reader {
@@ -129,7 +130,7 @@ static mt_status read_column(mt_reader *reader, column_reader *column, char *row
         int64_t first_row = row - skipped;
         if (column->first_row != first_row) {
             column->first_row = -1;
-            MT_TRY(mt_chunk_load(chunk, reader->file, schema, first_row));
+            MT_TRY(mt_chunk_load(chunk, reader->file, schema, first_row, &column->source));
             column->first_row = first_row;
         }
         taken = chunk->length - skipped < count - done ? chunk->length - skipped : count - done;

@@ -163,7 +163,8 @@ static mt_status rewrite(mt_writer *writer, mt_encoder *spare, const int64_t *in
     for (size_t c = 0; c < writer->schema->column_count; c++) {
         mt_chunk *chunk = &spare->chunks[c];
         chunk->dataset = writer->encoder->chunks[c].dataset;
-        MT_TRY(mt_chunk_load(chunk, writer->file, writer->schema, first_row));
+        MT_TRY(
+            mt_chunk_load(chunk, writer->file, writer->schema, first_row, &(mt_chunk_source){0}));
         bool changed = false;
         for (size_t i = 0; i < count; i++)
             changed |=

@@ -116,6 +116,35 @@ static void long_tables_keep_their_rows_at_every_chunk_edge(void **state)
         round_trip("file", lengths[i]);
 }
 
+/* A digit is a chunk of equal rows, and a dot one of different rows. */
+static const char REPEATS[] = "11.1212..2";
+
+static row repeating_row_at(int64_t i)
+{
+    char chunk = REPEATS[i / MT_CHUNK_ROWS];
+    return row_at(chunk == '.' ? i : chunk);
+}
+
+static void chunks_that_recur_are_read_right_whatever_came_between(void **state)
+{
+    (void)state;
+    const int64_t length = (int64_t)strlen(REPEATS) * MT_CHUNK_ROWS;
+    mt_file *file;
+    mt_writer *writer = start_long("file", &long_table, 0, &file);
+    for (int64_t i = 0; i < length; i++) {
+        row next = repeating_row_at(i);
+        OK(mt_writer_append(writer, &next, 1));
+    }
+    mt_reader *reader = reopen(&file, "file", NULL);
+    for (int64_t i = 0; i < length; i++) {
+        row found;
+        size_t count;
+        OK(mt_reader_read(reader, &found, 1, &count));
+        assert_true(same_numbers(found, repeating_row_at(i)));
+    }
+    mt_file_close(file);
+}
+
 static void *round_trip_in_thread(void *path)
 {
     round_trip(path, 3 * MT_CHUNK_ROWS + 5);
@@ -305,6 +334,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_tables_keep_their_rows_at_every_chunk_edge),
+        cmocka_unit_test(chunks_that_recur_are_read_right_whatever_came_between),
         cmocka_unit_test(threads_work_on_their_own_files),
         cmocka_unit_test(chosen_columns_are_read_from_any_row),
         cmocka_unit_test(replaced_rows_change_and_their_neighbours_do_not),
