@@ -43,6 +43,11 @@ def on_host(directory, rounds):
     has_pmu = not subprocess.run([build.LIBEXEC / "mpitally-events", *HARDWARE],
                                  stdout=subprocess.DEVNULL).returncode
     events = HARDWARE if has_pmu else SOFTWARE
+    if subprocess.run([programs[1], "read", "1", *events], stdout=subprocess.DEVNULL).returncode:
+        print("Debian's PAPI cannot count on this host, so the two are not compared here. "
+              "`papi_component_avail` says why.")
+        yield False
+        return
     heading(f"Host, {' and '.join(events)}: nanoseconds, medians of {rounds} rounds")
     for mode, title, calls, target in HOST_CASES:
         times = {program: [] for program in programs}
@@ -54,13 +59,11 @@ def on_host(directory, rounds):
 
 
 def in_guest(directory):
-    from support import build, guest
-    guest.compile_into(directory, SOURCE, "-O2")
-    subprocess.run([guest.CC, "-O2", "-D_GNU_SOURCE", build.SOURCE / "tests" / SOURCE,
-                    f"-I{guest.sysroot()}/usr/include", *guest.library_flags(), "-lpapi",
-                    "-o", directory / "debian"], check=True)
+    from support import guest
+    for ours in (True, False):
+        guest.compile_into(directory, SOURCE, "-O2", ours=ours)
     results = guest.run(directory, {name: f"./{name} read 10000 {' '.join(HARDWARE)}"
-                                    for name in ("papi_calls", "debian")})
+                                    for name in ("papi_calls", "debian_papi_calls")})
     assert not any(result.status for result in results.values()), results
     ours, debian = (list(map(float, result.output.split())) for result in results.values())
     heading(f"arm64 guest, {' and '.join(HARDWARE)}: instructions")

@@ -20,7 +20,8 @@ EIGHT = "PAPI_TOT_INS," + ",".join(f"arm_ac57::{name}" for name in (
 def output(tmp_path_factory):
     directory = tmp_path_factory.mktemp("guest")
     guest.compile_into(directory, "papi/extras/rates.c", "-Wl,-z,now")  # no lazy binding
-    guest.compile_into(directory, "papi/extras/regions.c")
+    for ours in (True, False):
+        guest.compile_into(directory, "papi/extras/regions.c", ours=ours)
     guest.compile_into(directory, presets.ENCODER, f"-I{guest.sysroot()}/usr/include",
                        *presets.ENCODER_FLAGS)
     for name in ("papi_avail", "papi_event_chooser", "mpitally-events"):
@@ -30,6 +31,9 @@ def output(tmp_path_factory):
         "report": "cat papi_hl_output/*",
         "too many": f"PAPI_EVENTS={EIGHT} ./regions +a -a",
         "multiplexed": f"PAPI_MULTIPLEX=1 PAPI_REPORT=1 PAPI_EVENTS={EIGHT} ./regions +a 20000 -a",
+        **{name: f"PAPI_OUTPUT_DIRECTORY={name}.out PAPI_EVENTS=PAPI_TOT_INS,PAPI_TOT_CYC=instant "
+                 f"./{name} +a +b '?b' -b -a >/dev/null && cat {name}.out/*/*"
+           for name in ("regions", "debian_regions")},
         "avail": "./papi_avail -a",
         "detail": "./papi_avail -e PAPI_L1_TCM",
         "chooser": f"./papi_event_chooser PRESET {' '.join(EIGHT.split(',')[:6])}",
@@ -65,6 +69,16 @@ def test_region_counts_the_default_hardware_events(output):
     assert list(report["event_definitions"]) == ["perf::TASK-CLOCK", "PAPI_TOT_INS", "PAPI_TOT_CYC"]
     assert "estimated" not in output["report"]
     assert int(report["threads"]["0"]["regions"]["0"]["PAPI_TOT_INS"]) == instructions(10e6)
+
+
+def test_report_has_the_keys_of_debians(output):
+    """In the guest: Debian's PAPI counts nothing on a host whose CPU is newer than its libpfm4."""
+    def shape(value):
+        return {k: shape(v) for k, v in value.items()} if isinstance(value, dict) else type(value)
+
+    ours, debian = (json.loads(output[name]) for name in ("regions", "debian_regions"))
+    assert len(debian["threads"]["0"]["regions"]) == 2
+    assert shape(ours) == shape(debian)
 
 
 def test_one_event_too_many_points_to_multiplexing(output):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import string
 
 import pytest
 
@@ -88,15 +89,11 @@ def test_debians_writer_reads_the_report(job, kind, notation):
         assert float(regions(rank)[1][FAULTS]) == pages(2000)
 
 
-def test_report_has_the_keys_of_debians(job):
-    def shape(value):
-        return {k: shape(v) for k, v in value.items()} if isinstance(value, dict) else type(value)
-
-    steps, events = "+a +b ?b -b -a".split(), f"{CLOCK},{FAULTS}=instant"
-    job.run(build.program("papi/extras/regions.c", "-lpapi", compiler="gcc"), *steps,
-            env={"PAPI_EVENTS": events, "PAPI_OUTPUT_DIRECTORY": "debian"})
-    run(job, steps, PAPI_EVENTS=events)
-    assert shape(reports(job.directory)[0]) == shape(reports(job.directory / "debian")[0])
+def test_regions_count_on_a_cpu_that_libpfm4_does_not_know(job):
+    # libpfm4 hides each PMU whose name has one of these in it: all but the kernel's generic ones.
+    letters = set(string.ascii_lowercase) - set("perf_raw")
+    run(job, "+a 1000 -a", LIBPFM_DISABLED_PMUS=",".join(letters))
+    assert faults(job) == [pages(1000)]
 
 
 @pytest.mark.parametrize("typed, events", [

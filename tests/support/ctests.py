@@ -47,10 +47,8 @@ class Target:
                 *(f"-I{EXAMPLES}/{folder}" for folder in ("testlib", "validation_tests"))]
 
     def flags(self):
-        if self.in_guest and self.ours:
-            return guest.papi_flags()
         if self.in_guest:
-            return [f"-idirafter{guest.sysroot()}/usr/include", *guest.library_flags(), "-lpapi"]
+            return guest.papi_flags() if self.ours else guest.debian_flags()
         return papi_cases.host_flags() if self.ours else ["-lpapi"]
 
 

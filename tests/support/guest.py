@@ -68,11 +68,17 @@ def papi_flags():
             "-Wl,-rpath,/job", "-lmpitally-papi"]
 
 
-def compile_into(directory, source, *flags):
-    """Compile a C file (a path below tests/) against the PAPI layer, for run()."""
+def debian_flags():
+    return [f"-idirafter{sysroot()}/usr/include", *library_flags(), "-lpapi"]
+
+
+def compile_into(directory, source, *flags, ours=True):
+    """Compile a C file (a path below tests/) for run(): against the PAPI layer as NAME, or
+    against Debian's PAPI as debian_NAME."""
     source = build.SOURCE / "tests" / source
     _run(CC, "-O1", "-pthread", "-D_GNU_SOURCE", f"-I{build.SOURCE}/tests", source, *flags,
-         *papi_flags(), "-o", directory / source.stem)
+         *(papi_flags() if ours else debian_flags()),
+         "-o", directory / (source.stem if ours else f"debian_{source.stem}"))
 
 
 @dataclass
