@@ -2,6 +2,7 @@
 #ifndef MT_BASE_ARRAY_H
 #define MT_BASE_ARRAY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Zero is the empty array; free(array.rows) ends it. */
@@ -20,8 +21,14 @@
 /* A new zeroed last row. NULL if memory is short. */
 #define mt_array_push(array) mt_array_at(array, (array)->count)
 
+/* Makes room for row `index` without counting or touching it. False if memory is short. */
+#define mt_array_reserve(array, index)                                                             \
+    ((index) < (array)->capacity ||                                                                \
+     mt_array_grow(&(array)->rows, &(array)->capacity, sizeof(__typeof__(*(array)->rows)), index))
+
 #define MT_COUNT(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
+bool mt_array_grow(void *rows_pointer, size_t *capacity, size_t row_size, size_t index);
 void *mt_array_reach(void *rows_pointer, size_t *count, size_t *capacity, size_t row_size,
                      size_t index);
 

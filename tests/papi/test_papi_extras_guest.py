@@ -69,6 +69,9 @@ def test_region_counts_the_default_hardware_events(output):
     assert list(report["event_definitions"]) == ["perf::TASK-CLOCK", "PAPI_TOT_INS", "PAPI_TOT_CYC"]
     assert "estimated" not in output["report"]
     assert int(report["threads"]["0"]["regions"]["0"]["PAPI_TOT_INS"]) == instructions(10e6)
+    # The guest takes a nanosecond for each instruction, the kernel's too.
+    assert int(report["threads"]["0"]["regions"]["0"]["real_time_nsec"]) == pytest.approx(
+        10e6, rel=0.02)
 
 
 def test_report_has_the_keys_of_debians(output):

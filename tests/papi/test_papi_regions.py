@@ -56,6 +56,22 @@ def test_nested_regions_count_their_own_pages(job):
         assert outer > first + second > 0
 
 
+def test_region_time_lies_between_the_clock_inside_and_outside(job):
+    done = run(job, "+warm -warm now +a now 20000 now -a now")
+    before, first, last, after = (result for result in done.results if result != OK)
+    (report,) = reports(job.directory)
+    ns, cycles = (int(regions(report)[1][key]) for key in ("real_time_nsec", "cycles"))
+    assert last - first - 10_000 < ns < after - before + 10_000
+    assert 0.1 < cycles / ns < 10
+
+
+def test_many_regions_are_all_reported(job):
+    run(job, "+all ?all " + "+a -a " * 10_000 + "1000 ?all -all")
+    first, *rest = regions(reports(job.directory)[0])
+    assert [(r["name"], r["parent_region_id"]) for r in rest] == [("a", "0")] * 10_000
+    assert int(first[FAULTS]["read_2"]) - int(first[FAULTS]["read_1"]) >= 1000
+
+
 def test_reads_give_the_count_since_the_beginning(job):
     run(job, "+a 1000 ?a +b 2000 ?b ?a -b 4000 -a")
     first, second = regions(reports(job.directory)[0])

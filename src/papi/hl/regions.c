@@ -53,7 +53,8 @@ static void start(void)
         PAPI_thread_init(kernel_thread_id);
     mt_papi_raise_level(PAPI_HIGH_LEVEL_INITED);
     mt_hl_settings_load(&settings);
-    PAPI_get_real_cyc(); /* its first call may read /proc, which no region should pay for */
+    mt_clock_init();
+    settings.start = mt_clock_anchor();
     pthread_key_create(&thread_key, leave_thread);
     pthread_atfork(NULL, NULL, forget_parent);
 }
@@ -130,8 +131,9 @@ int PAPI_hl_stop(void)
     if (!thread || !thread->is_counting)
         return mt_papi_refuse(PAPI_ENOEVNT, "this thread counts no regions");
     if (thread->open_regions.count)
-        return fail(__func__, mt_fail(MT_ERR_INVALID, "region '%s' has not ended",
-                                      thread->regions.rows[thread->open_regions.rows[0]].name));
+        return fail(__func__,
+                    mt_fail(MT_ERR_INVALID, "region '%s' has not ended",
+                            thread->regions.rows[thread->open_regions.rows->region].name));
     leave_thread(thread);
     return PAPI_OK;
 }

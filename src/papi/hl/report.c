@@ -81,11 +81,34 @@ static json_t *heading(const mt_hl_thread *threads)
     return object;
 }
 
+typedef struct {
+    double cycles, ns;
+} tick;
+
+/* Cycles are those of PAPI_get_real_cyc where the clock's ticks are, or else nominal ones. */
+static tick measure_tick(const mt_anchor *start)
+{
+    mt_anchor end = mt_clock_anchor();
+    double ns = 1;
+    if (mt_clock_has_counter && end.ticks > start->ticks)
+        ns = (double)(end.node_ns - start->node_ns) / (double)(end.ticks - start->ticks);
+#ifdef __x86_64__
+    if (mt_clock_has_counter)
+        return (tick){1, ns};
+#endif
+    return (tick){ns * (PAPI_get_hardware_info()->cpu_max_mhz ?: 1000) / 1000, ns};
+}
+
+static json_t *scaled(int64_t value, double factor)
+{
+    return number(factor == 1 ? value : (int64_t)((double)value * factor));
+}
+
 /* A plain number, or an object if PAPI_hl_read was called in the region. */
-static json_t *value_of(const mt_hl_thread *thread, size_t index, size_t column)
+static json_t *value_of(const mt_hl_thread *thread, size_t index, size_t column, double factor)
 {
     size_t size = mt_hl_sample_size(thread->settings), ordinal = 0;
-    json_t *total = number(thread->region_samples.rows[index * size + column]);
+    json_t *total = scaled(thread->region_samples.rows[index * size + column], factor);
     int64_t read = thread->regions.rows[index].first_read;
     if (read == MT_HL_NONE)
         return total;
@@ -95,32 +118,32 @@ static json_t *value_of(const mt_hl_thread *thread, size_t index, size_t column)
     for (; read != MT_HL_NONE; read = thread->next_reads.rows[read]) {
         char key[32];
         snprintf(key, sizeof key, "read_%zu", ++ordinal);
-        put(&object, key, number(thread->read_samples.rows[(size_t)read * size + column]));
+        put(&object, key, scaled(thread->read_samples.rows[(size_t)read * size + column], factor));
     }
     return object;
 }
 
-static json_t *region_at(const mt_hl_thread *thread, size_t index)
+static json_t *region_at(const mt_hl_thread *thread, size_t index, tick unit)
 {
     json_t *object = json_object();
     put(&object, "name", mended(thread->regions.rows[index].name));
     put(&object, "parent_region_id", number(thread->regions.rows[index].parent));
-    put(&object, "cycles", value_of(thread, index, MT_HL_CYCLES));
-    put(&object, "real_time_nsec", value_of(thread, index, MT_HL_REAL_NS));
+    put(&object, "cycles", value_of(thread, index, MT_HL_TICKS, unit.cycles));
+    put(&object, "real_time_nsec", value_of(thread, index, MT_HL_TICKS, unit.ns));
     for (size_t i = 0; i < thread->settings->event_count; i++)
         put(&object, mt_event_name(thread->settings->events[i].event),
-            value_of(thread, index, MT_HL_FIRST_EVENT + i));
+            value_of(thread, index, MT_HL_FIRST_EVENT + i, 1));
     return object;
 }
 
-static bool print_regions(const mt_hl_thread *thread, FILE *file)
+static bool print_regions(const mt_hl_thread *thread, tick unit, FILE *file)
 {
     const char *comma = "";
     for (size_t i = 0; i < thread->regions.count; i++) {
         if (thread->regions.rows[i].is_open)
             continue;
         fprintf(file, "%s\n      \"%zu\": ", comma, i);
-        if (!print_piece(file, region_at(thread, i), 0))
+        if (!print_piece(file, region_at(thread, i, unit), 0))
             return false;
         comma = ",";
     }
@@ -132,10 +155,11 @@ bool mt_hl_report_print(const mt_hl_thread *threads, FILE *file)
     fputc('{', file);
     bool printed = print_piece(file, heading(threads), JSON_EMBED);
     fputs(",\n  \"threads\": {", file);
+    tick unit = measure_tick(&threads->settings->start);
     size_t id = 0;
     for (const mt_hl_thread *thread = threads; printed && thread; thread = thread->next) {
         fprintf(file, "\n    \"%zu\": {\"regions\": {", id++);
-        printed = print_regions(thread, file);
+        printed = print_regions(thread, unit, file);
         fputs(thread->next ? "\n    }}," : "\n    }}", file);
     }
     fputs("\n  }\n}\n", file);

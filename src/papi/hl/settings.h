@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "base/clock.h"
 #include "core/event_set.h"
 
 enum { MT_HL_MAX_EVENTS = 256 };
@@ -18,6 +19,7 @@ typedef struct {
     size_t event_count;
     bool multiplex, verbose, print_report;
     char directory[PATH_MAX]; /* absolute; papi_hl_output goes inside it */
+    mt_anchor start;          /* from before the first region, to turn ticks into time */
 } mt_hl_settings;
 
 /* Never fails: it says what it cannot use, and goes on without. */

@@ -8,8 +8,8 @@
 #include "base/pool.h"
 #include "papi/hl/settings.h"
 
-/* A sample is these two values, and then one for each event. */
-enum { MT_HL_CYCLES, MT_HL_REAL_NS, MT_HL_FIRST_EVENT };
+/* A sample is the clock's ticks, and then a value for each event. */
+enum { MT_HL_TICKS, MT_HL_FIRST_EVENT };
 
 enum { MT_HL_NONE = -1 };
 
@@ -17,9 +17,13 @@ enum { MT_HL_NONE = -1 };
 typedef struct {
     const char *name;
     int64_t parent;
-    int64_t first_read, last_read;
-    bool is_open; /* its sample is still the reading at its beginning */
+    int64_t first_read : 63;
+    uint64_t is_open : 1; /* its sample is still the reading at its beginning */
 } mt_hl_region;
+
+typedef struct {
+    int64_t region, last_read;
+} mt_hl_open_region;
 
 typedef struct mt_hl_thread {
     struct mt_hl_thread *next;
@@ -34,7 +38,7 @@ typedef struct mt_hl_thread {
     MT_ARRAY(int64_t) region_samples;
     MT_ARRAY(int64_t) next_reads; /* for each PAPI_hl_read, the next of the same region */
     MT_ARRAY(int64_t) read_samples;
-    MT_ARRAY(int64_t) open_regions; /* the innermost last */
+    MT_ARRAY(mt_hl_open_region) open_regions; /* the innermost last */
 } mt_hl_thread;
 
 static inline size_t mt_hl_sample_size(const mt_hl_settings *settings)

@@ -1,9 +1,11 @@
 /* regions STEP...: makes the PAPI_hl_ calls that its arguments spell, and prints their results.
  *   +NAME begin    -NAME end    ?NAME read    NUMBER touch so many pages    ( ... ) in a thread
- *   [ ... ] in a child process    stop    null    shutdown    chdir    low (a low-level count) */
+ *   [ ... ] in a child process    stop    null    shutdown    chdir    low (a low-level count)
+ *   now (print the time in nanoseconds) */
 #include <pthread.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "must.h"
 
@@ -32,6 +34,13 @@ static void run_child(char **steps)
     must(status ? -1 : 0, "the child");
 }
 
+static void print_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    printf("%lld\n", now.tv_sec * 1000000000LL + now.tv_nsec);
+}
+
 static void run_step(const char *step)
 {
     if (*step == '+')
@@ -46,6 +55,8 @@ static void run_step(const char *step)
         printf("%d\n", PAPI_hl_region_begin(NULL));
     else if (strcmp(step, "low") == 0)
         printf("%d\n", count_at_low_level());
+    else if (strcmp(step, "now") == 0)
+        print_time();
     else if (strcmp(step, "shutdown") == 0)
         PAPI_shutdown();
     else if (strcmp(step, "chdir") == 0)
