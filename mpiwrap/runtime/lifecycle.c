@@ -126,8 +126,7 @@ static void take_first_reading(mt_call *call, mt_thread *thread, void *context)
 static mt_status start_recording(const mt_world *world, const char *function, const void *address)
 {
     mt_anchor returned = mt_clock_anchor();
-    mt_ticks_per_ns =
-        (double)(returned.ticks - first.ticks) / (double)(returned.node_ns - first.node_ns);
+    mt_ticks_per_ns = 1 / mt_clock_ns_per_tick(&first, &returned);
     mt_thread_multiple = world->thread_multiple;
     MT_TRY(open_spool(world));
     mt_call *call = mt_thread_become_caller();

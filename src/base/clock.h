@@ -51,4 +51,10 @@ static inline uint64_t mt_clock_ticks(void)
 
 mt_anchor mt_clock_anchor(void);
 
+/* `last` must be the later on both clocks. */
+static inline double mt_clock_ns_per_tick(const mt_anchor *first, const mt_anchor *last)
+{
+    return (double)(last->node_ns - first->node_ns) / (double)(last->ticks - first->ticks);
+}
+
 #endif

@@ -91,7 +91,7 @@ static tick measure_tick(const mt_anchor *start)
     mt_anchor end = mt_clock_anchor();
     double ns = 1;
     if (mt_clock_has_counter && end.ticks > start->ticks)
-        ns = (double)(end.node_ns - start->node_ns) / (double)(end.ticks - start->ticks);
+        ns = mt_clock_ns_per_tick(start, &end);
 #ifdef __x86_64__
     if (mt_clock_has_counter)
         return (tick){1, ns};

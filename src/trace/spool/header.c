@@ -76,7 +76,7 @@ mt_status mt_spool_read_header(mt_spool *spool)
     if (!makes_sense(header, beat))
         return mt_fail(MT_ERR_CORRUPT, "%s: the spool's header is damaged", spool->path);
     spool->latest = beat->ticks - header->first.ticks;
-    spool->ns_per_tick = (double)(beat->node_ns - header->first.node_ns) / (double)spool->latest;
+    spool->ns_per_tick = mt_clock_ns_per_tick(&header->first, beat);
     spool->running = is_running(spool, beat);
     return MT_OK;
 }
