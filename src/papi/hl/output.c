@@ -81,8 +81,9 @@ void mt_hl_output_write(const mt_hl_thread *threads)
     snprintf(directory, sizeof directory, "%s/papi_hl_output", settings->directory);
     set_earlier_run_aside(directory);
 
+    mt_anchor end = mt_clock_anchor();
     FILE *file = create_report(directory, path, sizeof path);
-    bool written = file && mt_hl_report_print(threads, file);
+    bool written = file && mt_hl_report_print(threads, &end, file);
     if (file && fclose(file) != 0)
         written = false;
     if (!written) {
@@ -93,5 +94,5 @@ void mt_hl_output_write(const mt_hl_thread *threads)
         mt_say("wrote the regions to %s", path);
     }
     if (settings->print_report || !written)
-        mt_hl_report_print(threads, stdout);
+        mt_hl_report_print(threads, &end, stdout);
 }

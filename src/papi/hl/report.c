@@ -86,12 +86,11 @@ typedef struct {
 } tick;
 
 /* Cycles are those of PAPI_get_real_cyc where the clock's ticks are, or else nominal ones. */
-static tick measure_tick(const mt_anchor *start)
+static tick measure_tick(const mt_anchor *start, const mt_anchor *end)
 {
-    mt_anchor end = mt_clock_anchor();
     double ns = 1;
-    if (mt_clock_has_counter && end.ticks > start->ticks)
-        ns = mt_clock_ns_per_tick(start, &end);
+    if (mt_clock_has_counter && end->ticks > start->ticks)
+        ns = mt_clock_ns_per_tick(start, end);
 #ifdef __x86_64__
     if (mt_clock_has_counter)
         return (tick){1, ns};
@@ -150,12 +149,12 @@ static bool print_regions(const mt_hl_thread *thread, tick unit, FILE *file)
     return true;
 }
 
-bool mt_hl_report_print(const mt_hl_thread *threads, FILE *file)
+bool mt_hl_report_print(const mt_hl_thread *threads, const mt_anchor *end, FILE *file)
 {
     fputc('{', file);
     bool printed = print_piece(file, heading(threads), JSON_EMBED);
     fputs(",\n  \"threads\": {", file);
-    tick unit = measure_tick(&threads->settings->start);
+    tick unit = measure_tick(&threads->settings->start, end);
     size_t id = 0;
     for (const mt_hl_thread *thread = threads; printed && thread; thread = thread->next) {
         fprintf(file, "\n    \"%zu\": {\"regions\": {", id++);

@@ -4,9 +4,11 @@
 
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "papi/hl/thread.h"
 
-/* Leaves out the regions that are still open. The caller holds the lock of every thread. */
-bool mt_hl_report_print(const mt_hl_thread *threads, FILE *file);
+/* Leaves out the regions that are still open. The caller holds the lock of every thread.
+ * The clock's rate is taken up to `end`, so copies printed with the same one are equal. */
+bool mt_hl_report_print(const mt_hl_thread *threads, const mt_anchor *end, FILE *file);
 
 #endif
