@@ -186,7 +186,7 @@ def test_report_that_cannot_be_written_is_printed(job):
 
 
 def test_papi_report_prints_a_copy(job):
-    # Regions that span the run show the least difference in the clock's rate.
+    # Regions that span the run magnify any difference between the copies' clock rates.
     stdout = run(job, "+a +b +c 2000 ?c -c 2000 -b 2000 -a", PAPI_REPORT="1").stdout
     assert [json.loads(stdout[stdout.index("{"):])] == reports(job.directory)
     assert "{" not in run(job, "+a -a", PAPI_REPORT="0").stdout
