@@ -33,20 +33,13 @@ endif
 if ANALYSIS
 include src/trace/local.mk
 include src/trace/spool/local.mk
-include analysis/model/local.mk
-include analysis/model/timeline/local.mk
-include analysis/report/local.mk
-include analysis/report/html/local.mk
-include analysis/report/status/local.mk
-include analysis/export/local.mk
-include analysis/cli/local.mk
+include analysis/local.mk
 endif
 if WRAPPER
 include mpiwrap/runtime/local.mk
-include mpiwrap/runtime/node/local.mk
-include mpiwrap/c/local.mk
+include mpiwrap/adapter/local.mk
 include mpiwrap/launch/local.mk
-include mpiwrap/fortran/local.mk
+include mpiwrap/adapter/fortran/local.mk
 include mpiwrap/local.mk
 endif
 include tests/local.mk

@@ -1,7 +1,9 @@
 # The merge command, which the parallel merge runs too. Link libreport.la and libmodel.la after it.
 noinst_LTLIBRARIES += libcommands.la
-libcommands_la_SOURCES = analysis/cli/commands.c analysis/cli/commands.h analysis/cli/merge.c
+libcommands_la_SOURCES = analysis/cli/commands.c analysis/cli/commands.h
 libcommands_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
+command_libraries = libreport.la libmodel.la
+include analysis/cli/merge/local.mk
 
 pkglibexec_PROGRAMS += mpitally-analysis
 mpitally_analysis_SOURCES = analysis/cli/main.c analysis/cli/pack.c analysis/cli/query.c \

@@ -7,7 +7,7 @@
 
 #include "model/place.h"
 #include "model/run.h"
-#include "model/timeline/timeline.h"
+#include "timeline/timeline.h"
 
 enum { MT_ABSENT = -1, MT_WHOLE_JOB = -1 /* in place of a node */ };
 

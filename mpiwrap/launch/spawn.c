@@ -7,8 +7,8 @@
 
 #include "base/options.h"
 #include "launch/preload.h"
-#include "runtime/define.h"
 #include "runtime/lifecycle.h"
+#include "runtime/spool/define.h"
 
 /* Open MPI's key for variables to set in the children, one a line. */
 #define ENVIRONMENT_KEY "env"

@@ -17,6 +17,7 @@
 
 #include <stdatomic.h>
 
+#include "loader/process.h"
 #include "trace/spool/format.h"
 
 #pragma GCC visibility push(hidden)
@@ -54,8 +55,7 @@ typedef struct {
 
 enum { MT_SITE_CACHE_BITS = 14, MT_POLLS_BEFORE_DESCRIBING = 2 };
 
-extern _Thread_local mt_call *mt_own_call __attribute__((tls_model("initial-exec")));
-extern atomic_uint mt_detour; /* not 0 while every call must take the slow path */
+extern atomic_uint mt_slow_path_flags; /* not 0 while every call must take the slow path */
 extern uint64_t mt_first_ticks;
 extern mt_site_entry mt_site_cache[1 << MT_SITE_CACHE_BITS];
 
@@ -111,7 +111,8 @@ MT_INLINE void mt_call_enter(mt_call *call, const char *function, const void *ad
 MT_INLINE mt_call *mt_call_begin(const char *function, const void *address, const void *frame)
 {
     mt_call *call = mt_own_call;
-    if (MT_UNLIKELY(!call || call->frame || atomic_load_explicit(&mt_detour, memory_order_relaxed)))
+    if (MT_UNLIKELY(!call || call->frame ||
+                    atomic_load_explicit(&mt_slow_path_flags, memory_order_relaxed)))
         return mt_call_begin_slowly(function, address, frame);
     mt_call_enter(call, function, address, frame);
     return call;

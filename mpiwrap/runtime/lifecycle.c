@@ -6,18 +6,19 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "runtime/counters.h"
-#include "runtime/define.h"
-#include "runtime/directory.h"
-#include "runtime/farewell.h"
-#include "runtime/heartbeat.h"
-#include "runtime/identity.h"
+#include "runtime/counters/counters.h"
+#include "runtime/exit_pack.h"
 #include "runtime/node/node.h"
+#include "runtime/run/directory.h"
+#include "runtime/run/identity.h"
 #include "runtime/section.h"
-#include "runtime/slow_call.h"
-#include "runtime/spool.h"
+#include "runtime/spool/define.h"
+#include "runtime/spool/file.h"
+#include "runtime/spool/heartbeat.h"
+#include "runtime/spool/stream.h"
 #include "runtime/state.h"
-#include "runtime/stream.h"
+#include "runtime/threads/regions.h"
+#include "runtime/threads/slow_call.h"
 
 _Atomic mt_process_state mt_state;
 mt_options mt_settings;
@@ -37,21 +38,6 @@ static void keep_quiet(mt_status status, const char *text)
 static void complain(mt_status status, const char *text)
 {
     mt_warn("%s%s", text, status == MT_ERR_NOT_FOUND ? "" : "; the default is used");
-}
-
-void mt_runtime_prepare(void)
-{
-    if (mt_state != MT_STATE_IDLE)
-        return;
-    mt_clock_init();
-    mt_options_load(&mt_settings, keep_quiet); /* until the ranks can agree on who speaks */
-    mt_identity_job(job_id);
-    mt_directory_choose(mt_settings.output);
-    mt_counters_warm_up();
-    mt_thread_set_initializing(true);
-    first = mt_clock_anchor();
-    mt_first_ticks = first.ticks;
-    mt_state = MT_STATE_PREPARED;
 }
 
 static long count_preemptions(void)
@@ -159,7 +145,7 @@ bool mt_runtime_start(const mt_world *world, const char *function, const void *a
     mt_thread_set_initializing(false);
     mt_state = started ? MT_STATE_RECORDING : MT_STATE_OFF;
     if (started)
-        mt_detour &= ~(unsigned)MT_DETOUR_CLOSED;
+        mt_slow_path_flags &= ~(unsigned)MT_SLOW_CLOSED;
     else
         mt_warn("cannot write a trace in %s: %s; the job runs on, unrecorded", mt_directory_path(),
                 mt_error_text());
@@ -194,7 +180,7 @@ static void seal(mt_ending ending)
 {
     if (mt_state != MT_STATE_ENDING)
         return;
-    mt_detour |= MT_DETOUR_CLOSED;
+    mt_slow_path_flags |= MT_SLOW_CLOSED;
     if (mt_section_is_open()) {
         mt_state = MT_STATE_SEALED;
         mt_header->ending = ending == MT_ENDING_FINALIZED ? MT_ENDING_EXITED : ending;
@@ -231,7 +217,7 @@ void mt_runtime_aborting(void)
     if (mt_state != MT_STATE_ENDING)
         return;
     seal(MT_ENDING_ABORTED);
-    mt_farewell_announce();
+    mt_exit_announce();
 }
 
 const char *mt_runtime_directory(void)
@@ -240,10 +226,9 @@ const char *mt_runtime_directory(void)
 }
 
 /* A rank that did not finalize is not packed here: its job is waiting to be ended. */
-static void at_exit(int status, void *unused)
+static void at_exit(int status)
 {
     (void)status;
-    (void)unused;
     if (mt_state < MT_STATE_RECORDING || mt_state > MT_STATE_SEALED || mt_header->pid != getpid())
         return;
     end_wall_time();
@@ -251,22 +236,34 @@ static void at_exit(int status, void *unused)
     if (mt_header->ending == MT_ENDING_ABORTED || mt_section_is_open())
         return;
     if (!mt_spool_is_gone() && mt_header->ending == MT_ENDING_FINALIZED)
-        mt_farewell_pack(mt_header->rank);
-    mt_farewell_announce();
+        mt_exit_pack(mt_header->rank);
+    mt_exit_announce();
 }
 
 static void in_forked_child(void)
 {
-    mt_detour |= MT_DETOUR_CLOSED;
+    mt_slow_path_flags |= MT_SLOW_CLOSED;
     if (mt_state != MT_STATE_IDLE)
         mt_state = MT_STATE_FORKED;
     mt_threads_forget();
 }
 
-/* Registered before the C library registers the destructors, at_exit runs after them all: after
- * an MPI_Finalize in any of them, and after Fortran has flushed its units. */
-__attribute__((constructor)) static void watch_process(void)
+void mt_runtime_prepare(void)
 {
-    on_exit(at_exit, NULL);
+    if (mt_state != MT_STATE_IDLE)
+        return;
+    static const mt_process_hooks hooks = {at_exit, mt_thread_start, mt_region_begin,
+                                           mt_region_end};
+    mt_process_attach(&hooks);
     pthread_atfork(NULL, NULL, in_forked_child);
+    mt_thread_own();
+    mt_clock_init();
+    mt_options_load(&mt_settings, keep_quiet); /* until the ranks can agree on who speaks */
+    mt_identity_job(job_id);
+    mt_directory_choose(mt_settings.output);
+    mt_counters_warm_up();
+    mt_thread_set_initializing(true);
+    first = mt_clock_anchor();
+    mt_first_ticks = first.ticks;
+    mt_state = MT_STATE_PREPARED;
 }

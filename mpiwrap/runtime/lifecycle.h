@@ -2,14 +2,7 @@
 #ifndef MT_RUNTIME_LIFECYCLE_H
 #define MT_RUNTIME_LIFECYCLE_H
 
-#include <stdbool.h>
-
-typedef struct {
-    int rank, size;
-    bool thread_multiple;
-    bool spawned; /* by MPI_Comm_spawn: the trace goes in a directory inside the parent's */
-    const char *mpi_library;
-} mt_world;
+#include "runtime/run/world.h"
 
 /* Around the first PMPI_Init, PMPI_Init_thread or PMPI_Session_init. Start records that call
  * itself, as `function` called from `address`, and returns whether the rank is being recorded. */

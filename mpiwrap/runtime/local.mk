@@ -1,20 +1,21 @@
 noinst_LTLIBRARIES += libruntime.la
 libruntime_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap -I$(srcdir)/mpiwrap/include
-libruntime_la_SOURCES = mpiwrap/runtime/call.h mpiwrap/runtime/state.h \
-	mpiwrap/runtime/sampling.c mpiwrap/runtime/sites.c \
-	mpiwrap/runtime/counters.c mpiwrap/runtime/counters.h \
-	mpiwrap/runtime/define.c mpiwrap/runtime/define.h \
-	mpiwrap/runtime/directory.c mpiwrap/runtime/directory.h \
-	mpiwrap/runtime/farewell.c mpiwrap/runtime/farewell.h \
-	mpiwrap/runtime/fold.c mpiwrap/runtime/fold.h \
-	mpiwrap/runtime/heartbeat.c mpiwrap/runtime/heartbeat.h \
-	mpiwrap/runtime/identity.c mpiwrap/runtime/identity.h \
+libruntime_la_SOURCES = mpiwrap/runtime/call.h \
+	mpiwrap/runtime/state.h \
 	mpiwrap/runtime/lifecycle.c mpiwrap/runtime/lifecycle.h \
-	mpiwrap/runtime/pause.c mpiwrap/runtime/pause.h \
-	mpiwrap/runtime/readings.c mpiwrap/runtime/readings.h \
-	mpiwrap/runtime/regions.c mpiwrap/runtime/regions.h \
 	mpiwrap/runtime/section.c mpiwrap/runtime/section.h \
-	mpiwrap/runtime/slow_call.c mpiwrap/runtime/slow_call.h \
-	mpiwrap/runtime/spool.c mpiwrap/runtime/spool.h \
-	mpiwrap/runtime/stream.c mpiwrap/runtime/stream.h \
-	mpiwrap/runtime/threads.c mpiwrap/runtime/threads.h
+	mpiwrap/runtime/counters/counters.c mpiwrap/runtime/counters/counters.h \
+	mpiwrap/runtime/counters/sampling.c \
+	mpiwrap/runtime/spool/define.c mpiwrap/runtime/spool/define.h \
+	mpiwrap/runtime/spool/fold.c mpiwrap/runtime/spool/fold.h \
+	mpiwrap/runtime/spool/readings.c mpiwrap/runtime/spool/readings.h \
+	mpiwrap/runtime/spool/stream.c mpiwrap/runtime/spool/stream.h \
+	mpiwrap/runtime/threads/pause.c mpiwrap/runtime/threads/pause.h \
+	mpiwrap/runtime/threads/regions.c mpiwrap/runtime/threads/regions.h \
+	mpiwrap/runtime/threads/sites.c \
+	mpiwrap/runtime/threads/slow_call.c mpiwrap/runtime/threads/slow_call.h \
+	mpiwrap/runtime/threads/threads.c mpiwrap/runtime/threads/threads.h
+
+include mpiwrap/runtime/node/local.mk
+include mpiwrap/runtime/run/local.mk
+include mpiwrap/runtime/spool/file.mk

@@ -16,8 +16,8 @@ typedef enum {
     MT_STATE_FORKED,
 } mt_process_state;
 
-/* The bits of mt_detour. */
-enum { MT_DETOUR_CLOSED = 1 << 0, MT_DETOUR_PAUSED = 1 << 1, MT_DETOUR_UNION = 1 << 2 };
+/* The bits of mt_slow_path_flags. */
+enum { MT_SLOW_CLOSED = 1 << 0, MT_SLOW_PAUSED = 1 << 1, MT_SLOW_UNION = 1 << 2 };
 
 extern _Atomic mt_process_state mt_state;
 extern mt_options mt_settings;
@@ -32,7 +32,7 @@ static inline bool mt_state_has_spool(void)
 
 static inline bool mt_state_is_paused(void)
 {
-    return mt_detour & MT_DETOUR_PAUSED;
+    return mt_slow_path_flags & MT_SLOW_PAUSED;
 }
 
 /* Held to a span that can be added to a time. */

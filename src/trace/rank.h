@@ -51,6 +51,11 @@ typedef enum {
     /* MPI-IO: written bytes count as sent, read bytes as received. */
     MT_OP_WRITE,
     MT_OP_READ,
+    /* Passive-target synchronisation of a window. The peer is the target, or MT_PEER_ANY for all.
+     */
+    MT_OP_LOCK,
+    MT_OP_UNLOCK,
+    MT_OP_FLUSH,
     MT_OP_KIND_COUNT,
 } mt_op_kind;
 
@@ -70,6 +75,7 @@ enum {
     MT_OP_PAUSED = 1 << 7,      /* posted while paused: holds places, and is in no total */
     MT_OP_UNFINISHED = 1 << 8,  /* the trace ends before it did */
     MT_OP_FAILED = 1 << 9,      /* it took its place, and MPI reported an error (truncation) */
+    MT_OP_EXCLUSIVE = 1 << 10,  /* a lock that no other may share */
 };
 
 /* ---- The timeline: long tables, read as streams. Empty in profile mode. ---- */
@@ -144,6 +150,10 @@ typedef struct {
     const char *cpus;           /* the affinity list, as in "0-3,8" */
     int32_t start_cpu, end_cpu; /* where the thread that initialised MPI ran; -1 if not known */
     int64_t preemptions;        /* involuntary context switches; -1 if not known */
+    /* How the process ended, where that was seen; 0 where it was not. */
+    int32_t end_signal;  /* the signal that killed it */
+    int32_t exit_status; /* what it gave to exit or MPI_Abort */
+    int64_t died_ns;     /* when it was found to be gone, within milliseconds of its end */
 } mt_rank_info;
 
 typedef struct {
@@ -228,11 +238,19 @@ typedef struct {
     int64_t calls, duration_ns, mpi_ns;
 } mt_region_row;
 
-/* Point-to-point, without cancelled and paused messages. */
+/* Without cancelled and paused messages. The one-sided ones are those that this rank made as the
+ * origin, by the way their data went; they are -1 in a trace that did not count them. */
 typedef struct {
     int32_t peer;
     int64_t messages_sent, bytes_sent, messages_received, bytes_received;
+    int64_t rma_messages_sent, rma_bytes_sent, rma_messages_received, rma_bytes_received;
 } mt_peer_row;
+
+/* A rank that this one receives from in a communicator's neighbourhood collectives. */
+typedef struct {
+    uint32_t comm;
+    int32_t source;
+} mt_neighbor_row;
 
 /* Sent messages of at least min_bytes (0 or a power of two) and less than twice that. */
 typedef struct {
@@ -279,6 +297,7 @@ typedef struct {
     MT_ARRAY(mt_thread_row) threads;
     MT_ARRAY(mt_comm_row) comms;
     MT_ARRAY(mt_range_row) members;
+    MT_ARRAY(mt_neighbor_row) neighbors;
     MT_ARRAY(mt_event_row) events;
     MT_ARRAY(mt_counter_row) counters;
     MT_ARRAY(mt_share_row) site_counters;

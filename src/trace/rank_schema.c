@@ -5,9 +5,9 @@ const mt_format mt_rank_format = {"mpitally rank trace", MT_FORMAT_VERSION};
 const char *const mt_ending_names[] = {"unknown", "running", "finalized",
                                        "aborted", "exited",  NULL};
 const char *const mt_op_kind_names[] = {
-    "none",       "send",       "receive", "probe",    "barrier", "all_to_all",
-    "one_to_all", "all_to_one", "scan",    "neighbor", "manage",  "put",
-    "get",        "accumulate", "write",   "read",     NULL,
+    "none",       "send", "receive",  "probe",  "barrier", "all_to_all", "one_to_all",
+    "all_to_one", "scan", "neighbor", "manage", "put",     "get",        "accumulate",
+    "write",      "read", "lock",     "unlock", "flush",   NULL,
 };
 _Static_assert(MT_COUNT(mt_op_kind_names) == MT_OP_KIND_COUNT + 1, "a name for each kind");
 static const char *const boundary_names[] = {"none", "entry", "exit", NULL};

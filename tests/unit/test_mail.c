@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "model/timeline/ledger.h"
-#include "model/timeline/mail.h"
+#include "timeline/ledger.h"
+#include "timeline/mail.h"
 
 enum { SENDERS = 3, ADDRESSES = 7, ROWS = 20000 };
 

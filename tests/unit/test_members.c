@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "c/track/members.h"
-#include "c/track/world.h"
+#include "adapter/track/members.h"
+#include "adapter/track/world.h"
 
 enum { RANKS = 10000, COMMS = 1000 };
 

@@ -6,8 +6,8 @@
 #include "base/array.h"
 #include "base/install.h"
 #include "base/text.h"
-#include "cli/front/front.h"
 #include "config.h"
+#include "launch/record/record.h"
 
 #define ANALYSIS "mpitally-analysis"
 #define EVENTS "mpitally-events"

@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/define.h"
 #include "runtime/node/choice.h"
 #include "runtime/node/queues.h"
 #include "runtime/node/setup.h"
-#include "runtime/readings.h"
+#include "runtime/spool/define.h"
+#include "runtime/spool/readings.h"
 
 enum {
     NEVER = -1,

@@ -1,5 +1,5 @@
 /* Samples what is not a thread's own: the node's counters, shared among its ranks, and MPI's queue
- * lengths. It defines its events, and records through runtime/readings.h. */
+ * lengths. It defines its events, and records through runtime/spool/readings.h. */
 #ifndef MT_RUNTIME_NODE_NODE_H
 #define MT_RUNTIME_NODE_NODE_H
 

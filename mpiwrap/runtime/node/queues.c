@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/define.h"
 #include "runtime/node/setup.h"
-#include "runtime/readings.h"
+#include "runtime/spool/define.h"
+#include "runtime/spool/readings.h"
 
 #define PREFIX "mpi_t:::"
 

@@ -6,8 +6,8 @@
 #include "base/install.h"
 #include "components/command.h"
 #include "components/registry.h"
-#include "runtime/define.h"
 #include "runtime/node/choice.h"
+#include "runtime/spool/define.h"
 
 enum { WAIT_SLICE_MS = 50 };
 

@@ -63,9 +63,15 @@ static bool add_region(mt_spool *spool, const mt_tally *tally)
 static bool add_traffic(mt_spool *spool, const mt_tally *tally)
 {
     int32_t owner = mt_tally_owner(tally);
-    mt_peer_row peer = {
-        owner, (int64_t)tally->traffic.messages_sent, (int64_t)tally->traffic.bytes_sent,
-        (int64_t)tally->traffic.messages_received, (int64_t)tally->traffic.bytes_received};
+    mt_peer_row peer = {owner,
+                        (int64_t)tally->traffic.messages_sent,
+                        (int64_t)tally->traffic.bytes_sent,
+                        (int64_t)tally->traffic.messages_received,
+                        (int64_t)tally->traffic.bytes_received,
+                        -1,
+                        -1,
+                        -1,
+                        -1};
     if (!peer.messages_sent && !peer.messages_received)
         return true;
     if (mt_tally_kind_of(tally) == MT_TALLY_PEER)

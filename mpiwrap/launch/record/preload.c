@@ -1,0 +1,80 @@
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/install.h"
+#include "launch/environment.h"
+#include "launch/record/record.h"
+
+/* Above the numbers that shell scripts pick for themselves. */
+enum { LOWEST_KEPT_DESCRIPTOR = 40 };
+
+/* Moves a descriptor out of the program's way and lets it survive exec; -1 if that fails. */
+static int keep_across_exec(int descriptor)
+{
+    if (descriptor < 0)
+        return -1;
+    int kept = fcntl(descriptor, F_DUPFD, LOWEST_KEPT_DESCRIPTOR);
+    close(descriptor);
+    return kept;
+}
+
+static mt_status prepend(const char *variable, const char *item)
+{
+    const char *old = getenv(variable);
+    char *value;
+    if (asprintf(&value, "%s%s%s", item, old && *old ? ":" : "", old ? old : "") < 0)
+        return mt_fail_memory();
+    int result = setenv(variable, value, 1);
+    free(value);
+    return result == 0 ? MT_OK : mt_fail_memory();
+}
+
+/* A path that LD_PRELOAD cannot hold is replaced by one through a descriptor kept open here. */
+static mt_status make_loadable(char path[PATH_MAX])
+{
+    if (!strpbrk(path, MT_PRELOAD_SPECIALS))
+        return MT_OK;
+    *strrchr(path, '/') = '\0';
+    int directory = keep_across_exec(open(path, O_PATH | O_DIRECTORY));
+    if (directory < 0)
+        return mt_fail(MT_ERR_SYSTEM, "cannot open %s: %m", path);
+    snprintf(path, PATH_MAX, "/proc/%d/fd/%d/" MT_WRAPPER_FILE, getpid(), directory);
+    return MT_OK;
+}
+
+/* Without a witness the run is recorded all the same; only a run without MPI goes unremarked. */
+static void appoint_witness(void)
+{
+    if (getenv(MT_WITNESS_VARIABLE) || !mt_launch_speaks_for_job())
+        return; /* an outer `record` has one, or another rank does */
+    int witness = keep_across_exec(memfd_create("mpitally", 0));
+    struct stat file;
+    if (witness < 0 || fstat(witness, &file) != 0)
+        return;
+    char value[64];
+    snprintf(value, sizeof value, MT_WITNESS_FORMAT, getpid(), witness, (uintmax_t)file.st_ino);
+    setenv(MT_WITNESS_VARIABLE, value, 1);
+}
+
+mt_status mt_preload_arrange(void)
+{
+    char library[PATH_MAX];
+    if (mt_install_find(MT_BIN_TO_LIB, MT_WRAPPER_FILE, library) != MT_OK)
+        return mt_fail(MT_ERR_NOT_FOUND,
+                       "'record' is not part of this installation (it needs MPI, libpfm4 and HDF5 "
+                       "when configured): %s",
+                       mt_error_text());
+    MT_TRY(make_loadable(library));
+    /* First, because of two libraries that define MPI_Send only the first sees the calls. */
+    MT_TRY(prepend("LD_PRELOAD", library));
+    /* A program built with AddressSanitizer would refuse to start behind any preload. */
+    MT_TRY(prepend("ASAN_OPTIONS", "verify_asan_link_order=0"));
+    appoint_witness();
+    return MT_OK;
+}

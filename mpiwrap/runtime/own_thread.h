@@ -1,0 +1,19 @@
+/* A thread of the tool's own, which is not listed and takes no signal. */
+#ifndef MT_RUNTIME_OWN_THREAD_H
+#define MT_RUNTIME_OWN_THREAD_H
+
+#include <signal.h>
+
+#include "loader/process.h"
+
+static inline int mt_thread_create_hidden(pthread_t *handle, void *(*run)(void *))
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = mt_process_start_thread(handle, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+#endif

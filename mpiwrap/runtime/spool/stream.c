@@ -1,0 +1,179 @@
+#include "runtime/spool/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/section.h"
+#include "runtime/spool/define.h"
+#include "runtime/spool/file.h"
+#include "runtime/spool/fold.h"
+#include "runtime/spool/readings.h"
+#include "runtime/state.h"
+
+enum { CACHE_LINE = 128 };
+
+typedef struct stream {
+    _Alignas(CACHE_LINE) mt_call call;
+    struct stream *next, *next_free;
+    uint64_t block_start;
+    bool unplaced; /* its slot is not in the file */
+    bool folds;
+} stream;
+
+/* Guarded by the spool's lock. */
+static stream *all, *free_streams;
+static uint32_t stream_count;
+
+/* Blocks that are open at the cut are still written, so room is kept for them. */
+static bool is_at_max_size(void)
+{
+    uint64_t to_come = (stream_count + UINT64_C(1)) * MT_SLOT_BYTES;
+    return mt_header->length + to_come > (uint64_t)mt_settings.max_bytes;
+}
+
+static mt_status add_stream(void)
+{
+    if (stream_count == MT_MAX_SLOTS)
+        return mt_fail(MT_ERR_LIMIT, "more than %d threads call MPI at once", MT_MAX_SLOTS);
+    stream *added = aligned_alloc(CACHE_LINE, sizeof *added);
+    if (!added)
+        return mt_fail_memory();
+    mt_slot *slot = NULL;
+    mt_status status = mt_spool_add_slot(&slot);
+    if (status != MT_OK && (!stream_count || !(slot = calloc(1, sizeof *slot)))) {
+        free(added);
+        return status;
+    }
+    if (status != MT_OK)
+        mt_header->unsaved |= MT_UNSAVED_SLOT;
+    *added =
+        (stream){.call = {.slot = slot,
+                          .cursor = slot->words,
+                          .limit = slot->words + MT_SLOT_WORDS - MT_POLLS_WORDS - MT_OP_MAX_WORDS,
+                          .next_request = (uint64_t)stream_count * MT_MAX_SITES},
+                 .next = all,
+                 .next_free = free_streams,
+                 .block_start = mt_now(),
+                 .unplaced = status != MT_OK,
+                 .folds = mt_header->cut};
+    slot->thread = -1;
+    slot->block.slot = stream_count++;
+    mt_publish(&slot->block.number, 1);
+    all = free_streams = added;
+    return MT_OK;
+}
+
+mt_status mt_streams_start(void)
+{
+    MT_TRY(mt_fold_start());
+    return add_stream();
+}
+
+mt_call *mt_stream_borrow(int32_t thread_id)
+{
+    mt_spool_lock();
+    stream *lent = free_streams || add_stream() == MT_OK ? free_streams : NULL;
+    if (lent)
+        free_streams = lent->next_free;
+    else
+        mt_header->unsaved |= MT_UNSAVED_THREAD;
+    mt_spool_unlock();
+    if (!lent) {
+        mt_warn("a thread is not recorded: %s", mt_error_text());
+        return NULL;
+    }
+    mt_call *call = &lent->call;
+    call->mpi_ticks = call->special = 0;
+    call->slot->thread = thread_id;
+    mt_stream_mark_time(call);
+    return call;
+}
+
+void mt_stream_return(mt_call *call)
+{
+    call->frame = call->adoptable = NULL; /* the thread may have ended inside a call */
+    call->slot->call_start = 0;
+    call->slot->thread = -1;
+    mt_spool_lock();
+    ((stream *)call)->next_free = free_streams;
+    free_streams = (stream *)call;
+    mt_spool_unlock();
+}
+
+void mt_stream_mark_time(mt_call *call)
+{
+    mt_record_head head = {
+        .type = MT_RECORD_THREAD, .thread = call->slot->thread, .time = (int64_t)mt_now()};
+    mt_record_readings(call, head, NULL, NULL);
+    call->polls = NULL;
+}
+
+void mt_stream_commit(mt_call *call)
+{
+    mt_publish(&call->slot->used, (uint64_t)(call->cursor - call->slot->words));
+}
+
+/* Fails if the block could not be written, which ends the timeline where the block began. */
+static mt_status empty_block(stream *own)
+{
+    mt_slot *slot = own->call.slot;
+    mt_status status = MT_OK;
+    if (!own->folds)
+        status = mt_spool_append(MT_CHUNK_BLOCK, &slot->block, sizeof slot->block + slot->used * 8);
+    if (status != MT_OK)
+        mt_fold_cut_timeline(own->block_start);
+    if (own->folds || status != MT_OK)
+        mt_fold_block(slot);
+    else if (is_at_max_size())
+        mt_fold_cut_timeline(mt_now());
+
+    own->folds = mt_header->cut;
+    own->block_start = mt_now();
+    own->call.cursor = slot->words;
+    own->call.polls = NULL;
+    mt_publish(&slot->used, 0);
+    slot->block.thread = slot->thread < 0 ? 0 : slot->thread;
+    slot->block.site = own->call.site;
+    mt_publish(&slot->block.number, slot->block.number + 1);
+    atomic_signal_fence(memory_order_seq_cst);
+    return status;
+}
+
+static void warn_of_failure(const char *cause)
+{
+    if (!mt_spool_is_gone())
+        mt_warn("cannot write more of the timeline, so only totals are kept from here on: %s",
+                cause);
+}
+
+void mt_call_make_room(mt_call *call)
+{
+    mt_stream_commit(call);
+    mt_section_enter();
+    mt_spool_lock();
+    mt_status status = empty_block((stream *)call);
+    mt_spool_unlock();
+    if (status != MT_OK)
+        warn_of_failure(mt_error_text());
+    mt_section_leave(call);
+}
+
+void mt_stream_reserve(mt_call *call, size_t words)
+{
+    if (call->limit - call->cursor < (ptrdiff_t)words)
+        mt_call_make_room(call);
+}
+
+void mt_streams_finish(void)
+{
+    mt_spool_lock();
+    for (stream *each = all; each; each = each->next) {
+        mt_slot *slot = each->call.slot;
+        if (each->unplaced)
+            empty_block(each);
+        slot->final_used = slot->used;
+        slot->final_checksum = mt_spool_checksum(&slot->block, sizeof slot->block + slot->used * 8);
+    }
+    mt_header->unsaved &= ~(uint32_t)MT_UNSAVED_SLOT;
+    mt_spool_unlock();
+}
