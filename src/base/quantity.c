@@ -2,9 +2,11 @@
 
 #include <locale.h>
 #include <math.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -70,4 +72,49 @@ mt_status mt_parse_bytes(const char *text, int64_t *bytes)
 mt_status mt_parse_ns(const char *text, int64_t *ns)
 {
     return parse(text, time_units, "time with a unit, such as 10ms or 1.5s", ns);
+}
+
+static mt_status join(const char *start, const char *rest, char path[PATH_MAX])
+{
+    if (strlen(start) + strlen(rest) >= PATH_MAX)
+        return mt_fail(MT_ERR_LIMIT, "the name is too long");
+    strcpy(stpcpy(path, start), rest);
+    return MT_OK;
+}
+
+/* An empty `user` is the process's own. */
+static mt_status join_to_home(const char *user, const char *rest, char path[PATH_MAX])
+{
+    enum { ENTRY_SIZE = 16384 };
+    const char *home = getenv("HOME");
+    if (!*user && home && *home)
+        return join(home, rest, path);
+    struct passwd entry, *found = NULL;
+    char *texts = malloc(ENTRY_SIZE);
+    if (!texts)
+        return mt_fail_memory();
+    if (*user)
+        getpwnam_r(user, &entry, texts, ENTRY_SIZE, &found);
+    else
+        getpwuid_r(getuid(), &entry, texts, ENTRY_SIZE, &found);
+    mt_status status =
+        found ? join(found->pw_dir, rest, path)
+              : mt_fail(MT_ERR_INVALID,
+                        "'~%s' is no user's home directory; write './~%s' if that is the name",
+                        user, user);
+    free(texts);
+    return status;
+}
+
+mt_status mt_parse_path(const char *text, char path[PATH_MAX])
+{
+    text += *text == '=';
+    if (!*text)
+        return mt_fail(MT_ERR_INVALID, "the name is empty");
+    if (*text != '~')
+        return join("", text, path);
+    char user[LOGIN_NAME_MAX];
+    const char *rest = strchrnul(text, '/');
+    snprintf(user, sizeof user, "%.*s", (int)(rest - text - 1), text + 1);
+    return join_to_home(user, rest, path);
 }

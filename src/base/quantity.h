@@ -1,7 +1,8 @@
-/* Sizes and times as people type them. Parsing does not depend on the locale. */
+/* Sizes, times and paths as people type them. Parsing does not depend on the locale. */
 #ifndef MT_BASE_QUANTITY_H
 #define MT_BASE_QUANTITY_H
 
+#include <limits.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -11,5 +12,9 @@ mt_status mt_parse_bytes(const char *text, int64_t *bytes);
 
 /* "10ms", "1.5 s", "250us", "2min". Only 0 may go without a unit. */
 mt_status mt_parse_ns(const char *text, int64_t *ns);
+
+/* Does what the typist left to a shell that did not: "~/x" and "~user/x" are in a home directory,
+ * and "=out", from "-o=out", is "out". "./~x" and "./=x" stay as they are, like all else. */
+mt_status mt_parse_path(const char *text, char path[PATH_MAX]);
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 
-enum { MT_MAX_THREADS = 16 };
+enum { MT_TEAM_MAX_THREADS = 16, MT_MAX_THREADS = MT_TEAM_MAX_THREADS };
 
 typedef struct {
     void *data;
@@ -35,6 +35,13 @@ mt_status mt_team_agree(const mt_team *team, mt_status status);
 
 /* Gives the other processes a copy of the root's bytes, which they free. */
 mt_status mt_team_broadcast(const mt_team *team, mt_bytes *bytes);
+
+/* Sends out[p] to each process p, and fills in[p] with memory that the caller frees. It needs
+ * several processes. */
+static inline void mt_team_exchange(const mt_team *team, const mt_bytes *out, mt_bytes *in)
+{
+    team->exchange(team, out, in);
+}
 
 typedef mt_status mt_team_produce(void *context, int64_t index, mt_bytes *result);
 typedef mt_status mt_team_consume(void *context, int64_t index, mt_bytes result);
