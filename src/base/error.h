@@ -2,6 +2,9 @@
 #ifndef MT_BASE_ERROR_H
 #define MT_BASE_ERROR_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 typedef enum {
     MT_OK,
     MT_ERR_INVALID, /* a malformed argument or option */
@@ -38,7 +41,20 @@ void mt_error_set(const char *format, ...) MT_PRINTF(1);
 const char *mt_error_text(void);
 
 /* Prints "mpitally: TEXT" as one line on standard error, in one write, with control characters
- * made harmless. It never raises SIGPIPE or SIGXFSZ. */
+ * made harmless. It never raises SIGPIPE or SIGXFSZ, and is silent unless mt_say_is_heard. */
 void mt_say(const char *format, ...) MT_PRINTF(1);
+
+/* Whether descriptor 2 is still mt_say's stream, and not a file that took its number. */
+bool mt_say_is_heard(void);
+
+typedef struct {
+    bool is_open;
+    uint64_t device, inode;
+} mt_stream_id;
+
+/* What standard error was when this code was loaded. A library that is loaded late is given the
+ * stream of one that was there from the start. */
+mt_stream_id mt_say_stream(void);
+void mt_say_set_stream(mt_stream_id stream);
 
 #endif
