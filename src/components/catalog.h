@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/pool.h"
-#include "core/component.h"
+#include "components/component.h"
 
 typedef struct {
     const mt_component *component;
@@ -30,6 +30,7 @@ mt_status mt_catalog_find(mt_catalog *catalog, const char *name, const mt_counte
 /* Gives a component's file its `catalog`, and the slots `probe` and `list`.
  * The file defines `discover`. */
 #define MT_DEFINE_CATALOG(owner)                                                                   \
+    extern const mt_component owner;                                                               \
     static mt_status discover(void);                                                               \
     static mt_catalog catalog = {                                                                  \
         .component = &(owner), .discover = discover, .lock = PTHREAD_MUTEX_INITIALIZER};           \

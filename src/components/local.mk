@@ -1,10 +1,15 @@
+# Part of libcore.la, so that a unit test can put components of its own beside the core.
+noinst_LTLIBRARIES += libprocess.la
+libprocess_la_SOURCES = src/components/process.c src/components/process.h
+
 noinst_LTLIBRARIES += libcomponents.la
-libcomponents_la_SOURCES = src/components/registry.c src/components/registry.h \
+libcomponents_la_SOURCES = src/components/registry.c src/components/registry.h src/components/component.h \
 	src/components/catalog.c src/components/catalog.h \
 	src/components/command.c src/components/command.h \
 	src/components/sysfs.c src/components/sysfs.h \
 	src/components/cxi/cxi.c src/components/infiniband/infiniband.c \
-	src/components/mx/mx.c src/components/mx/parse.c src/components/mx/parse.h \
+	src/components/mx/mx.c src/components/mx/mx.h \
+	src/components/mx/parse.c src/components/mx/parse.h \
 	src/components/net/interface.h src/components/net/net.c src/components/net/netlink.c \
 	src/components/net/proc.c
 libcomponents_la_LIBADD = libperf_event.la

@@ -5,60 +5,70 @@
 #include <string.h>
 #include <strings.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
-
+#include "base/hash_map.h"
 #include "base/text.h"
-#include "core/event_private.h"
-#include "core/event_set.h"
-#include "core/process.h"
+#include "components/process.h"
+#include "core/preset.h"
 
 enum { NAME_SIZE = 1024 };
 
+/* A preset's is empty, and is known by its place in `presets`. */
+struct mt_event {
+    const mt_counter *counter;
+    const mt_formula *formula;
+};
+
 typedef struct {
     mt_event event;
-    UT_hash_handle hh; /* by counter */
-} native_event;
+    mt_formula formula;
+} native;
 
-static native_event *natives;
+typedef struct {
+    const mt_counter *key;
+    native *native;
+} native_row;
+
+static mt_event presets[MT_PRESET_COUNT];
+static MT_HASH_MAP(native_row) natives; /* under mt_process_lock */
+
+const mt_event *mt_event_preset(size_t index)
+{
+    return index < MT_PRESET_COUNT ? &presets[index] : NULL;
+}
+
+size_t mt_event_preset_index(const mt_event *preset)
+{
+    return (size_t)(preset - presets);
+}
+
+static native *make_native(const mt_counter *counter)
+{
+    native *made = malloc(sizeof *made);
+    if (made)
+        *made = (native){{counter, &made->formula}, {1, {counter}, {1}, ""}};
+    return made;
+}
 
 mt_status mt_event_of_counter(const mt_counter *counter, const mt_event **event)
 {
-    native_event *native;
     mt_process_lock();
-    HASH_FIND_PTR(natives, &counter, native);
-    if (!native && (native = calloc(1, sizeof *native))) {
-        native->event = (mt_event){counter, {1, {counter}, {1}, ""}};
-        HASH_ADD_PTR(natives, event.counter, native);
-        if (!native->hh.tbl) {
-            free(native);
-            native = NULL;
-        }
-    }
+    native_row *row = mt_hash_at(&natives, counter);
+    if (row && !row->native)
+        row->native = make_native(counter);
+    const native *found = row ? row->native : NULL;
     mt_process_unlock();
-    if (!native)
+    if (!found)
         return mt_fail_memory();
-    *event = &native->event;
+    *event = &found->event;
     return MT_OK;
 }
 
-void mt_suggestion_offer(mt_suggestion *suggestion, const char *known)
+static mt_status find_preset(const char *name, const mt_event **event)
 {
-    const char *bare = strrchr(known, ':');
-    bool typed_bare = bare && !strchr(suggestion->typed, ':');
-    size_t distance = mt_text_distance(suggestion->typed, typed_bare ? bare + 1 : known);
-    if (!suggestion->nearest || distance < suggestion->distance) {
-        suggestion->nearest = known;
-        suggestion->distance = distance;
-    }
-}
-
-mt_status mt_suggestion_fail(const mt_suggestion *suggestion)
-{
-    if (!suggestion->nearest)
-        return mt_fail(MT_ERR_NOT_FOUND, "unknown event '%s'", suggestion->typed);
-    return mt_fail(MT_ERR_NOT_FOUND, "unknown event '%s'; the nearest is %s", suggestion->typed,
-                   suggestion->nearest);
+    size_t index = 0;
+    MT_TRY(mt_preset_find(name, &index));
+    *event = &presets[index];
+    return MT_OK;
 }
 
 /* Looks only in the component that the name belongs to: probing another may run a command. */
@@ -103,7 +113,7 @@ mt_status mt_event_find(const char *name, const mt_event **event)
     if (!*name)
         return mt_fail(MT_ERR_NOT_FOUND, "the event's name is empty");
     if (strncasecmp(name, "PAPI_", strlen("PAPI_")) == 0)
-        return mt_preset_find(name, event);
+        return find_preset(name, event);
 
     const mt_component *component;
     const mt_counter *counter;
@@ -116,7 +126,7 @@ mt_status mt_event_find(const char *name, const mt_event **event)
 
 const char *mt_event_name(const mt_event *event)
 {
-    return event->counter ? event->counter->name : mt_preset_symbol(event);
+    return event->counter ? event->counter->name : mt_presets[event - presets].name;
 }
 
 const char *mt_event_unit(const mt_event *event)
@@ -126,7 +136,7 @@ const char *mt_event_unit(const mt_event *event)
 
 const char *mt_event_description(const mt_event *event)
 {
-    return event->counter ? event->counter->description : mt_preset_description(event);
+    return event->counter ? event->counter->description : mt_presets[event - presets].description;
 }
 
 const mt_counter *mt_event_counter(const mt_event *event)
@@ -136,15 +146,6 @@ const mt_counter *mt_event_counter(const mt_event *event)
 
 mt_status mt_event_formula(const mt_event *event, const mt_formula **formula)
 {
-    *formula = &event->formula;
-    return event->counter ? MT_OK : mt_preset_resolve(event);
-}
-
-mt_status mt_event_try(const mt_event *event)
-{
-    mt_event_set *set;
-    MT_TRY(mt_event_set_create(&set));
-    mt_status status = mt_event_set_add(set, event);
-    mt_event_set_destroy(set);
-    return status;
+    *formula = event->formula;
+    return event->counter ? MT_OK : mt_preset_formula(mt_event_preset_index(event), formula);
 }

@@ -2,7 +2,8 @@
 #ifndef MT_CORE_EVENT_H
 #define MT_CORE_EVENT_H
 
-#include "core/component.h"
+#include "components/registry.h"
+#include "core/formula.h"
 
 typedef struct mt_event mt_event;
 
@@ -24,20 +25,7 @@ mt_status mt_event_of_counter(const mt_counter *counter, const mt_event **event)
 const mt_event *mt_event_preset(size_t index);
 size_t mt_event_preset_index(const mt_event *preset);
 
-enum { MT_MAX_TERMS = 8 };
-
-/* An event's value is the sum of its terms' counts, each times its factor. */
-typedef struct {
-    size_t count;
-    const mt_counter *counters[MT_MAX_TERMS];
-    int factors[MT_MAX_TERMS];
-    const char *note; /* a preset's caveat, or "" */
-} mt_formula;
-
 /* Fails for a preset that has no definition on this CPU. */
 mt_status mt_event_formula(const mt_event *event, const mt_formula **formula);
-
-/* Succeeds if the event opens and runs for the calling thread, in user mode; else says why not. */
-mt_status mt_event_try(const mt_event *event);
 
 #endif

@@ -24,6 +24,9 @@ mt_status mt_event_set_add(mt_event_set *set, const mt_event *event);
 /* Later events move up. */
 mt_status mt_event_set_remove(mt_event_set *set, const mt_event *event);
 
+/* Succeeds if the event opens and runs for the calling thread, in user mode; else says why not. */
+mt_status mt_event_try(const mt_event *event);
+
 size_t mt_event_set_count(const mt_event_set *set);
 const mt_event *mt_event_set_event(const mt_event_set *set, size_t index);
 /* -1 if the event is not in the set. */

@@ -1,11 +1,11 @@
 include src/core/presets/local.mk
 
 noinst_LTLIBRARIES += libcore.la
-libcore_la_SOURCES = src/core/component.h src/core/counting.c \
-	src/core/event.c src/core/event.h src/core/event_private.h \
-	src/core/event_set.c src/core/event_set.h src/core/event_set_private.h \
-	src/core/preset.c src/core/process.c src/core/process.h src/core/source.c src/core/source.h
-libcore_la_LIBADD = libpresets.la
+libcore_la_SOURCES = src/core/component.h src/core/event.c src/core/event.h \
+	src/core/event_set.c src/core/event_set.h src/core/formula.h src/core/preset.c \
+	src/core/preset.h src/core/source.c src/core/source.h src/core/suggestion.c \
+	src/core/suggestion.h
+libcore_la_LIBADD = libpresets.la libprocess.la
 
 if CMOCKA
 check_PROGRAMS += tests/unit/test_event_set

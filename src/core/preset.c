@@ -1,35 +1,15 @@
-/* Presets as events: the choice of each one's row for this CPU. */
+#include "core/preset.h"
+
 #include <stdatomic.h>
 #include <strings.h>
 
-#include "core/event_private.h"
-#include "core/presets/table.h"
-#include "core/process.h"
+#include "components/process.h"
+#include "components/registry.h"
 
 _Static_assert((int)MT_PRESET_MAX_TERMS <= (int)MT_MAX_TERMS, "a formula holds any row");
 
-static mt_event presets[MT_PRESET_COUNT];
+static mt_formula formulas[MT_PRESET_COUNT];
 static atomic_bool is_resolved[MT_PRESET_COUNT];
-
-const mt_event *mt_event_preset(size_t index)
-{
-    return index < MT_PRESET_COUNT ? &presets[index] : NULL;
-}
-
-size_t mt_event_preset_index(const mt_event *preset)
-{
-    return (size_t)(preset - presets);
-}
-
-const char *mt_preset_symbol(const mt_event *preset)
-{
-    return mt_presets[mt_event_preset_index(preset)].name;
-}
-
-const char *mt_preset_description(const mt_event *preset)
-{
-    return mt_presets[mt_event_preset_index(preset)].description;
-}
 
 void mt_suggestion_offer_presets(mt_suggestion *suggestion)
 {
@@ -37,11 +17,11 @@ void mt_suggestion_offer_presets(mt_suggestion *suggestion)
         mt_suggestion_offer(suggestion, mt_presets[i].name);
 }
 
-mt_status mt_preset_find(const char *name, const mt_event **event)
+mt_status mt_preset_find(const char *name, size_t *preset)
 {
     for (size_t i = 0; i < MT_PRESET_COUNT; i++)
         if (strcasecmp(name, mt_presets[i].name) == 0) {
-            *event = &presets[i];
+            *preset = i;
             return MT_OK;
         }
     mt_suggestion suggestion = {.typed = name};
@@ -88,17 +68,17 @@ static mt_status choose(size_t preset, mt_formula *formula)
     return MT_OK;
 }
 
-mt_status mt_preset_resolve(const mt_event *preset)
+mt_status mt_preset_formula(size_t preset, const mt_formula **formula)
 {
-    size_t index = mt_event_preset_index(preset);
-    if (!atomic_load_explicit(&is_resolved[index], memory_order_acquire)) {
+    *formula = &formulas[preset];
+    if (!atomic_load_explicit(&is_resolved[preset], memory_order_acquire)) {
         mt_process_lock();
-        mt_status status = is_resolved[index] ? MT_OK : choose(index, &presets[index].formula);
-        is_resolved[index] = status == MT_OK;
+        mt_status status = is_resolved[preset] ? MT_OK : choose(preset, &formulas[preset]);
+        is_resolved[preset] = status == MT_OK;
         mt_process_unlock();
         MT_TRY(status);
     }
-    if (!preset->formula.count)
+    if (!formulas[preset].count)
         return mt_fail(MT_ERR_UNAVAILABLE, "this preset has no definition for this CPU");
     return MT_OK;
 }

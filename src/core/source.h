@@ -3,7 +3,7 @@
 #ifndef MT_CORE_SOURCE_H
 #define MT_CORE_SOURCE_H
 
-#include "core/component.h"
+#include "components/component.h"
 
 /* Zero, with a component, is a source without counters. */
 typedef struct {

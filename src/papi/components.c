@@ -1,12 +1,15 @@
-/* The core's components as PAPI describes them. */
+#include "papi/components.h"
+
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 #include "components/perf_event/perf_event.h"
+#include "components/process.h"
 #include "config.h"
-#include "core/process.h"
-#include "papi/set.h"
+#include "papi/level.h"
 
 /* PAPI's figure. Nothing but the limit on open files bounds a multiplexed set. */
 enum { MULTIPLEXED_COUNTERS = 384 };
@@ -74,6 +77,20 @@ void mt_papi_components_reset(void)
         mt_papi_set_default_scope(i, (mt_papi_scope){PAPI_DOM_USER, PAPI_GRN_THR});
         infos[i].initialized = 0;
     }
+}
+
+mt_group_options mt_papi_group_options(mt_papi_scope scope)
+{
+    mt_group_options options = MT_GROUP_OPTIONS_OF(mt_process_thread_id());
+    options.domain = (scope.domain & PAPI_DOM_USER ? MT_DOMAIN_USER : 0) |
+                     (scope.domain & PAPI_DOM_KERNEL ? MT_DOMAIN_KERNEL : 0) |
+                     (scope.domain & PAPI_DOM_SUPERVISOR ? MT_DOMAIN_HYPERVISOR : 0);
+    options.signal = MT_PAPI_SIGNAL;
+    if (scope.granularity == PAPI_GRN_SYS) {
+        options.thread_id = MT_EVERY_THREAD;
+        options.cpu = sched_getcpu();
+    }
+    return options;
 }
 
 static void describe_cpu(PAPI_component_info_t *info)
@@ -174,14 +191,4 @@ int PAPI_disable_component_by_name(const char *name)
 {
     int component = PAPI_get_component_index(name);
     return component < 0 ? component : PAPI_disable_component(component);
-}
-
-int PAPI_num_cmp_hwctrs(int component)
-{
-    return PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, component);
-}
-
-int PAPI_num_hwctrs(void)
-{
-    return PAPI_num_cmp_hwctrs(CPU_COMPONENT);
 }

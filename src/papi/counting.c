@@ -1,6 +1,6 @@
 /* Starting, reading and stopping event sets. */
-#include "core/process.h"
-#include "papi/set.h"
+#include "components/process.h"
+#include "papi/overflow.h"
 
 /* int64_t is `long`, so the two pointer types differ, though only in name. */
 _Static_assert(sizeof(long long) == sizeof(int64_t), "the core fills PAPI's arrays directly");

@@ -1,12 +1,13 @@
-/* Error codes in words, and who hears of a failure. */
+#include "papi/errors.h"
+
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "papi/internal.h"
 
 #define ERROR(code, text) [-(code)] = {#code, text}
 

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "core/presets/table.h"
-#include "papi/internal.h"
+#include "papi/components.h"
+#include "papi/events.h"
 
 #define PUT(field, text) snprintf(field, sizeof(field), "%.*s", (int)sizeof(field) - 1, text)
 

@@ -1,16 +1,15 @@
-/* Event codes: translating, trying and enumerating them. A native event's code is given out when
- * the event is first named, and holds until the process ends. */
+#include "papi/events.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
-
 #include "base/array.h"
+#include "base/hash_map.h"
 #include "components/perf_event/perf_event.h"
+#include "components/process.h"
 #include "core/presets/table.h"
-#include "core/process.h"
-#include "papi/internal.h"
+#include "papi/components.h"
+#include "papi/level.h"
 
 /* Where enumeration met an event, and so where it goes on. */
 typedef struct {
@@ -23,28 +22,28 @@ typedef struct {
     const mt_event *event;
     int code;
     position position;
-    UT_hash_handle hh; /* by event */
 } native;
 
+typedef struct {
+    const mt_event *key;
+    size_t index;
+} native_index;
+
 /* Under mt_process_lock. */
-static native *by_event;
-static MT_ARRAY(native *) by_code;
+static MT_ARRAY(native) by_code;
+static MT_HASH_MAP(native_index) by_event;
 
 static native *intern(const mt_event *event)
 {
-    native *found, **row;
-    HASH_FIND_PTR(by_event, &event, found);
-    if (found || !(row = mt_array_push(&by_code)))
-        return found;
-    if ((found = malloc(sizeof *found))) {
-        *found = (native){.event = event, .code = PAPI_NATIVE_MASK | (int)(by_code.count - 1)};
-        HASH_ADD_PTR(by_event, event, found);
-        if (found->hh.tbl)
-            return *row = found;
-    }
-    free(found);
-    by_code.count--;
-    return NULL;
+    native_index *known = mt_hash_find(&by_event, event);
+    if (known)
+        return &by_code.rows[known->index];
+    if (!mt_array_reserve(&by_code, by_code.count) || !(known = mt_hash_at(&by_event, event)))
+        return NULL;
+    known->index = by_code.count++;
+    native *added = &by_code.rows[known->index];
+    *added = (native){.event = event, .code = PAPI_NATIVE_MASK | (int)known->index};
+    return added;
 }
 
 static int code_at(const mt_event *event, const position *met, int *code)
@@ -53,11 +52,10 @@ static int code_at(const mt_event *event, const position *met, int *code)
     native *found = intern(event);
     if (found && met)
         found->position = *met;
+    if (found)
+        *code = found->code;
     mt_process_unlock();
-    if (!found)
-        return mt_papi_fail(PAPI_ENOMEM);
-    *code = found->code;
-    return PAPI_OK;
+    return found ? PAPI_OK : mt_papi_fail(PAPI_ENOMEM);
 }
 
 int mt_papi_code(const mt_event *event, int *code)
@@ -73,7 +71,7 @@ static native native_of(int code)
 {
     size_t index = (size_t)(code & PAPI_UE_AND_MASK);
     mt_process_lock();
-    native found = IS_NATIVE(code) && index < by_code.count ? *by_code.rows[index] : (native){0};
+    native found = IS_NATIVE(code) && index < by_code.count ? by_code.rows[index] : (native){0};
     mt_process_unlock();
     return found;
 }

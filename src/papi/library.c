@@ -1,23 +1,9 @@
 /* The beginning and the end of the library. Components are probed only when they are first used. */
-#include "core/process.h"
-#include "papi/set.h"
-
-static atomic_int level = PAPI_NOT_INITED;
-
-int PAPI_is_initialized(void)
-{
-    return level;
-}
-
-void mt_papi_raise_level(int bit)
-{
-    atomic_fetch_or(&level, bit);
-}
-
-int mt_papi_need_init(void)
-{
-    return level & PAPI_LOW_LEVEL_INITED ? PAPI_OK : mt_papi_fail(PAPI_ENOINIT);
-}
+#include "components/process.h"
+#include "papi/components.h"
+#include "papi/level.h"
+#include "papi/set_contents.h"
+#include "papi/threads.h"
 
 int PAPI_library_init(int version)
 {
@@ -32,12 +18,22 @@ int PAPI_library_init(int version)
     return (int)PAPI_VER_CURRENT;
 }
 
+int PAPI_unregister_thread(void)
+{
+    MT_PAPI_TRY(mt_papi_need_init());
+    if (!mt_papi_thread_is_registered())
+        return mt_papi_refuse(PAPI_EMISC, "this thread is not registered");
+    mt_papi_sets_destroy_own();
+    mt_papi_thread_forget();
+    return PAPI_OK;
+}
+
 void PAPI_shutdown(void)
 {
     mt_process_lock();
     mt_papi_sets_destroy();
     mt_papi_threads_reset();
     mt_papi_components_reset();
-    level = PAPI_NOT_INITED;
+    mt_papi_clear_level();
     mt_process_unlock();
 }

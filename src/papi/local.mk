@@ -1,10 +1,13 @@
 include src/papi/extras.mk
 
 noinst_LTLIBRARIES += libpapi_low.la
-libpapi_low_la_SOURCES = src/papi/components.c src/papi/counting.c src/papi/errors.c \
-	src/papi/event_info.c src/papi/events.c src/papi/internal.h src/papi/library.c \
-	src/papi/options.c src/papi/overflow.c src/papi/profile.c src/papi/set.h src/papi/sets.c \
-	src/papi/threads.c
+libpapi_low_la_SOURCES = src/papi/components.c src/papi/components.h src/papi/counting.c \
+	src/papi/errors.c src/papi/errors.h src/papi/event_info.c src/papi/events.c \
+	src/papi/events.h src/papi/histogram.c src/papi/histogram.h src/papi/level.c \
+	src/papi/level.h src/papi/library.c src/papi/options.c src/papi/options.h \
+	src/papi/overflow.c src/papi/overflow.h src/papi/profile.c src/papi/rates.c src/papi/set.c \
+	src/papi/set.h src/papi/set_contents.c src/papi/set_contents.h src/papi/threads.c \
+	src/papi/threads.h
 libpapi_low_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src/papi/include
 
 papi_libraries = libpapi_low.la libpapi_extras.la libcore.la libcomponents.la libbase.la

@@ -1,9 +1,11 @@
-/* Options of the library, of a component and of one event set. */
+#include "papi/options.h"
+
 #include <sched.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "core/process.h"
+#include "components/process.h"
+#include "papi/level.h"
 #include "papi/set.h"
 
 enum { SHORTEST_TIMER_NS = 100000 };
@@ -15,37 +17,6 @@ static atomic_int multiplex_ns = 1000000;
 int mt_papi_timer_ns(void)
 {
     return timer_ns;
-}
-
-mt_group_options mt_papi_group_options(mt_papi_scope scope)
-{
-    mt_group_options options = MT_GROUP_OPTIONS_OF(mt_process_thread_id());
-    options.domain = (scope.domain & PAPI_DOM_USER ? MT_DOMAIN_USER : 0) |
-                     (scope.domain & PAPI_DOM_KERNEL ? MT_DOMAIN_KERNEL : 0) |
-                     (scope.domain & PAPI_DOM_SUPERVISOR ? MT_DOMAIN_HYPERVISOR : 0);
-    options.signal = MT_PAPI_SIGNAL;
-    if (scope.granularity == PAPI_GRN_SYS) {
-        options.thread_id = MT_EVERY_THREAD;
-        options.cpu = sched_getcpu();
-    }
-    return options;
-}
-
-int mt_papi_apply(mt_papi_set *set, mt_papi_settings settings)
-{
-    mt_group_options options = mt_papi_group_options(settings.scope);
-    if (settings.attached_thread)
-        options.thread_id = settings.attached_thread;
-    if (settings.attached_cpu != MT_EVERY_CPU)
-        options.cpu = settings.attached_cpu;
-    else if (settings.attached_thread)
-        options.cpu = MT_EVERY_CPU;
-    options.inherit = settings.inherit;
-    options.multiplex = settings.multiplex;
-    MT_PAPI_TRY(mt_papi_result(mt_event_set_configure(set->core, &options)));
-    set->settings = settings;
-    set->opener = mt_process_thread_id();
-    return PAPI_OK;
 }
 
 static int set_domain(mt_papi_scope *scope, int domain)
@@ -344,4 +315,14 @@ int PAPI_get_opt(int option, PAPI_option_t *value)
     default:
         return get_structure(option, value);
     }
+}
+
+int PAPI_num_cmp_hwctrs(int component)
+{
+    return PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, component);
+}
+
+int PAPI_num_hwctrs(void)
+{
+    return PAPI_num_cmp_hwctrs(0);
 }

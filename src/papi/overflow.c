@@ -1,11 +1,13 @@
-/* Overflows: signalled by the PMU, or found by a timer that looks at the counts. */
+#include "papi/overflow.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <ucontext.h>
 
 #include "base/clock.h"
-#include "core/process.h"
-#include "papi/set.h"
+#include "components/process.h"
+#include "papi/events.h"
+#include "papi/options.h"
 
 enum { VECTOR_BITS = 64 };
 

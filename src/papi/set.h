@@ -6,16 +6,10 @@
 #include <time.h>
 
 #include "base/array.h"
-#include "papi/internal.h"
+#include "papi/components.h"
+#include "papi/histogram.h"
 
 enum { MT_PAPI_MAX_SETS = 1 << 16 };
-
-typedef struct {
-    PAPI_sprofil_t *ranges; /* NULL if the event is not profiled */
-    size_t range_count;
-    int flags;
-    uint32_t random;
-} mt_papi_profile;
 
 /* An event whose overflows go to the set's handler, or into a profile. */
 typedef struct {
@@ -54,8 +48,7 @@ typedef struct {
     mt_papi_sampling sampling;
 } mt_papi_set;
 
-/* ---- sets.c ---- */
-
+/* By handle, filled from the front. Read without a lock; changed under mt_process_lock. */
 extern _Atomic(mt_papi_set *) mt_papi_sets[MT_PAPI_MAX_SETS] __attribute__((visibility("hidden")));
 
 /* NULL, and nothing reported, if the handle names no set. */
@@ -81,33 +74,7 @@ int mt_papi_fail_unbound(void);
 int mt_papi_need_stopped(const mt_papi_set *set);
 /* Fails if the set runs. A set belongs to the thread that last changed or started it. */
 int mt_papi_take(mt_papi_set *set);
-void mt_papi_sets_destroy(void);
-/* Those that the calling thread created and no other has taken. */
-void mt_papi_sets_destroy_own(void);
-
-/* ---- options.c ---- */
-
 /* Reopens a stopped set for the calling thread, or leaves it as it was. */
 int mt_papi_apply(mt_papi_set *set, mt_papi_settings settings);
-
-/* ---- overflow.c ---- */
-
-#define MT_PAPI_SIGNAL (SIGRTMIN + 2)
-
-/* Sets or, with a threshold of 0, ends an event's watch. It keeps the profile's ranges only if it
- * succeeds with a threshold. */
-int mt_papi_watch_event(mt_papi_set *set, int code, int threshold, bool in_software,
-                        mt_papi_profile profile);
-void mt_papi_forget_watch(mt_papi_set *set, const mt_event *event);
-void mt_papi_forget_watches(mt_papi_set *set);
-int mt_papi_start_timer(mt_papi_set *set);
-void mt_papi_stop_timer(mt_papi_set *set);
-/* After the counts were set to `values`, or to zero if that is NULL. */
-void mt_papi_rebase_watches(mt_papi_set *set, const long long *values);
-
-/* ---- profile.c ---- */
-
-/* For a signal handler. `weight` is the number of thresholds passed since the last sample. */
-void mt_papi_profile_sample(mt_papi_profile *profile, uintptr_t address, uint64_t weight);
 
 #endif

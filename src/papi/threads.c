@@ -1,23 +1,25 @@
-/* The threads that the library knows, and their slots for the program's data. */
+#include "papi/threads.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
-#include <utlist.h>
 
-#include "core/process.h"
-#include "papi/set.h"
+#include "base/array.h"
+#include "components/process.h"
+#include "papi/level.h"
 
 /* It outlives its thread, so that the program can collect the data after a join. */
-typedef struct thread {
+typedef struct {
     PAPI_thread_id_t id;
     pid_t kernel_id;
     unsigned generation;
     _Atomic(void *) slots[PAPI_NUM_TLS];
-    struct thread *prev, *next;
 } thread;
 
-static thread *threads; /* under mt_process_lock */
+static MT_ARRAY(thread *) threads; /* the oldest first; under mt_process_lock */
 static _Atomic(unsigned long (*)(void)) identify_thread;
 
 /* A shutdown frees every thread's record, and begins a new epoch. */
@@ -30,10 +32,12 @@ static thread *known_self(void)
     return own_epoch == epoch ? own : NULL;
 }
 
-static void forget(thread *record)
+static void forget(size_t index)
 {
-    DL_DELETE(threads, record);
-    free(record);
+    free(threads.rows[index]);
+    threads.count--;
+    memmove(&threads.rows[index], &threads.rows[index + 1],
+            (threads.count - index) * sizeof(thread *));
 }
 
 static PAPI_thread_id_t current_id(void)
@@ -50,7 +54,8 @@ static bool is_parents(const thread *record)
 
 static bool has_ended(const thread *record)
 {
-    return !is_parents(record) && tgkill(getpid(), record->kernel_id, 0) != 0 && errno == ESRCH;
+    return !is_parents(record) && syscall(SYS_tgkill, getpid(), record->kernel_id, 0) != 0 &&
+           errno == ESRCH;
 }
 
 /* NULL if memory is short. */
@@ -61,14 +66,12 @@ static thread *self(void)
         return record;
     PAPI_thread_id_t id = current_id();
     mt_process_lock();
-    thread *other, *next;
-    DL_FOREACH_SAFE(threads, other, next)
-    {
-        if (other->id == id && has_ended(other)) /* the thread library has reused its id */
-            forget(other);
-    }
-    if (!record && (record = calloc(1, sizeof *record)))
-        DL_APPEND(threads, record);
+    for (size_t i = threads.count; i-- > 0;) /* the thread library reuses ids */
+        if (threads.rows[i]->id == id && has_ended(threads.rows[i]))
+            forget(i);
+    if (!record && mt_array_reserve(&threads, threads.count) &&
+        (record = calloc(1, sizeof *record)))
+        threads.rows[threads.count++] = record;
     if (record) {
         record->id = id;
         record->kernel_id = mt_process_thread_id();
@@ -82,12 +85,8 @@ static thread *self(void)
 
 void mt_papi_threads_reset(void)
 {
-    thread *record, *next;
-    DL_FOREACH_SAFE(threads, record, next)
-    {
-        free(record);
-    }
-    threads = NULL;
+    while (threads.count)
+        forget(threads.count - 1);
     identify_thread = NULL;
     epoch++;
 }
@@ -98,18 +97,19 @@ int PAPI_register_thread(void)
     return self() ? PAPI_OK : mt_papi_fail(PAPI_ENOMEM);
 }
 
-int PAPI_unregister_thread(void)
+bool mt_papi_thread_is_registered(void)
 {
-    MT_PAPI_TRY(mt_papi_need_init());
-    thread *record = known_self();
-    if (!record)
-        return mt_papi_refuse(PAPI_EMISC, "this thread is not registered");
-    mt_papi_sets_destroy_own();
+    return known_self();
+}
+
+void mt_papi_thread_forget(void)
+{
     mt_process_lock();
-    forget(record);
+    for (size_t i = threads.count; i-- > 0;)
+        if (threads.rows[i] == own)
+            forget(i);
     mt_process_unlock();
     own = NULL;
-    return PAPI_OK;
 }
 
 int PAPI_thread_init(unsigned long (*identify)(void))
@@ -139,12 +139,11 @@ unsigned long PAPI_thread_id(void)
 static int gather(int slot, int room, PAPI_thread_id_t *ids, void **data)
 {
     int count = 0;
-    const thread *record;
     if (known_self())
         self(); /* after a fork, makes the record the child's */
     mt_process_lock();
-    DL_FOREACH(threads, record)
-    {
+    for (size_t i = 0; i < threads.count; i++) {
+        const thread *record = threads.rows[i];
         if (is_parents(record) || ((ids || data) && count >= room))
             continue;
         if (ids)

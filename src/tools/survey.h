@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/pool.h"
-#include "core/event.h"
+#include "core/event_set.h"
 
 typedef struct {
     const mt_event *event;

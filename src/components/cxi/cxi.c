@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "components/registry.h"
 #include "components/sysfs.h"
 
 #define CLASS "/sys/class/cxi/"

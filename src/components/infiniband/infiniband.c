@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "components/registry.h"
 #include "components/sysfs.h"
 
 #define CLASS "/sys/class/infiniband/"

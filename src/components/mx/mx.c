@@ -1,4 +1,5 @@
-/* Myrinet Express and Open-MX, whose counters only their own commands can read. */
+#include "components/mx/mx.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +8,6 @@
 #include "components/catalog.h"
 #include "components/command.h"
 #include "components/mx/parse.h"
-#include "components/registry.h"
 
 #define PREFIX "mx:::"
 

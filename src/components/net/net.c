@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "components/net/interface.h"
-#include "components/registry.h"
 #include "components/sysfs.h"
 
 static const struct {

@@ -57,17 +57,4 @@ typedef struct {
     mt_coverage coverage;
 } mt_perf_group;
 
-/* group.c */
-mt_status mt_perf_open(const mt_counter *const *counters, size_t count,
-                       const mt_group_options *options, void **opened);
-mt_status mt_perf_extend(void *group, const mt_counter *const *counters, size_t count);
-void mt_perf_close(void *opened);
-
-/* reading.c */
-mt_status mt_perf_enable(void *opened, bool on);
-mt_status mt_perf_read(void *opened, uint64_t *values);
-mt_status mt_perf_zero(void *opened, uint64_t *values);
-/* Brings every part's `last` up to date, by system call. */
-mt_status mt_perf_refresh(mt_perf_group *group);
-
 #endif

@@ -1,8 +1,9 @@
 noinst_LTLIBRARIES += libperf_event.la
-libperf_event_la_SOURCES = src/components/perf_event/component.c src/components/perf_event/perf_event.h \
-	src/components/perf_event/group.c src/components/perf_event/group.h \
+libperf_event_la_SOURCES = src/components/perf_event/perf_event.c src/components/perf_event/perf_event.h \
+	src/components/perf_event/group.h src/components/perf_event/user_read.h \
+	src/components/perf_event/opening.c src/components/perf_event/opening.h \
 	src/components/perf_event/names.c src/components/perf_event/names.h \
 	src/components/perf_event/pmus.c src/components/perf_event/pmus.h \
-	src/components/perf_event/reading.c src/components/perf_event/user_read.h \
+	src/components/perf_event/reading.c src/components/perf_event/reading.h \
 	src/components/perf_event/refusal.c src/components/perf_event/refusal.h
 libperf_event_la_LIBADD = $(PFM_LIBS)

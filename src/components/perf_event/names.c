@@ -7,25 +7,26 @@
 #include <string.h>
 #include <strings.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
-
 #include "base/array.h"
-#include "components/perf_event/perf_event.h"
+#include "base/hash_map.h"
 #include "components/perf_event/pmus.h"
-#include "core/process.h"
+#include "components/process.h"
 
 enum { NAME_SIZE = 1024 };
 
 typedef struct {
     mt_counter counter;
     mt_perf_encoding encoding;
-    UT_hash_handle hh; /* by name */
-    char texts[];      /* the name, then the description */
+    char texts[]; /* the name, then the description */
 } entry;
 
+typedef struct {
+    const char *key;
+    entry *entry;
+} named_entry;
+
 /* Under mt_process_lock, as is every call of libpfm4. */
-static entry *entries;
+static MT_HASH_MAP(named_entry) entries;
 static MT_ARRAY(const mt_counter *) listed;
 static bool is_listed;
 
@@ -109,11 +110,17 @@ static bool is_nodes(const mt_perf_encoding *encoding, const pfm_pmu_info_t *pmu
     return pmu->type == PFM_PMU_TYPE_UNCORE || (shown && shown->node_cpus.count);
 }
 
-/* The entry of a name in its documented spelling, made if need be. NULL if memory is short. */
-static entry *intern(const char *name, const pfm_event_info_t *event, const pfm_pmu_info_t *pmu)
+static entry *entry_named(const char *name)
 {
-    entry *found;
-    HASH_FIND_STR(entries, name, found);
+    const named_entry *row = mt_hash_find(&entries, name);
+    return row ? row->entry : NULL;
+}
+
+/* The entry of a name in its documented spelling, made if need be. NULL if memory is short. */
+static entry *intern(const mt_component *owner, const char *name, const pfm_event_info_t *event,
+                     const pfm_pmu_info_t *pmu)
+{
+    entry *found = entry_named(name);
     const char *description = event->desc ? event->desc : "";
     size_t name_size = strlen(name) + 1, description_size = strlen(description) + 1;
     if (found || !(found = calloc(1, sizeof *found + name_size + description_size)))
@@ -122,7 +129,7 @@ static entry *intern(const char *name, const pfm_event_info_t *event, const pfm_
     found->encoding.pfm_index = event->idx;
     encode(name, pmu, &found->encoding);
     found->counter = (mt_counter){
-        .component = &mt_perf_event_component,
+        .component = owner,
         .name = memcpy(found->texts, name, name_size),
         .description = memcpy(found->texts + name_size, description, description_size),
         .unit = unit_of(&found->encoding, pmu),
@@ -131,9 +138,9 @@ static entry *intern(const char *name, const pfm_event_info_t *event, const pfm_
         .flags = is_nodes(&found->encoding, pmu) ? MT_COUNTER_NODE : 0,
         .data = &found->encoding,
     };
-    HASH_ADD_KEYPTR(hh, entries, found->texts, name_size - 1, found);
-    if (found->hh.tbl)
-        return found;
+    named_entry *row = mt_hash_at(&entries, found->texts);
+    if (row)
+        return row->entry = found;
     free(found);
     return NULL;
 }
@@ -195,10 +202,10 @@ static mt_status check_qualifiers(const char *typed)
                    pfm_strerror(result));
 }
 
-static mt_status find_locked(const char *typed, const mt_counter **counter)
+static mt_status find_locked(const mt_component *owner, const char *typed,
+                             const mt_counter **counter)
 {
-    entry *found;
-    HASH_FIND_STR(entries, typed, found);
+    entry *found = entry_named(typed);
     if (!found) {
         MT_TRY(start_libpfm());
         int index = find_index(typed);
@@ -209,25 +216,25 @@ static mt_status find_locked(const char *typed, const mt_counter **counter)
         MT_TRY(check_qualifiers(typed));
         char name[NAME_SIZE];
         spell(typed, &event, &pmu, name);
-        if (!(found = intern(name, &event, &pmu)))
+        if (!(found = intern(owner, name, &event, &pmu)))
             return mt_fail_memory();
     }
     *counter = &found->counter;
     return MT_OK;
 }
 
-mt_status mt_perf_find(const char *name, const mt_counter **counter)
+mt_status mt_perf_find(const mt_component *owner, const char *name, const mt_counter **counter)
 {
     static const char prefix[] = "perf_event:::";
     if (strncasecmp(name, prefix, strlen(prefix)) == 0)
         name += strlen(prefix);
     mt_process_lock();
-    mt_status status = find_locked(name, counter);
+    mt_status status = find_locked(owner, name, counter);
     mt_process_unlock();
     return status;
 }
 
-static void list_pmu(const pfm_pmu_info_t *pmu)
+static void list_pmu(const mt_component *owner, const pfm_pmu_info_t *pmu)
 {
     pfm_event_info_t event;
     for (int index = pmu->first_event; index >= 0; index = pfm_get_event_next(index)) {
@@ -235,21 +242,21 @@ static void list_pmu(const pfm_pmu_info_t *pmu)
             continue;
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s::%s", pmu->name, event.name);
-        const entry *found = intern(name, &event, pmu);
+        const entry *found = intern(owner, name, &event, pmu);
         const mt_counter **row = found ? mt_array_push(&listed) : NULL;
         if (row)
             *row = &found->counter;
     }
 }
 
-const mt_counter *mt_perf_list(size_t index)
+const mt_counter *mt_perf_list(const mt_component *owner, size_t index)
 {
     mt_process_lock();
     if (!is_listed && start_libpfm() == MT_OK) {
         pfm_pmu_info_t pmu;
         for (int i = PFM_PMU_NONE; i < PFM_PMU_MAX; i++)
             if (get_pmu(i, &pmu))
-                list_pmu(&pmu);
+                list_pmu(owner, &pmu);
         is_listed = true;
     }
     const mt_counter *counter = index < listed.count ? listed.rows[index] : NULL;
@@ -275,12 +282,11 @@ bool mt_perf_family_at(size_t index, mt_perf_family *family)
 
 bool mt_perf_qualifier_at(const mt_counter *counter, size_t index, mt_perf_qualifier *qualifier)
 {
-    if (counter->component != &mt_perf_event_component)
-        return false;
-    const mt_perf_encoding *encoding = counter->data;
     pfm_event_attr_info_t info;
     mt_process_lock();
-    bool found = start_libpfm() == MT_OK && get_qualifier(encoding->pfm_index, index, &info);
+    const entry *own = entry_named(counter->name);
+    bool found =
+        own && start_libpfm() == MT_OK && get_qualifier(own->encoding.pfm_index, index, &info);
     mt_process_unlock();
     if (found)
         *qualifier = (mt_perf_qualifier){info.name, info.desc, info.type == PFM_ATTR_UMASK};

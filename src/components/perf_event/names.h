@@ -4,7 +4,7 @@
 
 #include <perfmon/perf_event.h>
 
-#include "core/component.h"
+#include "components/component.h"
 
 typedef enum {
     MT_PERF_SOFTWARE, /* counted by the kernel; joins any group */
@@ -24,7 +24,27 @@ typedef struct {
 } mt_perf_encoding;
 
 mt_status mt_perf_probe(void);
-const mt_counter *mt_perf_list(size_t index);
-mt_status mt_perf_find(const char *name, const mt_counter **counter);
+/* A counter is made when it is first named, as a counter of `owner`. */
+const mt_counter *mt_perf_list(const mt_component *owner, size_t index);
+mt_status mt_perf_find(const mt_component *owner, const char *name, const mt_counter **counter);
+
+/* A family of events that libpfm4 found here. */
+typedef struct {
+    const char *name;
+    bool is_core;
+    int counters, fixed_counters; /* of hardware; 0 if there are none or libpfm4 does not know */
+} mt_perf_family;
+
+/* False past the last. */
+bool mt_perf_family_at(size_t index, mt_perf_family *family);
+
+/* A unit mask or modifier that may follow an event's name. */
+typedef struct {
+    const char *name, *description;
+    bool is_mask;
+} mt_perf_qualifier;
+
+/* False past the last. */
+bool mt_perf_qualifier_at(const mt_counter *counter, size_t index, mt_perf_qualifier *qualifier);
 
 #endif

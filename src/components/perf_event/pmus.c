@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "components/perf_event/perf_event.h"
 #include "components/sysfs.h"
 
 #define DEVICES "/sys/bus/event_source/devices"

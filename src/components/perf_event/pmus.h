@@ -20,6 +20,9 @@ const mt_perf_pmu *mt_perf_pmu_of_type(uint32_t type);
 /* The PMUs of the kinds of core; NULL past the last. A hybrid CPU has more than one. */
 const mt_perf_pmu *mt_perf_core_pmu(size_t index);
 
+/* Whether the kernel shows a PMU for the CPU's cores. */
+bool mt_perf_has_core_pmu(void);
+
 static inline bool mt_perf_is_hybrid(void)
 {
     return mt_perf_core_pmu(1) != NULL;

@@ -1,5 +1,4 @@
-/* Switching a group on and off, reading it, and scaling what ran only part of the time. */
-#include "components/perf_event/group.h"
+#include "components/perf_event/reading.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
@@ -7,7 +6,7 @@
 #include <sys/syscall.h>
 
 #include "components/perf_event/user_read.h"
-#include "core/process.h"
+#include "components/process.h"
 
 /* The parts of a counter that alternates are switched and read one after another, so their running
  * times add up to the enabled time only nearly. */

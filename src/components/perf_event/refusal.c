@@ -3,9 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "components/perf_event/perf_event.h"
 #include "components/perf_event/pmus.h"
-#include "core/process.h"
+#include "components/process.h"
 
 static bool happens_only_in_kernel(const mt_counter *counter, const struct perf_event_attr *attr)
 {

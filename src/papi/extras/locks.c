@@ -2,7 +2,7 @@
 #include <papi.h>
 #include <pthread.h>
 
-#include "papi/internal.h"
+#include "papi/errors.h"
 
 static pthread_mutex_t locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER,
                                                PTHREAD_MUTEX_INITIALIZER};

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "papi/errors.h"
 #include "papi/extras/kernel_files.h"
-#include "papi/internal.h"
 
 typedef MT_ARRAY(PAPI_address_map_t) address_maps;
 

@@ -6,8 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "components/process.h"
 #include "papi/hl/output.h"
-#include "papi/internal.h"
+#include "papi/level.h"
 
 /* The MPI wrapper's, where it is in the process. */
 void mpitally_region_begin(const char *name) __attribute__((weak));
@@ -39,7 +40,7 @@ static void forget_parent(void)
 
 static unsigned long kernel_thread_id(void)
 {
-    return (unsigned long)gettid();
+    return (unsigned long)mt_process_thread_id();
 }
 
 /* A program may go on to low-level calls without initializing the library itself. */

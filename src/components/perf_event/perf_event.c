@@ -1,6 +1,17 @@
 #include "components/perf_event/perf_event.h"
 
-#include "components/perf_event/group.h"
+#include "components/perf_event/opening.h"
+#include "components/perf_event/reading.h"
+
+static const mt_counter *list(size_t index)
+{
+    return mt_perf_list(&mt_perf_event_component, index);
+}
+
+static mt_status find(const char *name, const mt_counter **counter)
+{
+    return mt_perf_find(&mt_perf_event_component, name, counter);
+}
 
 static mt_coverage coverage(const void *opened)
 {
@@ -21,8 +32,7 @@ bool mt_perf_reads_in_user_space(void)
 {
     const mt_counter *cycles;
     void *opened;
-    if (mt_perf_find("perf::CYCLES", &cycles) != MT_OK ||
-        mt_perf_open(&cycles, 1, NULL, &opened) != MT_OK)
+    if (find("perf::CYCLES", &cycles) != MT_OK || mt_perf_open(&cycles, 1, NULL, &opened) != MT_OK)
         return false;
     const mt_perf_group *group = opened;
     uint64_t value;
@@ -35,7 +45,7 @@ int mt_perf_counter_count(void)
 {
     const mt_counter *instructions;
     void *group;
-    if (mt_perf_find("perf::INSTRUCTIONS", &instructions) != MT_OK ||
+    if (find("perf::INSTRUCTIONS", &instructions) != MT_OK ||
         mt_perf_open(&instructions, 1, NULL, &group) != MT_OK)
         return 0;
     int known = 0, measured = 1;
@@ -53,8 +63,8 @@ const mt_component mt_perf_event_component = {
     .name = "perf_event",
     .description = "Linux perf_event: CPU, software, uncore and RAPL counters",
     .probe = mt_perf_probe,
-    .list = mt_perf_list,
-    .find = mt_perf_find,
+    .list = list,
+    .find = find,
     .open = mt_perf_open,
     .enable = mt_perf_enable,
     .read = mt_perf_read,

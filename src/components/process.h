@@ -1,6 +1,6 @@
-/* Who is running, without a system call, and what a fork does to it. Components may use it too. */
-#ifndef MT_CORE_PROCESS_H
-#define MT_CORE_PROCESS_H
+/* Who is running, without a system call, and what a fork does to it. */
+#ifndef MT_COMPONENTS_PROCESS_H
+#define MT_COMPONENTS_PROCESS_H
 
 #include <sys/types.h>
 

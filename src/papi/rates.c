@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "core/event_set.h"
-#include "papi/internal.h"
+#include "papi/events.h"
 
 enum { MAX_EVENTS = 3, NO_EVENT = 0 };
 

@@ -1,6 +1,7 @@
-#include "core/process.h"
+#include "components/process.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 _Thread_local pid_t mt_process_known_thread_id;
@@ -10,7 +11,7 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 pid_t mt_process_learn_thread_id(void)
 {
-    return mt_process_known_thread_id = gettid();
+    return mt_process_known_thread_id = (pid_t)syscall(SYS_gettid);
 }
 
 void mt_process_lock(void)

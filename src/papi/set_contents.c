@@ -1,34 +1,10 @@
-/* Handles of event sets, and what the sets hold. */
-#include "papi/set.h"
+#include "papi/set_contents.h"
 
 #include <stdlib.h>
 
-#include "core/process.h"
-
-/* Filled from the front. Read without a lock; changed under mt_process_lock. */
-_Atomic(mt_papi_set *) mt_papi_sets[MT_PAPI_MAX_SETS];
-
-int mt_papi_fail_handle(int handle)
-{
-    return mt_papi_refuse(PAPI_ENOEVST, "no event set has the handle %d", handle);
-}
-
-int mt_papi_fail_unbound(void)
-{
-    return mt_papi_refuse(PAPI_ENOCMP, "the event set has no component yet: add an event, or call "
-                                       "PAPI_assign_eventset_component");
-}
-
-int mt_papi_need_stopped(const mt_papi_set *set)
-{
-    return mt_event_set_is_running(set->core) ? mt_papi_fail(PAPI_EISRUN) : PAPI_OK;
-}
-
-int mt_papi_take(mt_papi_set *set)
-{
-    MT_PAPI_TRY(mt_papi_need_stopped(set));
-    return set->opener == mt_process_thread_id() ? PAPI_OK : mt_papi_apply(set, set->settings);
-}
+#include "components/process.h"
+#include "papi/events.h"
+#include "papi/overflow.h"
 
 /* Makes the set empty and unbound around `core`; NULL frees its handle. */
 static void renew(mt_papi_set *set, mt_event_set *core)

@@ -1,5 +1,4 @@
-/* Opening counters: which parts each needs, which team each joins, and whether they run. */
-#include "components/perf_event/group.h"
+#include "components/perf_event/opening.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +6,10 @@
 #include <sys/mman.h>
 
 #include "components/perf_event/pmus.h"
+#include "components/perf_event/reading.h"
 #include "components/perf_event/refusal.h"
 #include "components/perf_event/user_read.h"
-#include "core/process.h"
+#include "components/process.h"
 
 /* Teams' `pmu` where the kernel's own number is not needed. */
 enum { ANY_CORE = PERF_TYPE_HARDWARE, NO_HARDWARE = PERF_TYPE_SOFTWARE };
