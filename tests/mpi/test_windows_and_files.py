@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.operations import Flag, Kind, Run
+from support.operations import ANY_PEER, Flag, Kind, Run
 
 pytestmark = [pytest.mark.both_mpis, pytest.mark.sanitize]
 
@@ -19,7 +19,7 @@ def run(tmp_path_factory):
 @pytest.mark.parametrize("rank", [0, 1])
 def test_one_sided_calls_carry_their_target_and_the_origins_bytes(run, rank):
     assert [(op.function, op.kind, op.bytes_sent, op.bytes_received)
-            for op in run.select(rank, peer=1 - rank)] == [
+            for op in run.select(rank, peer=1 - rank) if op.kind <= Kind.ACCUMULATE] == [
         ("MPI_Put", Kind.PUT, 4, 0),
         ("MPI_Get", Kind.GET, 0, 8),
         ("MPI_Accumulate", Kind.ACCUMULATE, 12, 0),
@@ -33,8 +33,27 @@ def test_one_sided_calls_carry_their_target_and_the_origins_bytes(run, rank):
     assert run.calls(rank)["MPI_Put"] == (2, 4, 0)
 
 
-def test_the_matrix_has_point_to_point_messages_only(run):
-    assert run.table("matrix") == []
+@pytest.mark.parametrize("rank", [0, 1])
+def test_locks_and_flushes_carry_their_target(run, rank):
+    assert [(op.function, op.kind, op.peer, op.flags)
+            for op in run.ranks[rank].operations if op.kind >= Kind.LOCK] == [
+        ("MPI_Win_lock_all", Kind.LOCK, ANY_PEER, 0),
+        ("MPI_Win_flush_local_all", Kind.FLUSH, ANY_PEER, Flag.BUFFERED),
+        ("MPI_Win_flush_all", Kind.FLUSH, ANY_PEER, 0),
+        ("MPI_Win_unlock_all", Kind.UNLOCK, ANY_PEER, 0),
+        ("MPI_Win_lock", Kind.LOCK, 1 - rank, Flag.EXCLUSIVE if rank else 0),
+        ("MPI_Win_flush_local", Kind.FLUSH, 1 - rank, Flag.BUFFERED),
+        ("MPI_Win_flush", Kind.FLUSH, 1 - rank, 0),
+        ("MPI_Win_unlock", Kind.UNLOCK, 1 - rank, 0)]
+
+
+def test_a_fence_that_may_end_an_epoch_is_a_barrier_of_its_window(run):
+    assert [(op.kind, op.comm.name) for op in run.select(0, function="MPI_Win_fence")] == [
+        (Kind.MANAGE, "window"), (Kind.BARRIER, "window"), (Kind.BARRIER, "window")]
+
+
+def test_one_sided_calls_are_no_point_to_point_messages(run):
+    assert sum(row["messages"] for row in run.table("matrix")) == 0
 
 
 def test_every_write_carries_its_bytes(run):

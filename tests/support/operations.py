@@ -10,10 +10,10 @@ from support import build
 from support.job import Job
 
 Kind = enum.IntEnum("Kind", "SEND RECEIVE PROBE BARRIER ALL_TO_ALL ONE_TO_ALL ALL_TO_ONE SCAN "
-                            "NEIGHBOR MANAGE PUT GET ACCUMULATE WRITE READ")
+                            "NEIGHBOR MANAGE PUT GET ACCUMULATE WRITE READ LOCK UNLOCK FLUSH")
 Flag = enum.IntFlag("Flag", "WILDCARD SYNCHRONOUS BUFFERED PARTITIONED CANCELLED FREED AMBIGUOUS "
-                            "PAUSED UNFINISHED FAILED")
-NO_PEER = -1
+                            "PAUSED UNFINISHED FAILED EXCLUSIVE")
+NO_PEER, ANY_PEER = -1, -2
 
 
 def is_collective(operation):

@@ -19,7 +19,7 @@ static inline mt_action mt_rule_neighbors(bool may_ask, MPI_Comm handle, bool sa
     mt_action action = mt_action_empty(may_ask);
     mt_comm *comm = mt_collective_open(&action, MT_OP_NEIGHBOR, handle);
     if (comm && !comm->neighbors && may_ask)
-        comm->neighbors = mt_neighbors_of(handle, comm->own_rank);
+        mt_comm_learn_neighbors(comm, handle);
     if (!comm || !comm->neighbors) {
         action.unsure = true;
         return action;

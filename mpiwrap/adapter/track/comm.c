@@ -8,7 +8,9 @@
 
 mt_handle_map mt_comms = MT_HANDLE_MAP(mt_comm);
 
-static mt_comm_counts *made_without_parent;
+enum { LANES = 256 };
+
+static mt_comm_counts made_without_parent;
 
 /* What is known of a communicator before it has an id. It owns a reference to each group. */
 typedef struct {
@@ -95,7 +97,9 @@ static void remove_locked(mt_comm *comm)
 {
     mt_members_release(comm->local);
     mt_members_release(comm->remote);
-    mt_comm_counts_free(&comm->made_from_groups);
+    mt_hash_free(&comm->made_from_groups);
+    mt_hash_free(&comm->partitioned);
+    free(comm->lanes);
     free(comm->neighbors);
     comm->id = MT_COMM_NONE;
     mt_handle_map_remove(&mt_comms, &comm->node);
@@ -119,7 +123,8 @@ static mt_comm *insert_locked(const draft *from, uint32_t id, uint64_t handle)
     comm->sequence = 0;
     comm->key = from->key;
     comm->neighbors = NULL;
-    comm->made_from_groups = NULL;
+    comm->made_from_groups = comm->partitioned = (mt_comm_counts){0};
+    comm->lanes = NULL;
     mt_handle_map_insert(&mt_comms, &comm->node, handle);
     return comm;
 }
@@ -195,12 +200,62 @@ void mt_comm_add_copy(mt_origin origin, uint64_t handle, const char *name)
         add(draft_of_copy(origin), handle, name);
 }
 
-uint32_t mt_comm_define_copy(mt_origin origin, const char *name)
+static uint32_t define_copy(mt_origin origin, const char *name)
 {
     draft copy = draft_of_copy(origin);
     uint32_t id = define(&copy, name);
     discard(&copy);
     return id;
+}
+
+static void define_neighbors(const mt_comm *comm, uint32_t id)
+{
+    mt_neighbor_list sources = comm->neighbors->sources;
+    int32_t *world_ranks = malloc((sources.count + 1) * sizeof *world_ranks);
+    if (!world_ranks) {
+        mt_record_lacks_memory();
+        return;
+    }
+    size_t count = 0;
+    for (int i = 0; i < sources.count; i++)
+        if (sources.ranks[i] != MPI_PROC_NULL)
+            world_ranks[count++] = mt_ranks_world_rank(comm->peers, sources.ranks[i]);
+    mt_define_neighbors(id, world_ranks, count);
+    free(world_ranks);
+}
+
+void mt_comm_learn_neighbors(mt_comm *comm, MPI_Comm handle)
+{
+    comm->neighbors = mt_neighbors_of(handle, comm->own_rank);
+    if (comm->neighbors)
+        define_neighbors(comm, comm->id);
+}
+
+uint32_t mt_comm_define_persistent(mt_origin origin, mt_op_kind kind)
+{
+    uint32_t id = define_copy(origin, "persistent collective");
+    if (id != MT_COMM_NONE && kind == MT_OP_NEIGHBOR && origin.parent->neighbors)
+        define_neighbors(origin.parent, id);
+    return id;
+}
+
+/* Lanes are used again in turn, lest a loop that makes and frees requests define without end. No
+ * collective call has a negative sequence number, so their keys are their own. */
+uint32_t mt_comm_partitioned_id(mt_comm *comm, const mt_op *op)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    uint64_t channel = (uint64_t)op->peer << 32 | (uint32_t)op->tag << 1 | (op->kind == MT_OP_SEND);
+    int lane = (int)(mt_comm_count_one(&comm->partitioned, channel) % LANES);
+    if (lane == 0)
+        return comm->id;
+    pthread_mutex_lock(&lock);
+    if (!comm->lanes)
+        comm->lanes = calloc(LANES, sizeof *comm->lanes);
+    if (comm->lanes && comm->lanes[lane] == MT_COMM_NONE)
+        comm->lanes[lane] = define_copy((mt_origin){comm, -lane}, "partitioned");
+    uint32_t id = comm->lanes ? comm->lanes[lane] : MT_COMM_NONE;
+    pthread_mutex_unlock(&lock);
+    return id == MT_COMM_NONE ? comm->id : id;
 }
 
 /* Its members may first use it, and others of the same group, in any order. */

@@ -20,7 +20,8 @@ typedef struct {
     int64_t sequence; /* collective calls so far: MPI makes the application order them */
     uint64_t key;
     mt_neighbors *neighbors; /* from the first neighbourhood collective on */
-    mt_comm_counts *made_from_groups;
+    mt_comm_counts made_from_groups, partitioned;
+    uint32_t *lanes; /* see mt_comm_partitioned_id; NULL until the first is needed */
 } mt_comm;
 
 /* The collective call that made something. `parent` is NULL if it is not known. */
@@ -54,7 +55,14 @@ void mt_comm_add_named(const char *string_tag, MPI_Comm made);
 void mt_comm_add_copy(mt_origin origin, uint64_t handle, const char *name);
 
 /* An id for a persistent collective, whose starts are ordered among themselves only. */
-uint32_t mt_comm_define_copy(mt_origin origin, const char *name);
+uint32_t mt_comm_define_persistent(mt_origin origin, mt_op_kind kind);
+
+/* The id under which a new partitioned request's messages go. Such requests pair up in the order of
+ * their making and may then start in any, so the later ones of a channel get ids of their own. */
+uint32_t mt_comm_partitioned_id(mt_comm *comm, const mt_op *op);
+
+/* Asks MPI, which has just accepted a neighbourhood collective on `handle`. */
+void mt_comm_learn_neighbors(mt_comm *comm, MPI_Comm handle);
 
 /* For a handle that MPI has just accepted, but whose constructor was not seen. NULL on failure. */
 mt_comm *mt_comm_adopt(MPI_Comm comm);

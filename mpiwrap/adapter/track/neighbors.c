@@ -36,7 +36,10 @@ static mt_neighbors *of_graph(MPI_Comm comm, int own_rank)
 {
     int count = 0;
     PMPI_Graph_neighbors_count(comm, own_rank, &count);
-    return symmetric(count); /* its edges are real ranks, and any but MPI_PROC_NULL will do */
+    mt_neighbors *made = symmetric(count);
+    if (made)
+        PMPI_Graph_neighbors(comm, own_rank, count, made->ranks);
+    return made;
 }
 
 static mt_neighbors *of_distributed_graph(MPI_Comm comm)

@@ -97,7 +97,7 @@ static void give_own_order(mt_call *call, mt_action *action)
     making.peer = MT_PEER_NONE;
     making.bytes_sent = making.bytes_received = 0;
     mt_record_op(call, MT_RECORD_DONE, &making);
-    action->op.comm = mt_comm_define_copy(mt_action_origin(action), "persistent collective");
+    action->op.comm = mt_comm_define_persistent(mt_action_origin(action), action->op.kind);
     action->op.sequence = -1;
     if (action->op.comm == MT_COMM_NONE)
         action->op.kind = MT_OP_NONE;

@@ -7,7 +7,7 @@ static void window(MPI_Comm reversed)
     MPI_Request requests[4];
     int *base, *values = (int *)out, *results = (int *)in, other = rank;
     MPI_Win_allocate(1024, sizeof(int), MPI_INFO_NULL, reversed, &base, &win);
-    MPI_Win_fence(0, win);
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
     MPI_Put(values, 1, MPI_INT, other, 0, 1, MPI_INT, win);
     MPI_Put(values, 9, MPI_INT, MPI_PROC_NULL, 0, 9, MPI_INT, win);
     MPI_Get(results, 2, MPI_INT, other, 10, 2, MPI_INT, win);
@@ -26,7 +26,14 @@ static void window(MPI_Comm reversed)
     MPI_Rget_accumulate(values, 8, MPI_INT, results + 30, 8, MPI_INT, other, 90, 8, MPI_INT,
                         MPI_SUM, win, &requests[3]);
     MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+    MPI_Win_flush_local_all(win);
+    MPI_Win_flush_all(win);
     MPI_Win_unlock_all(win);
+
+    MPI_Win_lock(rank ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, other, 0, win);
+    MPI_Win_flush_local(other, win);
+    MPI_Win_flush(other, win);
+    MPI_Win_unlock(other, win);
     MPI_Win_free(&win);
 }
 
