@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "model/rank_list.h"
 #include "model/rows.h"
-#include "report/words.h"
 #include "trace/spool/pack.h"
 
 typedef struct {
@@ -60,6 +59,8 @@ static mt_status pack(packer *self, const char *directory)
 {
     MT_TRY(mt_run_open(directory, &self->run));
     MT_TRY(mt_run_require_ranks(&self->run));
+    mt_scratch_sweep(self->run.directory);
+    mt_scratch_guard(&self->run.scratch, self->run.directory);
     mt_team team = mt_team_alone(0);
     MT_TRY(
         mt_team_map(&team, "packing", (int64_t)self->run.files.count, pack_rank, count_rank, self));
@@ -69,8 +70,7 @@ static mt_status pack(packer *self, const char *directory)
     if (self->failed > 0)
         return mt_fail(MT_ERR_CORRUPT, "packed %ld of %ld spools in %s", (long)self->packed,
                        (long)(self->packed + self->failed), directory);
-    mt_say("packed %ld spool%s in %s", (long)self->packed, mt_words_plural(self->packed),
-           directory);
+    mt_say("packed %ld spool%s in %s", (long)self->packed, self->packed == 1 ? "" : "s", directory);
     return MT_OK;
 }
 

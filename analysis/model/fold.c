@@ -1,17 +1,18 @@
 #include "model/fold.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
+#include "model/fold_counters.h"
+#include "model/fold_sites.h"
+#include "model/fold_traffic.h"
 #include "model/rank_list.h"
 #include "model/rows.h"
+#include "model/times.h"
 
 static mt_status describe_job(mt_fold *fold, const mt_rank_info *rank)
 {
     mt_job *job = fold->job;
     job->info.ranks = rank->world_size;
-    job->info.launch_epoch_ns = rank->launch_epoch_ns;
     MT_TRY(mt_job_keep(job, rank->command, &job->info.command));
     MT_TRY(mt_job_keep(job, rank->mpi_library, &job->info.mpi_library));
     MT_TRY(mt_job_keep(job, rank->tool_version, &job->info.tool_version));
@@ -19,68 +20,18 @@ static mt_status describe_job(mt_fold *fold, const mt_rank_info *rank)
     return mt_places_date(&fold->places, rank->launch_epoch_ns);
 }
 
-static mt_status find_node(mt_fold *fold, const char *host, int32_t *node)
+static mt_status find_node(mt_fold *fold, const mt_rank_info *rank, int32_t *node)
 {
     mt_job *job = fold->job;
     size_t row;
-    MT_TRY(mt_index_find(&fold->nodes, &row, "%s", host));
+    MT_TRY(mt_index_find_text(&fold->nodes, &row, rank->host));
     if (row == job->nodes.count) {
         MT_TRY(MT_APPEND(&job->nodes, .wire_sent = MT_ABSENT, .wire_received = MT_ABSENT));
-        MT_TRY(mt_job_keep(job, host, &job->nodes.rows[row].name));
+        MT_TRY(MT_APPEND(&fold->launches, (int32_t)row, rank->launch_epoch_ns));
+        MT_TRY(mt_job_keep(job, rank->host, &job->nodes.rows[row].name));
     }
     job->nodes.rows[row].ranks++;
     *node = (int32_t)row;
-    return MT_OK;
-}
-
-static void set_times(mt_job_rank *rank, const mt_rank_info *info)
-{
-    rank->wall_ns = rank->mpi_ns = rank->compute_ns = rank->tool_ns = rank->paused_ns = MT_ABSENT;
-    rank->overhead_ns = rank->timeline_ns = MT_ABSENT;
-    if (info->start_ns == -1 || info->end_ns < info->start_ns)
-        return;
-    rank->wall_ns = mt_minus(info->end_ns, info->start_ns);
-    rank->mpi_ns = MAX(info->mpi_ns, 0);
-    rank->tool_ns = MAX(info->tool_ns, 0);
-    rank->paused_ns = MAX(info->paused_ns, 0);
-    int64_t other_ns = mt_plus(mt_plus(rank->mpi_ns, rank->tool_ns), rank->paused_ns);
-    rank->compute_ns = MAX(rank->wall_ns - other_ns, 0);
-    double calls_ns = (double)MAX(info->call_cost_ns, 0) * (double)rank->calls;
-    rank->overhead_ns = mt_plus(rank->tool_ns, (int64_t)fmin(calls_ns, (double)rank->wall_ns / 2));
-    if (info->profile_mode)
-        rank->timeline_ns = 0;
-    else if (info->timeline_end_ns == -1)
-        rank->timeline_ns = rank->wall_ns;
-    else
-        rank->timeline_ns = MAX(mt_minus(info->timeline_end_ns, info->start_ns), 0);
-}
-
-static int by_receiver(const void *a, const void *b)
-{
-    return MT_ORDER(((const mt_job_pair *)a)->receiver, ((const mt_job_pair *)b)->receiver);
-}
-
-static mt_status add_messages(mt_fold *fold, const mt_profile *profile)
-{
-    mt_job *job = fold->job;
-    size_t first = job->matrix.count;
-    MT_EACH (peer, &profile->peers) {
-        mt_add(&job->info.messages, peer->messages_sent);
-        mt_add(&job->info.message_bytes, peer->bytes_sent);
-        if (peer->peer >= 0 && peer->messages_sent > 0)
-            MT_TRY(MT_APPEND(&job->matrix, profile->info.rank, peer->peer, peer->messages_sent,
-                             peer->bytes_sent));
-    }
-    MT_SORT_FROM(&job->matrix, first, by_receiver);
-
-    MT_EACH (size, &profile->sizes) {
-        size_t row;
-        MT_TRY(mt_index_find(&fold->sizes, &row, "%" PRId64, size->min_bytes));
-        if (row == job->sizes.count)
-            MT_TRY(MT_APPEND(&job->sizes, .min_bytes = size->min_bytes));
-        mt_add(&job->sizes.rows[row].messages, size->messages);
-        mt_add(&job->sizes.rows[row].bytes, size->bytes);
-    }
     return MT_OK;
 }
 
@@ -101,7 +52,7 @@ static mt_status add_regions(mt_fold *fold, const mt_profile *profile)
     mt_job *job = fold->job;
     MT_EACH (region, &profile->regions) {
         size_t row;
-        MT_TRY(mt_index_find(&fold->regions, &row, "%s", region->name));
+        MT_TRY(mt_index_find_text(&fold->regions, &row, region->name));
         if (row == job->regions.count) {
             MT_TRY(MT_APPEND(&job->regions, 0));
             MT_TRY(mt_job_keep(job, region->name, &job->regions.rows[row].name));
@@ -160,6 +111,17 @@ static mt_status add_pending(mt_job *job, const mt_profile *profile)
     return MT_OK;
 }
 
+static void find_last_call(const mt_job *job, const mt_profile *profile, mt_job_rank *rank)
+{
+    rank->last_site = MT_ABSENT;
+    rank->last_end_ns = MT_ABSENT;
+    MT_EACH (call, &profile->last_calls)
+        if (call->end_ns > rank->last_end_ns) {
+            rank->last_site = mt_job_site_of(job, rank->rank, call->site);
+            rank->last_end_ns = call->end_ns;
+        }
+}
+
 mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
 {
     mt_job *job = fold->job;
@@ -168,13 +130,17 @@ mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
         MT_TRY(describe_job(fold, info));
     MT_TRY(MT_APPEND(&job->ranks, .rank = info->rank, .pid = info->pid, .ending = info->ending,
                      .start_ns = info->start_ns, .start_cpu = info->start_cpu,
-                     .end_cpu = info->end_cpu, .preemptions = info->preemptions));
+                     .end_cpu = info->end_cpu, .preemptions = info->preemptions,
+                     .end_signal = info->end_signal, .exit_status = info->exit_status,
+                     .died_ns = info->died_ns > 0 ? info->died_ns : MT_ABSENT));
     mt_job_rank *rank = &job->ranks.rows[job->ranks.count - 1];
     MT_TRY(mt_job_keep(job, info->cpus, &rank->cpus));
-    MT_TRY(find_node(fold, info->host, &rank->node));
+    MT_TRY(find_node(fold, info, &rank->node));
     MT_TRY(mt_fold_sites(fold, profile, rank));
-    set_times(rank, info);
-    MT_TRY(add_messages(fold, profile));
+    find_last_call(job, profile, rank);
+    mt_times_split(rank, info);
+    fold->lacks_tool_cost |= -1 < 0;
+    MT_TRY(mt_fold_traffic(fold, profile));
     MT_TRY(add_threads(job, profile));
     MT_TRY(add_regions(fold, profile));
     MT_TRY(add_comms(fold, profile));
@@ -182,44 +148,19 @@ mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
     return mt_fold_counters(fold, profile, rank);
 }
 
-/* The POP model's efficiencies. Paused time is no part of the run that they judge. */
-static void rate_efficiency(mt_job *job)
+static int by_launch(const void *first, const void *second)
 {
-    double compute_sum_ns = 0, compute_max_ns = 0, run_ns = 0, overhead_sum_ns = 0, ranks = 0;
-    mt_job_info *info = &job->info;
-    info->wall_ns = MT_ABSENT;
-    MT_EACH (rank, &job->ranks) {
-        if (rank->wall_ns == MT_ABSENT)
-            continue;
-        ranks++;
-        compute_sum_ns += (double)rank->compute_ns;
-        compute_max_ns = fmax(compute_max_ns, (double)rank->compute_ns);
-        run_ns = fmax(run_ns, (double)(rank->wall_ns - rank->paused_ns));
-        overhead_sum_ns += (double)rank->overhead_ns;
-        info->wall_ns = MAX(info->wall_ns, rank->wall_ns);
-    }
-    info->overhead_ns = ranks ? (int64_t)fmin(overhead_sum_ns / ranks, 0x1p62) : MT_ABSENT;
-    info->load_balance = compute_max_ns > 0 ? compute_sum_ns / ranks / compute_max_ns : NAN;
-    info->communication_efficiency = run_ns > 0 ? compute_max_ns / run_ns : NAN;
-    info->parallel_efficiency = run_ns > 0 ? compute_sum_ns / ranks / run_ns : NAN;
-    info->serialisation_efficiency = info->transfer_efficiency = NAN;
+    const mt_fold_launch *a = first, *b = second;
+    return MT_ORDER(a->epoch_ns, b->epoch_ns);
 }
 
-static void count_bytes_between_nodes(mt_job *job)
+/* The median, since a node's real-time clock can be wrong. Of two, that of the earlier node. */
+static int64_t launch_time(mt_fold *fold)
 {
-    MT_EACH (pair, &job->matrix) {
-        const mt_job_rank *sender = mt_job_find_rank(job, pair->sender);
-        const mt_job_rank *receiver = mt_job_find_rank(job, pair->receiver);
-        if (receiver && receiver->node != sender->node) {
-            mt_add(&job->nodes.rows[sender->node].mpi_sent, pair->bytes);
-            mt_add(&job->nodes.rows[receiver->node].mpi_received, pair->bytes);
-        }
-    }
-}
-
-static int by_size(const void *a, const void *b)
-{
-    return MT_ORDER(((const mt_size_row *)a)->min_bytes, ((const mt_size_row *)b)->min_bytes);
+    MT_SORT(&fold->launches, by_launch);
+    const mt_fold_launch *lower = &fold->launches.rows[(fold->launches.count - 1) / 2];
+    const mt_fold_launch *upper = &fold->launches.rows[fold->launches.count / 2];
+    return (lower->node < upper->node ? lower : upper)->epoch_ns;
 }
 
 static mt_status remark(void *job, const char *text)
@@ -230,9 +171,9 @@ static mt_status remark(void *job, const char *text)
 mt_status mt_fold_finish(mt_fold *fold)
 {
     mt_job *job = fold->job;
-    MT_SORT(&job->sizes, by_size);
-    rate_efficiency(job);
-    count_bytes_between_nodes(job);
+    job->info.launch_epoch_ns = launch_time(fold);
+    mt_times_add_up(job, !fold->lacks_tool_cost);
+    mt_fold_finish_traffic(job);
     mt_fold_finish_counters(job);
     return mt_places_troubles(fold->places, remark, job);
 }
@@ -246,6 +187,7 @@ void mt_fold_free(mt_fold *fold)
     for (size_t i = 0; i < MT_COUNT(indexes); i++)
         mt_index_free(indexes[i]);
     mt_places_free(&fold->places);
+    free(fold->launches.rows);
     free(fold->event_rows.rows);
     free(fold->region_rows.rows);
 }

@@ -1,5 +1,5 @@
-/* A rank's counters, added to the job's. A node's counter is taken once. */
-#include "model/fold.h"
+#include "model/fold_counters.h"
+
 #include "model/rows.h"
 
 static mt_status add_events(mt_fold *fold, const mt_profile *profile)
@@ -8,7 +8,7 @@ static mt_status add_events(mt_fold *fold, const mt_profile *profile)
     fold->event_rows.count = 0;
     MT_EACH (event, &profile->events) {
         size_t row;
-        MT_TRY(mt_index_find(&fold->events, &row, "%s", event->name));
+        MT_TRY(mt_index_find_text(&fold->events, &row, event->name));
         if (row == job->events.count) {
             MT_TRY(MT_APPEND(&job->events, .unit = "", .absent = "", .min_holder = MT_ABSENT,
                              .max_holder = MT_ABSENT, .sum = MT_ABSENT, .min = MT_ABSENT,

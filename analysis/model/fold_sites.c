@@ -1,8 +1,8 @@
-/* A rank's call sites, added to the job's sites and functions. */
+#include "model/fold_sites.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "model/fold.h"
 #include "model/rows.h"
 
 static bool is_outside_wall(const char *function)
@@ -14,7 +14,7 @@ static bool is_outside_wall(const char *function)
 static mt_status find_function(mt_fold *fold, const char *name, size_t *row)
 {
     mt_job *job = fold->job;
-    MT_TRY(mt_index_find(&fold->functions, row, "%s", name));
+    MT_TRY(mt_index_find_text(&fold->functions, row, name));
     if (*row < job->functions.count)
         return MT_OK;
     MT_TRY(MT_APPEND(&job->functions, .outside_wall = is_outside_wall(name)));

@@ -22,7 +22,7 @@ mt_status mt_gaps_add_file(mt_gaps *gaps, const char *text)
 static mt_status share(mt_gaps *gaps, int32_t rank, mt_note_kind kind, const char *text)
 {
     size_t row;
-    MT_TRY(mt_index_find(&gaps->index, &row, "%s", text));
+    MT_TRY(mt_index_find_text(&gaps->index, &row, text));
     if (row >= MAX_SHARED_NOTES) {
         mt_rank_list_add(&gaps->unlisted, rank);
         return MT_OK;

@@ -4,14 +4,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
+#include "base/hash_map.h"
+#include "base/pool.h"
+
+typedef struct {
+    const char *key;
+    size_t row;
+} entry;
 
 struct mt_index {
-    UT_hash_handle hh;
-    size_t row;
-    char *key;
+    MT_HASH_MAP(entry) entries;
+    mt_text_pool *keys;
 };
+
+mt_status mt_index_find_text(mt_index **index, size_t *row, const char *key)
+{
+    if (!*index && !(*index = calloc(1, sizeof **index)))
+        return mt_fail_memory();
+    entry *found = mt_hash_find(&(*index)->entries, key);
+    if (!found) {
+        const char *kept = mt_pool_copy(&(*index)->keys, key, SIZE_MAX);
+        if (!kept || !(found = mt_hash_at(&(*index)->entries, kept)))
+            return mt_fail_memory();
+        found->row = (*index)->entries.count - 1;
+    }
+    *row = found->row;
+    return MT_OK;
+}
 
 mt_status mt_index_find(mt_index **index, size_t *row, const char *format, ...)
 {
@@ -22,35 +41,17 @@ mt_status mt_index_find(mt_index **index, size_t *row, const char *format, ...)
     va_end(arguments);
     if (length < 0)
         return mt_fail_memory();
-
-    mt_index *entry;
-    HASH_FIND(hh, *index, key, (unsigned)length, entry);
-    if (entry) {
-        free(key);
-        *row = entry->row;
-        return MT_OK;
-    }
-    entry = malloc(sizeof *entry);
-    if (entry) {
-        *row = HASH_COUNT(*index);
-        *entry = (mt_index){.row = *row, .key = key};
-        HASH_ADD_KEYPTR(hh, *index, key, (unsigned)length, entry);
-        if (entry->hh.tbl)
-            return MT_OK;
-    }
-    free(entry);
+    mt_status status = mt_index_find_text(index, row, key);
     free(key);
-    return mt_fail_memory();
+    return status;
 }
 
 void mt_index_free(mt_index **index)
 {
-    mt_index *entry = *index;
-    HASH_CLEAR(hh, *index);
-    while (entry) {
-        mt_index *next = entry->hh.next;
-        free(entry->key);
-        free(entry);
-        entry = next;
-    }
+    if (!*index)
+        return;
+    mt_hash_free(&(*index)->entries);
+    mt_pool_free(&(*index)->keys);
+    free(*index);
+    *index = NULL;
 }

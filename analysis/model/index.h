@@ -11,7 +11,10 @@
 
 typedef struct mt_index mt_index; /* NULL is the empty index */
 
-/* The key is printed by the format. A new key gets the number of keys before it. */
+/* A new key gets the number of keys before it. */
+mt_status mt_index_find_text(mt_index **index, size_t *row, const char *key);
+
+/* The same for a key that the format prints. */
 mt_status mt_index_find(mt_index **index, size_t *row, const char *format, ...) MT_PRINTF(3);
 
 void mt_index_free(mt_index **index);

@@ -16,8 +16,10 @@ typedef struct {
     int32_t complete; /* every rank was read, undamaged, and reached MPI_Finalize */
     int32_t running;  /* a rank still ran when it was read */
     const char *command, *mpi_library, *tool_version, *job_id;
-    int64_t launch_epoch_ns;
-    int64_t wall_ns;                 /* the longest of the ranks' */
+    const char *analysis;    /* that made these tables */
+    int64_t launch_epoch_ns; /* the median of the nodes' */
+    int64_t wall_ns;         /* the longest of the ranks' */
+    int64_t useful_run_ns;   /* what the efficiencies judge: without pauses and the tool's cost */
     int64_t messages, message_bytes; /* point-to-point, as sent */
     int64_t overhead_ns;             /* the tool's, on the mean rank: an estimate */
     double load_balance, communication_efficiency, parallel_efficiency;
@@ -30,13 +32,18 @@ typedef struct {
     int32_t rank, node, pid, ending;
     int64_t start_ns; /* the return of MPI_Init, on its node's clock */
     int64_t wall_ns, mpi_ns, compute_ns, tool_ns, paused_ns;
-    int64_t overhead_ns; /* tool_ns and the estimated cost of its calls */
+    int64_t overhead_ns; /* tool_ns, and the tool's estimated part of mpi_ns */
     int64_t timeline_ns; /* how much of wall_ns the timeline covers */
     int64_t calls, polls, poll_ns;
     const char *cpus;
     int32_t start_cpu, end_cpu;
     int64_t preemptions;
     int64_t first_site, sites; /* its rows of `rank_sites`, in the order of its own site table */
+    int32_t end_signal;        /* that killed it; 0 if none was seen */
+    int32_t exit_status;       /* given to exit or MPI_Abort */
+    int64_t died_ns;           /* when it was found to be gone, in job time */
+    int32_t last_site;         /* of the call that it completed last */
+    int64_t last_end_ns;       /* the end of that call, in job time */
 } mt_job_rank;
 
 typedef struct {
@@ -81,7 +88,8 @@ typedef struct {
 /* Sparse, by sender and then receiver. */
 typedef struct {
     int32_t sender, receiver;
-    int64_t messages, bytes;
+    int64_t messages, bytes;         /* point-to-point */
+    int64_t rma_messages, rma_bytes; /* one-sided, by the way the data went */
 } mt_job_pair;
 
 typedef struct {

@@ -1,30 +1,13 @@
-/* What each rank did, gathered from several of a job's tables. */
+/* The former names of rank_metrics.h. */
 #ifndef MT_MODEL_LOAD_H
 #define MT_MODEL_LOAD_H
 
-#include "model/job.h"
+#include "model/rank_metrics.h"
 
-/* Figures that were not measured are MT_ABSENT. */
-typedef struct {
-    const mt_job_rank *rank;
-    int64_t wait_ns;   /* within its wall time, so without the wait at MPI_Finalize */
-    int64_t caused_ns; /* all ranks' waits that began with it, those at MPI_Finalize too */
-    int64_t path_ns;   /* on the critical path */
-    int64_t messages;  /* point-to-point, sent and received */
-    int64_t instructions, cycles;
-    int64_t compute_instructions;   /* outside MPI, where waiting adds none */
-    int64_t cpu_ns, compute_cpu_ns; /* what thread 0 ran, and the part outside MPI */
-} mt_load;
-
-typedef MT_ARRAY(mt_load) mt_loads;
-
-/* A row for each of job->ranks. The caller frees the rows. */
-mt_status mt_loads_make(const mt_job *job, mt_loads *loads);
-
-/* The part of its compute time that a rank was off its CPU though it had work; 0 if not known. */
-double mt_load_stolen_ns(const mt_load *load);
-
-/* Over the ranks that counted both; NAN if none did. */
-double mt_loads_instructions_per_cycle(const mt_load *loads, size_t count);
+#define mt_load mt_rank_metrics
+#define mt_loads mt_rank_metrics_list
+#define mt_loads_make mt_rank_metrics_make
+#define mt_load_stolen_ns mt_rank_metrics_stolen_ns
+#define mt_loads_instructions_per_cycle mt_rank_metrics_ipc
 
 #endif

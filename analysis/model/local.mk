@@ -1,13 +1,28 @@
 # Runs, the names of call sites, and a job's tables. It brings all the layers below it.
 noinst_LTLIBRARIES += libmodel.la
-libmodel_la_SOURCES = analysis/model/fold.c analysis/model/fold.h analysis/model/fold_counters.c \
-	analysis/model/fold_sites.c analysis/model/gaps.c analysis/model/gaps.h \
-	analysis/model/index.c analysis/model/index.h analysis/model/job.c analysis/model/job.h \
-	analysis/model/merge.c analysis/model/merge.h analysis/model/open.c \
-	analysis/model/parcel.c analysis/model/parcel.h analysis/model/place.c analysis/model/place.h \
-	analysis/model/rank_list.c analysis/model/rank_list.h analysis/model/rates.c \
-	analysis/model/rates.h analysis/model/rows.h analysis/model/run.c analysis/model/run.h \
-	analysis/model/load.c analysis/model/load.h \
-	analysis/model/store.c analysis/model/store.h analysis/model/symbols.c analysis/model/symbols.h
+libmodel_la_SOURCES = \
+	analysis/model/fold.c analysis/model/fold.h \
+	analysis/model/fold_counters.c analysis/model/fold_counters.h \
+	analysis/model/fold_sites.c analysis/model/fold_sites.h \
+	analysis/model/fold_state.h \
+	analysis/model/fold_traffic.c analysis/model/fold_traffic.h \
+	analysis/model/gaps.c analysis/model/gaps.h \
+	analysis/model/index.c analysis/model/index.h \
+	analysis/model/job.c analysis/model/job.h \
+	analysis/model/load.h \
+	analysis/model/merge.c analysis/model/merge.h \
+	analysis/model/open.c \
+	analysis/model/output.c analysis/model/output.h \
+	analysis/model/place.c analysis/model/place.h \
+	analysis/model/rank_list.c analysis/model/rank_list.h \
+	analysis/model/rank_metrics.c analysis/model/rank_metrics.h \
+	analysis/model/rank_summary.c analysis/model/rank_summary.h \
+	analysis/model/rates.c analysis/model/rates.h \
+	analysis/model/rows.h \
+	analysis/model/run.c analysis/model/run.h \
+	analysis/model/scratch.c analysis/model/scratch.h \
+	analysis/model/store.c analysis/model/store.h \
+	analysis/model/symbols.c analysis/model/symbols.h \
+	analysis/model/times.c analysis/model/times.h
 libmodel_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(DW_CFLAGS)
 libmodel_la_LIBADD = libtimeline.la libspool.la libtrace.la libbase.la $(DW_LIBS) -lstdc++

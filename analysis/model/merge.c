@@ -1,14 +1,18 @@
 #include "model/merge.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "config.h"
 #include "model/fold.h"
 #include "model/gaps.h"
-#include "model/parcel.h"
+#include "model/rank_summary.h"
 #include "model/rows.h"
 #include "model/store.h"
+#include "model/times.h"
+
+/* Raise the revision when the same traces would give other tables. */
+const char mt_analysis_name[] = PACKAGE_STRING ", revision 2";
 
 typedef struct {
     const mt_team *team;
@@ -30,11 +34,12 @@ typedef struct {
 static mt_status remember_places(merger *self)
 {
     const mt_job *earlier = self->earlier;
+    bool is_same_run = earlier->info.stamp == self->job->run.stamp;
     MT_EACH (address, &earlier->addresses) {
         const mt_place *place = &earlier->sites.rows[address->site].place;
         mt_site_row site = {
             .module = address->module, .build_id = address->build_id, .offset = address->offset};
-        if (*site.build_id && (place->line > 0 || place->offset > 0))
+        if ((*site.build_id || is_same_run) && (place->line > 0 || place->offset > 0))
             MT_TRY(mt_places_remember(&self->fold.places, &site, place));
     }
     return MT_OK;
@@ -46,6 +51,9 @@ static mt_status list_run(merger *self, const char *directory)
     mt_run *run = &self->job->run;
     MT_TRY(mt_run_open(directory, run));
     MT_TRY(mt_run_require_ranks(run));
+    mt_scratch_sweep(run->directory);
+    if (self->team->processes == 1)
+        mt_scratch_guard(&run->scratch, run->directory);
     MT_EACH (file, &run->files)
         if (file->has_spool)
             MT_TRY(mt_run_make_scratch(run, self->team->processes > 1));
@@ -53,7 +61,7 @@ static mt_status list_run(merger *self, const char *directory)
     char *data = calloc(1, PATH_MAX + files_size);
     if (!data)
         return mt_fail_memory();
-    snprintf(data, PATH_MAX, "%s", run->scratch ? run->scratch : "");
+    snprintf(data, PATH_MAX, "%s", run->scratch.path ? run->scratch.path : "");
     memcpy(data + PATH_MAX, run->files.rows, files_size);
     self->listing = (mt_bytes){data, PATH_MAX + files_size};
     return self->earlier ? remember_places(self) : MT_OK;
@@ -65,7 +73,7 @@ static mt_status share_run(merger *self, const char *directory)
     MT_TRY(mt_team_agree(self->team, is_root ? list_run(self, directory) : MT_OK));
     MT_TRY(mt_team_broadcast(self->team, &self->listing));
     char *data = self->listing.data;
-    self->borrowed = (mt_run){.directory = directory, .scratch = *data ? data : NULL};
+    self->borrowed = (mt_run){.directory = directory, .scratch.path = *data ? data : NULL};
     self->borrowed.files.rows = (mt_run_file *)(data + PATH_MAX);
     self->borrowed.files.count = (self->listing.size - PATH_MAX) / sizeof(mt_run_file);
     self->run = is_root ? &self->job->run : &self->borrowed;
@@ -75,40 +83,40 @@ static mt_status share_run(merger *self, const char *directory)
 static mt_status read_rank(void *context, int64_t index, mt_bytes *result)
 {
     const merger *self = context;
-    return mt_parcel_make(self->run, &self->run->files.rows[index], result);
+    return mt_rank_summary_make(self->run, &self->run->files.rows[index], result);
 }
 
-static mt_status add_parcel(merger *self, const mt_parcel *parcel)
+static mt_status add_summary(merger *self, const mt_rank_summary *summary)
 {
     mt_job *job = self->job;
-    job->info.stamp ^= parcel->stamp;
-    self->provisional |= parcel->provisional;
-    if (*parcel->trouble)
-        MT_TRY(mt_gaps_add_file(&self->gaps, parcel->trouble));
-    if (parcel->status != MT_OK)
+    job->info.stamp ^= summary->stamp;
+    self->provisional |= summary->provisional;
+    if (*summary->trouble)
+        MT_TRY(mt_gaps_add_file(&self->gaps, summary->trouble));
+    if (summary->status != MT_OK)
         return MT_OK;
-    mt_status status = mt_run_admit(&job->run, &parcel->file, &parcel->profile.info);
+    mt_status status = mt_run_admit(&job->run, &summary->file, &summary->profile.info);
     if (status != MT_OK)
         return status == MT_ERR_CONFLICT ? mt_gaps_add_file(&self->gaps, mt_error_text()) : status;
 
-    MT_TRY(mt_fold_rank(&self->fold, &parcel->profile));
+    MT_TRY(mt_fold_rank(&self->fold, &summary->profile));
     int32_t node = job->ranks.rows[job->ranks.count - 1].node;
     self->rates.world_size = job->info.ranks;
-    MT_EACH (reading, &parcel->readings)
+    MT_EACH (reading, &summary->readings)
         MT_TRY(
             mt_rates_add(&self->rates, node, self->fold.event_rows.rows[reading->event], reading));
-    return mt_gaps_add_rank(&self->gaps, &parcel->profile);
+    return mt_gaps_add_rank(&self->gaps, &summary->profile);
 }
 
 static mt_status add_rank(void *context, int64_t index, mt_bytes bytes)
 {
     merger *self = context;
-    mt_parcel parcel;
-    mt_status status = mt_parcel_unwrap(bytes, &parcel);
-    self->job->run.files.rows[index] = parcel.file;
+    mt_rank_summary summary;
+    mt_status status = mt_rank_summary_decode(bytes, &summary);
+    self->job->run.files.rows[index] = summary.file;
     if (status == MT_OK)
-        status = add_parcel(self, &parcel);
-    mt_parcel_free(&parcel);
+        status = add_summary(self, &summary);
+    mt_rank_summary_free(&summary);
     return status;
 }
 
@@ -132,10 +140,12 @@ static mt_status create_file(merger *self)
     bool to_scratch = self->policy == MT_SAVE_TO_SCRATCH;
     if (to_scratch)
         MT_TRY(mt_run_make_scratch(&job->run, false));
-    mt_run_job_path(to_scratch ? job->run.scratch : job->run.directory, self->path);
-    self->input.scratch_directory = to_scratch ? job->run.scratch : job->run.directory;
+    mt_run_job_path(to_scratch ? job->run.scratch.path : job->run.directory, self->path);
+    self->input.scratch_directory = to_scratch ? job->run.scratch.path : job->run.directory;
     MT_TRY(mt_job_keep(job, self->path, &job->path));
-    return mt_file_create(self->path, &mt_job_format, &self->input.job_file);
+    mt_access access;
+    mt_run_access(&job->run, &access);
+    return mt_file_create(self->path, &mt_job_format, &access, &self->input.job_file);
 }
 
 static mt_status describe_ranks(merger *self)
@@ -178,25 +188,13 @@ static mt_status finish_totals(merger *self)
     return create_file(self);
 }
 
-/* No replay can be shorter than the longest compute time, or longer than the run. */
-static void split_communication_efficiency(mt_job *job)
-{
-    mt_job_info *info = &job->info;
-    const mt_timeline_totals *totals = &job->timeline.totals;
-    if (!totals->whole || totals->ideal_ns < 0 || totals->run_ns <= 0 ||
-        !(info->communication_efficiency > 0))
-        return;
-    double ideal = (double)totals->ideal_ns / (double)totals->run_ns;
-    info->transfer_efficiency = fmin(fmax(ideal, info->communication_efficiency), 1);
-    info->serialisation_efficiency = info->communication_efficiency / info->transfer_efficiency;
-}
-
 static mt_status save(merger *self)
 {
     mt_job *job = self->job;
     MT_EACH (note, &job->timeline.notes)
         MT_TRY(mt_job_note_add(job, MT_NOTE_TIMELINE_GAP, "%s", note->text));
-    split_communication_efficiency(job);
+    job->info.analysis = mt_analysis_name;
+    mt_times_finish(job);
     MT_TRY(mt_rates_finish(&self->rates, job));
     mt_file *file = self->input.job_file;
     MT_TRY(mt_job_save(file, job));

@@ -4,6 +4,9 @@
 
 #include "model/job.h"
 
+/* Names the analysis in job.h5. A file of another is merged anew where the ranks' files are. */
+extern const char mt_analysis_name[];
+
 typedef enum {
     MT_SAVE_ALWAYS,      /* in the run's directory, or fail */
     MT_SAVE_UNLESS_LESS, /* there, unless the job.h5 that it would replace knows more ranks */

@@ -24,22 +24,9 @@ static bool is_current(const mt_job *job, const mt_run *run)
     return true;
 }
 
-static mt_status open_file(const char *path, mt_job *job)
+static bool is_of_this_analysis(const mt_job *job)
 {
-    MT_TRY(mt_job_load(path, job));
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    const char *slash = strrchr(path, '/');
-    if (strcmp(slash ? slash + 1 : path, "job.h5") != 0 ||
-        mt_run_open(dirname(copy), &job->run) != MT_OK || job->run.files.count == 0 ||
-        is_current(job, &job->run))
-        return MT_OK;
-    mt_status status = mt_job_note_add(job, MT_NOTE_GAP,
-                                       "%s may be stale: the rank files beside it have changed "
-                                       "since the merge; name the directory to read those",
-                                       path);
-    mt_run_close(&job->run);
-    return status;
+    return strcmp(job->info.analysis, mt_analysis_name) == 0;
 }
 
 /* A directory that is read-only or full can still be read. */
@@ -64,7 +51,8 @@ static mt_status open_directory(const char *directory, mt_job *job)
     MT_TRY(mt_run_open(directory, &run));
     mt_run_job_path(run.directory, path);
     mt_status status = mt_job_load(path, &stored);
-    if (status == MT_OK && (run.files.count == 0 || is_current(&stored, &run))) {
+    if (status == MT_OK &&
+        (run.files.count == 0 || (is_current(&stored, &run) && is_of_this_analysis(&stored)))) {
         *job = stored;
         job->run = run;
         return MT_OK;
@@ -75,6 +63,29 @@ static mt_status open_directory(const char *directory, mt_job *job)
     mt_job_close(&stored);
     mt_run_close(&run);
     return status;
+}
+
+static mt_status open_file(const char *path, mt_job *job)
+{
+    MT_TRY(mt_job_load(path, job));
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    const char *directory = dirname(copy);
+    const char *slash = strrchr(path, '/');
+    if (strcmp(slash ? slash + 1 : path, "job.h5") != 0 ||
+        mt_run_open(directory, &job->run) != MT_OK || job->run.files.count == 0)
+        return MT_OK;
+    if (!is_current(job, &job->run)) {
+        mt_run_close(&job->run);
+        return mt_job_note_add(job, MT_NOTE_GAP,
+                               "%s may be stale: the rank files beside it have changed since the "
+                               "merge; name the directory to read those",
+                               path);
+    }
+    if (is_of_this_analysis(job))
+        return MT_OK;
+    mt_job_close(job);
+    return open_directory(directory, job);
 }
 
 static mt_status note_children(mt_job *job)

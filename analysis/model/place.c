@@ -6,7 +6,6 @@
 
 #include "model/index.h"
 #include "model/rows.h"
-#include "model/symbols.h"
 
 /* Each may hold several descriptors. */
 enum { MAX_OPEN_MODULES = 16 };

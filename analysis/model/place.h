@@ -3,15 +3,8 @@
 #ifndef MT_MODEL_PLACE_H
 #define MT_MODEL_PLACE_H
 
-#include "base/error.h"
+#include "model/symbols.h"
 #include "trace/rank.h"
-
-typedef struct {
-    const char *caller; /* the function; "MODULE+0xOFFSET" if there is no symbol */
-    const char *file;   /* "" if not known */
-    int32_t line;       /* 0 if not known */
-    uint32_t offset;    /* into the caller, if only its symbol is known; else 0 */
-} mt_place;
 
 typedef struct mt_places mt_places; /* NULL is an empty one; it owns the texts of its answers */
 

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,9 +13,10 @@
 
 #include "base/clock.h"
 #include "model/rows.h"
+#include "trace/spool/format.h"
 #include "trace/spool/pack.h"
 
-/* How far apart two ranks of one run may seem to have lived. Hosts' clocks can disagree. */
+/* How far apart two ranks of one run may seem to have lived, if their clocks are right. */
 #define SAME_HOST_SLACK_NS (MT_NS_PER_SECOND / 20)
 #define OTHER_HOST_SLACK_NS (MT_NS_PER_SECOND * 15 * 60)
 
@@ -40,6 +42,24 @@ static bool parse_name(const char *name, mt_run_file *file)
     *file = (mt_run_file){(int32_t)rank, !strcmp(suffix, ".spool"), !strcmp(suffix, ".h5")};
     snprintf(canonical, sizeof canonical, "rank-%06ld.%s", rank, file->has_spool ? "spool" : "h5");
     return strcmp(name, canonical) == 0;
+}
+
+bool mt_run_is_own_name(const char *name)
+{
+    mt_run_file file;
+    return parse_name(name, &file) || strcmp(name, "job.h5") == 0 || strcmp(name, "run.id") == 0;
+}
+
+bool mt_run_begins_as_trace(const char *path)
+{
+    char start[sizeof MT_SPOOL_MAGIC] = "";
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool has_start = read(descriptor, start, sizeof start) > 0;
+    close(descriptor);
+    return has_start && (memcmp(start, MT_HDF5_SIGNATURE, strlen(MT_HDF5_SIGNATURE)) == 0 ||
+                         memcmp(start, MT_SPOOL_MAGIC, strlen(MT_SPOOL_MAGIC)) == 0);
 }
 
 static int by_rank(const void *a, const void *b)
@@ -134,25 +154,31 @@ mt_status mt_run_require_ranks(const mt_run *run)
                    run->directory);
 }
 
+void mt_run_access(const mt_run *run, mt_access *access)
+{
+    *access = (mt_access){0};
+    MT_EACH (file, &run->files) {
+        char path[PATH_MAX];
+        mt_run_path(run->directory, file->rank, file->has_spool ? "spool" : "h5", path);
+        mt_access_add(access, path);
+    }
+}
+
 mt_status mt_run_make_scratch(mt_run *run, bool shared)
 {
-    if (run->scratch)
+    if (run->scratch.path)
         return MT_OK;
-    const char *parent = shared ? run->directory : getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    char *path = mt_pool_print(&run->texts, "%s/.mpitally-XXXXXX", parent);
-    if (!path)
-        return mt_fail_memory();
-    if (!mkdtemp(path))
-        return mt_fail(MT_ERR_SYSTEM, "cannot make a directory in %s: %m", parent);
-    run->scratch = path;
-    return MT_OK;
+    if (!shared)
+        return mt_scratch_make(&run->scratch, &run->texts);
+    mt_access access;
+    mt_run_access(run, &access);
+    return mt_scratch_make_in(&run->scratch, run->directory, &access, &run->texts);
 }
 
 void mt_run_trace_path(const mt_run *run, int32_t rank, char path[PATH_MAX])
 {
-    if (run->scratch) {
-        mt_run_path(run->scratch, rank, "h5", path);
+    if (run->scratch.path) {
+        mt_run_path(run->scratch.path, rank, "h5", path);
         if (access(path, F_OK) == 0)
             return;
     }
@@ -161,16 +187,8 @@ void mt_run_trace_path(const mt_run *run, int32_t rank, char path[PATH_MAX])
 
 void mt_run_close(mt_run *run)
 {
-    if (run->scratch) {
-        char path[PATH_MAX];
-        mt_run_job_path(run->scratch, path);
-        unlink(path);
-        MT_EACH (file, &run->files) {
-            mt_run_path(run->scratch, file->rank, "h5", path);
-            unlink(path);
-        }
-        rmdir(run->scratch);
-    }
+    mt_scratch_remove(&run->scratch);
+    mt_hash_free(&run->identity.hosts);
     free(run->files.rows);
     free(run->children.rows);
     mt_pool_free(&run->texts);
@@ -190,19 +208,73 @@ mt_status mt_run_profile(const mt_run *run, const mt_run_file *file, mt_profile 
     return mt_rank_load(path, profile);
 }
 
-/* In words, or NULL if the two can be ranks of one run. */
-static const char *difference(const mt_run_identity *a, const mt_run_identity *b)
+static mt_run_host life_of(const mt_rank_info *info)
 {
-    if (a->world_size != b->world_size)
+    int64_t first_ns = mt_minus(info->launch_epoch_ns, info->epoch_offset_ns);
+    return (mt_run_host){info->host, info->rank, first_ns,
+                         MAX(first_ns, MAX(info->end_ns, info->seen_ns)), info->epoch_offset_ns};
+}
+
+/* The time between two lives, with `shift_ns` added to the second's clock. */
+static int64_t apart_ns(const mt_run_host *a, const mt_run_host *b, int64_t shift_ns)
+{
+    return mt_minus(MAX(a->first_ns, mt_plus(b->first_ns, shift_ns)),
+                    MIN(a->last_ns, mt_plus(b->last_ns, shift_ns)));
+}
+
+static int64_t real_time_apart_ns(const mt_run_host *a, const mt_run_host *b)
+{
+    return apart_ns(a, b, mt_minus(b->epoch_offset_ns, a->epoch_offset_ns));
+}
+
+/* In words, or NULL if the rank can be one of the run's. A real-time clock can be set or be wrong,
+ * so it counts only where nothing else speaks for the rank. */
+static const char *difference(const mt_run_identity *run, const mt_rank_info *info, int32_t *other)
+{
+    *other = run->rank;
+    if (run->world_size != info->world_size)
         return "the number of ranks";
-    if (*a->job_id && *b->job_id && strcmp(a->job_id, b->job_id) != 0)
+    bool has_ids = *run->job_id && *info->job_id;
+    if (has_ids && strcmp(run->job_id, info->job_id) != 0)
         return "the job id";
-    if (a->first_epoch_ns <= 0 || b->first_epoch_ns <= 0)
-        return NULL;
-    int64_t apart_ns = mt_minus(MAX(a->first_epoch_ns, b->first_epoch_ns),
-                                MIN(a->last_epoch_ns, b->last_epoch_ns));
-    int64_t slack_ns = strcmp(a->host, b->host) == 0 ? SAME_HOST_SLACK_NS : OTHER_HOST_SLACK_NS;
-    return apart_ns > slack_ns ? "the launch time" : NULL;
+    mt_run_host own = life_of(info);
+    const mt_run_host *same = mt_hash_find(&run->hosts, info->host);
+    if (same && info->launch_epoch_ns != 0) {
+        *other = same->rank;
+        bool met =
+            MIN(apart_ns(same, &own, 0), real_time_apart_ns(same, &own)) <= SAME_HOST_SLACK_NS;
+        return met ? NULL : "the launch time";
+    }
+    const mt_run_host *first = mt_hash_find(&run->hosts, run->host);
+    bool fits = has_ids || strcmp(run->command, info->command) == 0 || !first ||
+                real_time_apart_ns(first, &own) <= OTHER_HOST_SLACK_NS;
+    return fits ? NULL : "the launch time";
+}
+
+static mt_status add_host(mt_run *run, const mt_rank_info *info)
+{
+    if (info->launch_epoch_ns == 0 || mt_hash_find(&run->identity.hosts, info->host))
+        return MT_OK;
+    mt_run_host life = life_of(info);
+    life.key = mt_pool_copy(&run->texts, info->host, SIZE_MAX);
+    mt_run_host *row = life.key ? mt_hash_at(&run->identity.hosts, life.key) : NULL;
+    if (!row)
+        return mt_fail_memory();
+    *row = life;
+    return MT_OK;
+}
+
+static mt_status take_identity(mt_run *run, const mt_rank_info *info)
+{
+    mt_run_identity *identity = &run->identity;
+    identity->job_id = mt_pool_copy(&run->texts, info->job_id, SIZE_MAX);
+    identity->command = mt_pool_copy(&run->texts, info->command, SIZE_MAX);
+    identity->host = mt_pool_copy(&run->texts, info->host, SIZE_MAX);
+    if (!identity->job_id || !identity->command || !identity->host)
+        return mt_fail_memory();
+    identity->rank = info->rank;
+    identity->world_size = info->world_size;
+    return MT_OK;
 }
 
 mt_status mt_run_admit(mt_run *run, const mt_run_file *file, const mt_rank_info *info)
@@ -212,24 +284,12 @@ mt_status mt_run_admit(mt_run *run, const mt_run_file *file, const mt_rank_info 
     if (info->rank != file->rank || info->rank >= info->world_size)
         return mt_fail(MT_ERR_CONFLICT, "%s holds rank %d of %d: it was renamed or copied", path,
                        info->rank, info->world_size);
-
-    int64_t end_epoch_ns = mt_plus(MAX(info->end_ns, info->seen_ns), info->epoch_offset_ns);
-    mt_run_identity own = {.rank = info->rank,
-                           .world_size = info->world_size,
-                           .job_id = info->job_id,
-                           .host = info->host,
-                           .first_epoch_ns = info->launch_epoch_ns,
-                           .last_epoch_ns = MAX(info->launch_epoch_ns, end_epoch_ns)};
-    if (run->identity.world_size == 0) {
-        own.job_id = mt_pool_copy(&run->texts, own.job_id, SIZE_MAX);
-        own.host = mt_pool_copy(&run->texts, own.host, SIZE_MAX);
-        if (!own.job_id || !own.host)
-            return mt_fail_memory();
-        run->identity = own;
-    }
-    const char *differs = difference(&run->identity, &own);
+    if (run->identity.world_size == 0)
+        MT_TRY(take_identity(run, info));
+    int32_t other;
+    const char *differs = difference(&run->identity, info, &other);
     if (differs)
         return mt_fail(MT_ERR_CONFLICT, "%s is from another run than rank-%06d: %s differs", path,
-                       run->identity.rank, differs);
-    return MT_OK;
+                       other, differs);
+    return add_host(run, info);
 }

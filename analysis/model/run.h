@@ -5,7 +5,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
-#include "base/error.h"
+#include "base/hash_map.h"
+#include "model/scratch.h"
 #include "trace/rank_file.h"
 
 typedef struct {
@@ -13,11 +14,18 @@ typedef struct {
     bool has_spool, has_trace;
 } mt_run_file;
 
-/* What tells one run from another. */
+/* When the first rank of a host lived. */
 typedef struct {
-    int32_t rank, world_size;
-    const char *job_id, *host;
-    int64_t first_epoch_ns, last_epoch_ns;
+    const char *key; /* the host */
+    int32_t rank;
+    int64_t first_ns, last_ns, epoch_offset_ns; /* on the node's clock */
+} mt_run_host;
+
+/* What tells one run from another. world_size is 0 until a rank is admitted. */
+typedef struct {
+    int32_t rank, world_size; /* the first one's */
+    const char *job_id, *command, *host;
+    MT_HASH_MAP(mt_run_host) hosts;
 } mt_run_identity;
 
 typedef struct {
@@ -25,8 +33,8 @@ typedef struct {
     MT_ARRAY(mt_run_file) files;     /* by rank; ranks without a file are not here */
     MT_ARRAY(const char *) children; /* names of the spawn-* directories, sorted */
     uint64_t stamp;                  /* of the files' names, sizes and times */
-    mt_run_identity identity;        /* of the first rank admitted; world_size is 0 until then */
-    const char *scratch;             /* for traces that cannot go beside their spools, or NULL */
+    mt_run_identity identity;
+    mt_scratch scratch; /* for traces that cannot go beside their spools */
     struct mt_text_pool *texts;
 } mt_run;
 
@@ -39,6 +47,15 @@ void mt_run_close(mt_run *run);
 
 /* Changes when the rank's newest file does. A run's stamp is the exclusive or of its files'. */
 uint64_t mt_run_file_stamp(const mt_run *run, const mt_run_file *file);
+
+/* Who may read all of the ranks' files. */
+void mt_run_access(const mt_run *run, mt_access *access);
+
+/* Whether a run's directory may hold a file of that name: a rank's, job.h5 or run.id. */
+bool mt_run_is_own_name(const char *name);
+
+/* Whether the file begins as a spool or as an HDF5 file does. */
+bool mt_run_begins_as_trace(const char *path);
 
 /* DIRECTORY/rank-NNNNNN.SUFFIX, where the suffix is "spool" or "h5". */
 void mt_run_path(const char *directory, int32_t rank, const char *suffix, char path[PATH_MAX]);

@@ -2,7 +2,7 @@
 
 #include "model/rows.h"
 
-const mt_format mt_job_format = {"mpitally job", 1};
+const mt_format mt_job_format = {"mpitally job", 2};
 const char *const mt_note_kind_names[] = {"remark", "gap", "timeline_gap", NULL};
 const char *const mt_thread_role_names[] = {"worker", "caller", "mpi", NULL};
 
@@ -12,6 +12,9 @@ const char *const mt_thread_role_names[] = {"worker", "caller", "mpi", NULL};
 #define COUNT(row, field, text) AMOUNT(row, field, "", text)
 #define NS(row, field, text) AMOUNT(row, field, "ns", text)
 #define BYTES(row, field, text) AMOUNT(row, field, "bytes", text)
+#define ADDED(row, field, unit, text)                                                              \
+    MT_COLUMN(row, field, unit, text, .min = MT_ABSENT, .max = INT64_MAX, .optional = true,        \
+              .fallback = MT_ABSENT)
 #define ROW_OF(row, field, table) MT_COLUMN(row, field, "", "row of " table, .rows_of = (table))
 #define RANK(row, field) MT_COLUMN(row, field, "", "world rank", .rows_of = "world")
 #define QUALITY(row, field)                                                                        \
@@ -30,7 +33,9 @@ static const mt_column info_columns[] = {
     PLAIN(mt_job_info, mpi_library, "as MPI names itself"),
     PLAIN(mt_job_info, tool_version, "that recorded the run"),
     PLAIN(mt_job_info, job_id, "from the launcher"),
-    MT_COLUMN(mt_job_info, launch_epoch_ns, "ns", "the first rank's call of MPI_Init, since 1970"),
+    MT_COLUMN(mt_job_info, launch_epoch_ns, "ns", "the median node's call of MPI_Init, since 1970"),
+    MT_COLUMN(mt_job_info, analysis, "", "that made this file", .optional = true),
+    ADDED(mt_job_info, useful_run_ns, "ns", "run time: without pauses and the tool's cost"),
     NS(mt_job_info, wall_ns, "the longest rank's"),
     COUNT(mt_job_info, messages, "point-to-point, as sent"),
     BYTES(mt_job_info, message_bytes, "in those messages"),
@@ -95,14 +100,15 @@ static const mt_column ranks[] = {
     RANK(mt_job_rank, rank),
     ROW_OF(mt_job_rank, node, "nodes"),
     PLAIN(mt_job_rank, pid, "process id"),
-    MT_COLUMN(mt_job_rank, ending, "", "how it ended", .names = mt_ending_names),
+    MT_COLUMN(mt_job_rank, ending, "", "how it ended", .names = mt_ending_names,
+              .unknown_is_zero = true),
     MT_COLUMN(mt_job_rank, start_ns, "ns", "the return of MPI_Init, on its node's clock"),
     NS(mt_job_rank, wall_ns, "from there to the call of MPI_Finalize"),
     NS(mt_job_rank, mpi_ns, "with a thread in MPI"),
     NS(mt_job_rank, compute_ns, "wall - mpi - tool - paused"),
-    NS(mt_job_rank, tool_ns, "writing blocks, reading counters and noting new call sites"),
+    NS(mt_job_rank, tool_ns, "in mpitally, outside MPI"),
     NS(mt_job_rank, paused_ns, "with recording paused"),
-    NS(mt_job_rank, overhead_ns, "tool time and the estimated cost of its calls"),
+    NS(mt_job_rank, overhead_ns, "tool time, and the tool's estimated part of MPI time"),
     NS(mt_job_rank, timeline_ns, "the part of wall time that the timeline covers"),
     COUNT(mt_job_rank, calls, "polls included"),
     COUNT(mt_job_rank, polls, "fruitless ones"),
@@ -113,6 +119,12 @@ static const mt_column ranks[] = {
     PLAIN(mt_job_rank, preemptions, "involuntary context switches"),
     MT_COLUMN(mt_job_rank, first_site, "", "its first row of rank_sites", .max = INT32_MAX),
     MT_COLUMN(mt_job_rank, sites, "", "how many rows it has there", .max = INT32_MAX),
+    MT_COLUMN(mt_job_rank, end_signal, "", "that killed it; 0: none was seen", .optional = true),
+    MT_COLUMN(mt_job_rank, exit_status, "", "given to exit or MPI_Abort", .optional = true),
+    ADDED(mt_job_rank, died_ns, "ns", "when it was found to be gone, in job time"),
+    MT_COLUMN(mt_job_rank, last_site, "", "row of sites, of the call that it completed last",
+              .rows_of = "sites", .min = MT_ABSENT, .optional = true, .fallback = MT_ABSENT),
+    ADDED(mt_job_rank, last_end_ns, "ns", "the end of that call, in job time"),
 };
 
 static const mt_column calls[] = {
@@ -129,6 +141,8 @@ static const mt_column matrix[] = {
     RANK(mt_job_pair, receiver),
     COUNT(mt_job_pair, messages, "point-to-point"),
     BYTES(mt_job_pair, bytes, "in those messages"),
+    ADDED(mt_job_pair, rma_messages, "", "one-sided, by the way the data went"),
+    ADDED(mt_job_pair, rma_bytes, "bytes", "in those"),
 };
 
 static const mt_column sizes[] = {
@@ -141,7 +155,8 @@ static const mt_column threads[] = {
     RANK(mt_job_thread, rank),
     PLAIN(mt_job_thread, thread, "0 initialised MPI"),
     PLAIN(mt_job_thread, os_id, "the kernel's id"),
-    MT_COLUMN(mt_job_thread, role, "", "what it is for", .names = mt_thread_role_names),
+    MT_COLUMN(mt_job_thread, role, "", "what it is for", .names = mt_thread_role_names,
+              .unknown_is_zero = true),
     PLAIN(mt_job_thread, name, "the kernel's name"),
 };
 
@@ -219,7 +234,8 @@ static const mt_column pending[] = {
     RANK(mt_job_pending, rank),
     PLAIN(mt_job_pending, thread, "the rank's thread"),
     ROW_OF(mt_job_pending, site, "sites"),
-    MT_COLUMN(mt_job_pending, kind, "", "the awaited operation", .names = mt_op_kind_names),
+    MT_COLUMN(mt_job_pending, kind, "", "the awaited operation", .names = mt_op_kind_names,
+              .unknown_is_zero = true),
     PLAIN(mt_job_pending, peer, "world rank; -1: none, -2: any, -3: foreign"),
     PLAIN(mt_job_pending, tag, "-1: none, -2: any"),
     NS(mt_job_pending, duration_ns, "up to the rank's last sign of life"),
@@ -227,25 +243,14 @@ static const mt_column pending[] = {
 };
 
 static const mt_column notes[] = {
-    MT_COLUMN(mt_job_note, kind, "", "what it bears on", .names = mt_note_kind_names),
+    MT_COLUMN(mt_job_note, kind, "", "what it bears on", .names = mt_note_kind_names,
+              .unknown_is_zero = true),
     PLAIN(mt_job_note, text, "a sentence"),
 };
 
-typedef struct {
-    mt_schema schema;
-    size_t rows, count, capacity; /* offsets in the job */
-} job_table;
+#define TABLE(...) MT_MEMBER_TABLE(mt_job, __VA_ARGS__)
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is a member */
-#define TABLE(name, row, text)                                                                     \
-    {                                                                                              \
-        MT_SCHEMA(#name, row, name, text), offsetof(mt_job, name.rows),                            \
-            offsetof(mt_job, name.count), offsetof(mt_job, name.capacity)                          \
-    }
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-/* A table comes after those that it refers to. */
-static const job_table tables[] = {
+static const mt_member_table tables[] = {
     TABLE(nodes, mt_job_node, "A row per host"),
     TABLE(functions, mt_job_function, "A row per MPI function"),
     TABLE(sites, mt_job_site, "A row per function and call site"),
@@ -253,7 +258,7 @@ static const job_table tables[] = {
     TABLE(rank_sites, mt_job_rank_site, "The job's site for each row of each rank's sites"),
     TABLE(ranks, mt_job_rank, "A row per rank that could be read"),
     TABLE(calls, mt_job_call, "A row per rank and function"),
-    TABLE(matrix, mt_job_pair, "A row per pair of ranks with messages"),
+    TABLE(matrix, mt_job_pair, "A row per pair of ranks with traffic"),
     TABLE(sizes, mt_size_row, "A row per class of message size"),
     TABLE(threads, mt_job_thread, "A row per thread"),
     TABLE(events, mt_job_event, "A row per event, with its statistics"),
@@ -267,15 +272,13 @@ static const job_table tables[] = {
     TABLE(comms, mt_job_comm, "A row per communicator"),
     TABLE(pending, mt_job_pending, "A row per operation of each unfinished call"),
     TABLE(notes, mt_job_note, "What is missing or went wrong"),
+    {.schema.name = NULL},
 };
 
 mt_status mt_job_save(mt_file *file, const mt_job *job)
 {
-    const char *base = (const char *)job;
     MT_TRY(mt_record_write(file, &info_schema, &job->info));
-    for (const job_table *table = tables; table < tables + MT_COUNT(tables); table++)
-        MT_TRY(mt_table_write(file, &table->schema, *(void *const *)(base + table->rows),
-                              *(const size_t *)(base + table->count)));
+    MT_TRY(mt_tables_write(file, tables, job));
     return mt_timeline_save(file, &job->timeline);
 }
 
@@ -300,12 +303,9 @@ static bool is_sound(const mt_job *job)
 
 static mt_status load_tables(mt_file *file, mt_job *job)
 {
-    char *base = (char *)job;
     MT_TRY(mt_record_read(file, &info_schema, &job->texts, &job->info));
     MT_TRY(mt_file_declare(file, "world", job->info.ranks));
-    for (const job_table *table = tables; table < tables + MT_COUNT(tables); table++)
-        MT_TRY(mt_table_read(file, &table->schema, &job->texts, base + table->rows,
-                             (size_t *)(base + table->count), (size_t *)(base + table->capacity)));
+    MT_TRY(mt_tables_read(file, tables, &job->texts, job));
     MT_TRY(mt_timeline_load(file, &job->timeline));
     if (!is_sound(job))
         return mt_fail(MT_ERR_CORRUPT, "%s is damaged: its tables are at odds with each other",
@@ -327,8 +327,7 @@ mt_status mt_job_load(const char *path, mt_job *job)
 
 void mt_job_close(mt_job *job)
 {
-    for (const job_table *table = tables; table < tables + MT_COUNT(tables); table++)
-        free(*(void **)((char *)job + table->rows));
+    mt_tables_free(tables, job);
     mt_timeline_free(&job->timeline);
     mt_run_close(&job->run);
     mt_pool_free(&job->texts);

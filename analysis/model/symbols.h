@@ -2,8 +2,16 @@
 #ifndef MT_MODEL_SYMBOLS_H
 #define MT_MODEL_SYMBOLS_H
 
+#include <stdint.h>
+
 #include "base/pool.h"
-#include "model/place.h"
+
+typedef struct {
+    const char *caller; /* the function; "MODULE+0xOFFSET" if there is no symbol */
+    const char *file;   /* "" if not known */
+    int32_t line;       /* 0 if not known */
+    uint32_t offset;    /* into the caller, if only its symbol is known; else 0 */
+} mt_place;
 
 typedef struct mt_symbols mt_symbols;
 

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "trace/rank.h"
-
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "traces are little-endian, and so must the machine be"
 #endif
@@ -78,13 +76,15 @@ INLINE void gather_bytes(uint8_t *restrict plane, const uint8_t *restrict field,
         ((volatile uint8_t *)plane)[i] = field[i * row_size];
 }
 
-/* The sizes of the longest tables' rows are given as constants, so that offsets are too. */
+/* Rows of the usual sizes get a loop of their own, in which the offsets are constants. */
 static void gather_plane(uint8_t *plane, const uint8_t *field, size_t row_size)
 {
-    if (row_size == sizeof(mt_call_row))
-        gather_bytes(plane, field, sizeof(mt_call_row));
-    else if (row_size == sizeof(mt_op_row))
-        gather_bytes(plane, field, sizeof(mt_op_row));
+    if (row_size == 32)
+        gather_bytes(plane, field, 32);
+    else if (row_size == 40)
+        gather_bytes(plane, field, 40);
+    else if (row_size == 56)
+        gather_bytes(plane, field, 56);
     else
         gather_bytes(plane, field, row_size);
 }
@@ -153,7 +153,7 @@ INLINE int64_t value_at(const uint8_t *bytes, size_t width, bool is_signed)
 }
 
 INLINE void scatter_block(const mt_chunk *chunk, size_t first, size_t count, char *field,
-                          size_t row_size, size_t width, mt_bounds *seen)
+                          size_t row_size, size_t width, mt_value_range *seen)
 {
     uint8_t values[BLOCK * 8];
     interleave(values, chunk->planes + first, chunk->length, count, width);
@@ -163,16 +163,16 @@ INLINE void scatter_block(const mt_chunk *chunk, size_t first, size_t count, cha
     if (!seen)
         return;
     bool is_signed = chunk->column->type == MT_TYPE_I32;
-    mt_bounds found = *seen;
+    mt_value_range found = *seen;
     for (size_t i = 0; i < count; i++) {
         int64_t value = value_at(values + i * width, width, is_signed);
-        found = (mt_bounds){MIN(found.min, value), MAX(found.max, value)};
+        found = (mt_value_range){MIN(found.min, value), MAX(found.max, value)};
     }
     *seen = found;
 }
 
 INLINE void scatter(const mt_chunk *chunk, size_t first, size_t count, char *field, size_t row_size,
-                    size_t width, mt_bounds *seen)
+                    size_t width, mt_value_range *seen)
 {
     if (!chunk->varying) {
         uint8_t value[8];
@@ -190,7 +190,7 @@ INLINE void scatter(const mt_chunk *chunk, size_t first, size_t count, char *fie
 }
 
 void mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *rows,
-                      size_t row_size, mt_bounds *seen)
+                      size_t row_size, mt_value_range *seen)
 {
     char *field = (char *)rows + chunk->column->offset;
     if (chunk->width == 8)
@@ -218,6 +218,18 @@ bool mt_chunk_set(mt_chunk *chunk, size_t index, const void *row)
     return changed;
 }
 
+/* HDF5 2 wants to know how much room there is. */
+static herr_t read_chunk(hid_t dataset, hsize_t first_row, uint32_t *skipped_filters, void *bytes,
+                         size_t size)
+{
+#if H5_VERSION_GE(2, 0, 0)
+    return H5Dread_chunk2(dataset, H5P_DEFAULT, &first_row, skipped_filters, bytes, &size);
+#else
+    (void)size;
+    return H5Dread_chunk(dataset, H5P_DEFAULT, &first_row, skipped_filters, bytes);
+#endif
+}
+
 /* The size of the stored chunk, or 0. */
 static size_t fetch(const mt_chunk *chunk, hsize_t first_row, void *deflated)
 {
@@ -226,7 +238,7 @@ static size_t fetch(const mt_chunk *chunk, hsize_t first_row, void *deflated)
     uint32_t skipped_filters;
     if (H5Dget_chunk_storage_size(chunk->dataset, &first_row, &size) < 0 || size == 0 ||
         size > MT_DEFLATED_BYTES(chunk->width * chunk->length) ||
-        H5Dread_chunk(chunk->dataset, H5P_DEFAULT, &first_row, &skipped_filters, deflated) < 0)
+        read_chunk(chunk->dataset, first_row, &skipped_filters, deflated, size) < 0)
         return 0;
     return skipped_filters ? 0 : size;
 }

@@ -35,7 +35,7 @@ void mt_chunk_pad(mt_chunk *chunk, size_t count);
 /* Copies `count` values of a loaded chunk, from row `first` on, into rows. Widens `seen` to hold
  * them, unless that is NULL. */
 void mt_chunk_scatter(const mt_chunk *chunk, size_t first, size_t count, void *rows,
-                      size_t row_size, mt_bounds *seen);
+                      size_t row_size, mt_value_range *seen);
 
 /* Sets one value from a row, and says whether that changed it. */
 bool mt_chunk_set(mt_chunk *chunk, size_t index, const void *row);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "trace/stream.h"
+
 enum { MAX_DEFLATED_BYTES = MT_DEFLATED_BYTES(8 * MT_CHUNK_ROWS) };
 
 mt_encoder *mt_encoder_new(const mt_schema *schema)

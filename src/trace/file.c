@@ -1,17 +1,23 @@
+#include "trace/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "trace/store.h"
+#include "trace/temporary.h"
 
 /* A file of at most this size is fetched with one read, which matters on a cluster. */
 enum { SMALL_FILE_BYTES = 256 * 1024 };
+
+/* To get a temporary file while others sweep the directory. */
+enum { MAX_TRIES = 5 };
 
 typedef struct {
     const char *format;
@@ -30,6 +36,7 @@ static mt_status new_file(const char *path, mt_file **file)
     if (!*file)
         return mt_fail_memory();
     (*file)->id = H5I_INVALID_HID;
+    (*file)->descriptor = -1;
     (*file)->path = mt_pool_copy(&(*file)->texts, path, SIZE_MAX);
     return (*file)->path ? MT_OK : mt_fail_memory();
 }
@@ -53,8 +60,6 @@ static mt_status status_of_errno(void)
 static hid_t access_properties(void)
 {
     hid_t properties = H5Pcreate(H5P_FILE_ACCESS);
-    /* A file is never changed once it has its name, and many file systems have no locks. */
-    H5Pset_file_locking(properties, false, true);
     /* The metadata cache would grow to 32 MB over a long table's chunk index. */
     H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
     H5Pget_mdc_config(properties, &cache);
@@ -63,29 +68,69 @@ static hid_t access_properties(void)
     return properties;
 }
 
-static mt_status create(mt_file *file, const mt_format *format)
+/* Nobody else may open it before it has its rights. */
+static mt_status create_temporary(mt_file *file, bool is_private)
 {
-    MT_STORE_LOCKED;
-    uint64_t unique;
-    if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
-        return mt_store_unwritable(file);
-    file->temporary = mt_pool_print(&file->texts, "%s.%016" PRIx64 ".tmp", file->path, unique);
+    file->temporary = mt_temporary_name(file->path, &file->texts);
     if (!file->temporary)
         return mt_fail_memory();
     MT_HANDLE creation = mt_store_object_properties(H5P_FILE_CREATE);
     MT_HANDLE access = access_properties();
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+    H5Pset_fapl_sec2(access);
+    mode_t mask = umask(077);
+    if (!is_private)
+        umask(mask);
     file->id = H5Fcreate(file->temporary, H5F_ACC_EXCL, creation, access);
-    if (file->id < 0)
+    umask(mask);
+    void *descriptor;
+    if (file->id < 0 || H5Fget_vfd_handle(file->id, access, &descriptor) < 0 ||
+        (file->descriptor = fcntl(*(int *)descriptor, F_DUPFD_CLOEXEC, 0)) < 0)
         return mt_fail(status_of_errno(), "cannot write %s: %m", file->path);
-    file->version = format->version;
+    if (mt_temporary_hold(file->descriptor, file->temporary))
+        return MT_OK;
+    return mt_fail(MT_ERR_CONFLICT, "cannot write %s: its temporary file was removed", file->path);
+}
+
+/* A copy in a scratch directory is for this user alone. */
+static bool is_in_private_directory(const char *path)
+{
+    char copy[PATH_MAX];
+    struct stat about;
+    snprintf(copy, sizeof copy, "%s", path);
+    return stat(dirname(copy), &about) == 0 && about.st_uid == geteuid() && !(about.st_mode & 077);
+}
+
+static mt_status create(mt_file *file, const mt_format *format, const mt_access *access)
+{
+    MT_STORE_LOCKED;
+    bool has_source = access && access->is_known;
+    MT_TRY(create_temporary(file, has_source));
+    if (has_source && !mt_access_apply(access, file->descriptor) &&
+        !is_in_private_directory(file->path))
+        return mt_fail(MT_ERR_PERMISSION, "cannot write %s: the owner of the run could not read it",
+                       file->path);
+    file->tables = "";
     return mt_record_write(file, &identity_schema, &(identity){format->name, format->version});
 }
 
-mt_status mt_file_create(const char *path, const mt_format *format, mt_file **file)
+mt_status mt_file_create(const char *path, const mt_format *format, const mt_access *access,
+                         mt_file **file)
 {
-    mt_status status = new_file(path, file);
-    return keep_if(status == MT_OK ? create(*file, format) : status, file);
+    mt_status status = MT_ERR_CONFLICT;
+    for (int tries = 0; status == MT_ERR_CONFLICT && tries < MAX_TRIES; tries++) {
+        status = new_file(path, file);
+        status = keep_if(status == MT_OK ? create(*file, format, access) : status, file);
+    }
+    return status;
+}
+
+static void close_streams(mt_file *file)
+{
+    while (!LIST_EMPTY(&file->streams)) {
+        mt_stream *stream = LIST_FIRST(&file->streams);
+        stream->close(stream);
+    }
 }
 
 static mt_status close_and_rename(mt_file *file)
@@ -93,10 +138,9 @@ static mt_status close_and_rename(mt_file *file)
     MT_STORE_LOCKED;
     if (file->failed)
         return mt_fail(MT_ERR_SYSTEM, "cannot write %s: an earlier write failed", file->path);
-    if (H5Fflush(file->id, H5F_SCOPE_LOCAL) < 0)
+    if (!mt_store_write_list(file) || H5Fflush(file->id, H5F_SCOPE_LOCAL) < 0)
         return mt_store_unwritable(file);
-    while (!LIST_EMPTY(&file->writers))
-        mt_writer_free(LIST_FIRST(&file->writers));
+    close_streams(file);
     if (H5Fclose(file->id) < 0)
         return mt_store_unwritable(file);
     file->id = H5I_INVALID_HID;
@@ -108,7 +152,10 @@ static mt_status close_and_rename(mt_file *file)
 
 mt_status mt_file_commit(mt_file *file)
 {
-    mt_status status = mt_writers_finish(file);
+    mt_status status = MT_OK;
+    for (mt_stream *stream = LIST_FIRST(&file->streams); stream && status == MT_OK;
+         stream = LIST_NEXT(stream, link))
+        status = stream->finish(stream);
     if (status == MT_OK)
         status = close_and_rename(file);
     mt_file_close(file);
@@ -118,8 +165,7 @@ mt_status mt_file_commit(mt_file *file)
 /* HDF5 does not say why it cannot open a file, so look first. */
 static mt_status inspect(mt_file *file, const mt_format *format)
 {
-    static const char signature[8] = "\211HDF\r\n\032\n";
-    char start[sizeof signature];
+    char start[sizeof MT_HDF5_SIGNATURE - 1];
     struct stat about;
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
@@ -130,7 +176,7 @@ static mt_status inspect(mt_file *file, const mt_format *format)
         return mt_fail(MT_ERR_SYSTEM, "cannot read %s: %m", file->path);
     if (size == 0)
         return mt_fail(MT_ERR_CORRUPT, "%s is empty", file->path);
-    if (memcmp(start, signature, size) != 0)
+    if (memcmp(start, MT_HDF5_SIGNATURE, size) != 0)
         return mt_fail(MT_ERR_CORRUPT, "%s is not an %s: it is not an HDF5 file", file->path,
                        format->name);
     file->bytes = about.st_size;
@@ -158,7 +204,6 @@ static mt_status check_identity(mt_file *file, const mt_format *format)
                        "%s has format version %d, and this mpitally reads up to %d; use a newer "
                        "release",
                        file->path, found.format_version, format->version);
-    file->version = found.format_version;
     return MT_OK;
 }
 
@@ -192,14 +237,13 @@ void mt_file_close(mt_file *file)
      * be written stay open, and its space is given back by truncating it. */
     if (file->temporary && file->id >= 0 && !file->failed)
         file->failed = H5Fflush(file->id, H5F_SCOPE_LOCAL) < 0;
-    while (!LIST_EMPTY(&file->writers))
-        mt_writer_free(LIST_FIRST(&file->writers));
-    while (!LIST_EMPTY(&file->readers))
-        mt_reader_close(LIST_FIRST(&file->readers));
+    close_streams(file);
     if (file->id >= 0 && !file->failed)
         H5Fclose(file->id);
-    if (file->temporary && (truncate(file->temporary, 0) == 0 || errno != ENOENT))
+    if (file->temporary && (ftruncate(file->descriptor, 0) == 0 || errno != ENOENT))
         unlink(file->temporary);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
     free(file->counts.rows);
     mt_pool_free(&file->texts);
     free(file);
@@ -210,58 +254,19 @@ const char *mt_file_path(const mt_file *file)
     return file->path;
 }
 
-int32_t mt_file_version(const mt_file *file)
-{
-    return file->version;
-}
-
 bool mt_file_has(mt_file *file, const char *table)
 {
     MT_STORE_LOCKED;
-    return H5Lexists(file->id, table, H5P_DEFAULT) > 0;
-}
-
-static mt_known_count *known_count(const mt_file *file, const char *name)
-{
-    for (size_t i = 0; i < file->counts.count; i++)
-        if (strcmp(file->counts.rows[i].name, name) == 0)
-            return &file->counts.rows[i];
-    return NULL;
-}
-
-mt_status mt_file_declare(mt_file *file, const char *name, int64_t count)
-{
-    mt_known_count *known = known_count(file, name);
-    if (!known) {
-        name = mt_pool_copy(&file->texts, name, SIZE_MAX);
-        known = name ? mt_array_push(&file->counts) : NULL;
-        if (!known)
-            return mt_fail_memory();
-        known->name = name;
-    }
-    known->count = count;
-    return MT_OK;
+    return mt_store_has(file, table);
 }
 
 mt_status mt_file_rows(mt_file *file, const char *table, int64_t *count)
 {
-    const mt_known_count *known = known_count(file, table);
-    if (known) {
-        *count = known->count;
-        return MT_OK;
-    }
     MT_STORE_LOCKED;
-    MT_HANDLE object = H5Oopen(file->id, table, H5P_DEFAULT);
-    if (H5Iget_type(object) == H5I_GROUP) {
-        MT_HANDLE column = H5Oopen_by_idx(object, ".", H5_INDEX_NAME, H5_ITER_INC, 0, H5P_DEFAULT);
-        *count = mt_store_length(column);
-    } else {
-        *count = mt_store_length(object);
-    }
-    if (*count < 0)
-        return mt_store_damaged(file, "cannot read the table %s", table);
-    if (*count / MT_MAX_COMPRESSION > file->bytes)
-        return mt_store_damaged(file, "%s claims %" PRId64 " rows, more than the file can hold",
-                                table, *count);
-    return mt_file_declare(file, table, *count);
+    return mt_store_rows(file, table, count);
+}
+
+mt_status mt_file_declare(mt_file *file, const char *name, int64_t count)
+{
+    return mt_store_declare(file, name, count);
 }

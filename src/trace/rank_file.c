@@ -1,11 +1,11 @@
+#include "trace/rank_file.h"
+
 #include <stdlib.h>
 
-#include "trace/rank_schema.h"
-
-mt_status mt_rank_create(const char *path, mt_rank_writer *writer)
+static mt_status create(const char *path, const mt_access *access, mt_rank_writer *writer)
 {
     *writer = (mt_rank_writer){0};
-    mt_status status = mt_file_create(path, &mt_rank_format, &writer->file);
+    mt_status status = mt_file_create(path, &mt_rank_format, access, &writer->file);
     for (int i = 0; i < MT_STREAM_COUNT && status == MT_OK; i++)
         status = mt_writer_open(writer->file, &mt_rank_streams[i], &writer->streams[i]);
     if (status != MT_OK) {
@@ -15,17 +15,28 @@ mt_status mt_rank_create(const char *path, mt_rank_writer *writer)
     return status;
 }
 
+mt_status mt_rank_create(const char *path, mt_rank_writer *writer)
+{
+    return create(path, NULL, writer);
+}
+
+mt_status mt_rank_create_from(const char *spool_path, const char *path, mt_rank_writer *writer)
+{
+    mt_access access = {0};
+    mt_access_add(&access, spool_path);
+    /* Another packer has just removed it, so its trace is there. */
+    if (!access.is_known)
+        return mt_fail(MT_ERR_NOT_FOUND, "cannot read %s: %m", spool_path);
+    return create(path, &access, writer);
+}
+
 mt_status mt_rank_commit(mt_rank_writer *writer, const mt_profile *profile)
 {
     mt_file *file = writer->file;
-    const char *base = (const char *)profile;
     *writer = (mt_rank_writer){0};
     mt_status status = mt_record_write(file, &mt_rank_info_schema, &profile->info);
-    for (size_t i = 0; i < mt_profile_table_count && status == MT_OK; i++) {
-        const mt_profile_table *table = &mt_profile_tables[i];
-        status = mt_table_write(file, &table->schema, *(void *const *)(base + table->rows),
-                                *(const size_t *)(base + table->count));
-    }
+    if (status == MT_OK)
+        status = mt_tables_write(file, mt_profile_tables, profile);
     if (status == MT_OK)
         return mt_file_commit(file);
     mt_file_close(file);
@@ -81,12 +92,7 @@ static bool is_sound_comm(const mt_profile *profile, const mt_comm_row *comm)
 
 mt_status mt_rank_read_tables(mt_file *file, mt_profile *profile)
 {
-    char *base = (char *)profile;
-    for (size_t i = 0; i < mt_profile_table_count; i++) {
-        const mt_profile_table *table = &mt_profile_tables[i];
-        MT_TRY(mt_table_read(file, &table->schema, &profile->texts, base + table->rows,
-                             (size_t *)(base + table->count), (size_t *)(base + table->capacity)));
-    }
+    MT_TRY(mt_tables_read(file, mt_profile_tables, &profile->texts, profile));
     for (size_t i = 0; i < profile->comms.count; i++)
         if (!is_sound_comm(profile, &profile->comms.rows[i]))
             return mt_fail(MT_ERR_CORRUPT,

@@ -7,25 +7,8 @@
 #ifndef MT_TRACE_RANK_FILE_H
 #define MT_TRACE_RANK_FILE_H
 
-#include "trace/rank.h"
+#include "trace/rank_schema.h"
 #include "trace/stream.h"
-
-enum { MT_MAX_RANKS = 1 << 24 };
-
-typedef enum {
-    MT_STREAM_CALLS,        /* mt_call_row */
-    MT_STREAM_OPERATIONS,   /* mt_op_row */
-    MT_STREAM_SAMPLES,      /* mt_sample_row, of threads */
-    MT_STREAM_NODE_SAMPLES, /* mt_sample_row, of MT_WHOLE_NODE */
-    MT_STREAM_VISITS,       /* mt_visit_row */
-    MT_STREAM_COUNT,
-} mt_rank_stream;
-
-extern const mt_format mt_rank_format;
-extern const mt_schema mt_rank_streams[MT_STREAM_COUNT];
-
-/* Lower-case names of mt_ending and mt_op_kind, each list ending with NULL. */
-extern const char *const mt_ending_names[], *const mt_op_kind_names[];
 
 /* Append to the streams with mt_writer_append. Give up with mt_file_close(file). */
 typedef struct {
@@ -34,6 +17,10 @@ typedef struct {
 } mt_rank_writer;
 
 mt_status mt_rank_create(const char *path, mt_rank_writer *writer);
+
+/* The same for the trace of a spool, whose owner and readers it gets. MT_ERR_PERMISSION if this
+ * user cannot make a file that the spool's owner could read. */
+mt_status mt_rank_create_from(const char *spool_path, const char *path, mt_rank_writer *writer);
 
 /* Stores the profile and renames the file to its path. Ends the writer, also on failure. */
 mt_status mt_rank_commit(mt_rank_writer *writer, const mt_profile *profile);

@@ -1,6 +1,6 @@
 #include "trace/rank_schema.h"
 
-const mt_format mt_rank_format = {"mpitally rank trace", MT_FORMAT_VERSION};
+const mt_format mt_rank_format = {"mpitally rank trace", 2};
 
 const char *const mt_ending_names[] = {"unknown", "running", "finalized",
                                        "aborted", "exited",  NULL};
@@ -25,7 +25,8 @@ static const char *const role_names[] = {"worker", "caller", "mpi", NULL};
 #define THREAD_OR_NODE(row) INDEX(row, thread, "threads", MT_WHOLE_NODE, "row of threads; -1: node")
 #define EVENT(row) INDEX(row, event, "events", 0, "row of events")
 #define COMM(row) PLAIN(row, comm, "id in comms; 0: none")
-#define KIND(row) MT_COLUMN(row, kind, "", "what it does", .names = mt_op_kind_names)
+#define KIND(row)                                                                                  \
+    MT_COLUMN(row, kind, "", "what it does", .names = mt_op_kind_names, .unknown_is_zero = true)
 #define PEER(row)                                                                                  \
     INDEX(row, peer, "ranks", MT_PEER_FOREIGN, "world rank; -1: none, -2: any, -3: foreign")
 #define TAG(row) PLAIN(row, tag, "-1: none, -2: any")
@@ -50,7 +51,7 @@ static const mt_column operations[] = {
     TAG(mt_op_row),
     PLAIN(mt_op_row, flags,
           "1 wildcard, 2 synchronous, 4 buffered, 8 partitioned, 16 cancelled, 32 freed, "
-          "64 ambiguous, 128 paused, 256 unfinished, 512 failed"),
+          "64 ambiguous, 128 paused, 256 unfinished, 512 failed, 1024 exclusive"),
     KIND(mt_op_row),
 };
 
@@ -109,6 +110,10 @@ static const mt_column info[] = {
     PLAIN(mt_rank_info, start_cpu, "where it ran at first; -1: not known"),
     PLAIN(mt_rank_info, end_cpu, "where it ran at last; -1: not known"),
     PLAIN(mt_rank_info, preemptions, "involuntary context switches; -1: not known"),
+    MT_COLUMN(mt_rank_info, end_signal, "", "that killed it; 0: none was seen", .optional = true),
+    MT_COLUMN(mt_rank_info, exit_status, "", "given to exit or MPI_Abort", .optional = true),
+    MT_COLUMN(mt_rank_info, died_ns, "ns", "when it was found to be gone; 0: it was not",
+              .min = -MAX_NS, .max = MAX_NS, .optional = true),
 };
 
 const mt_schema mt_rank_info_schema =
@@ -131,7 +136,7 @@ static const mt_column sites[] = {
 
 static const mt_column threads[] = {
     PLAIN(mt_thread_row, os_id, "the kernel's id"),
-    MT_COLUMN(mt_thread_row, role, "", "what it is", .names = role_names),
+    MT_COLUMN(mt_thread_row, role, "", "what it is", .names = role_names, .unknown_is_zero = true),
     PLAIN(mt_thread_row, name, "the kernel's name"),
 };
 
@@ -150,6 +155,11 @@ static const mt_column comms[] = {
     MT_COLUMN(mt_comm_row, first_range, "", "row of members", .max = MT_MAX_TABLE_ROWS),
     MT_COLUMN(mt_comm_row, ranges, "", "rows of members", .max = MT_MAX_TABLE_ROWS),
     PLAIN(mt_comm_row, name, "as set by the program"),
+};
+
+static const mt_column neighbors[] = {
+    COMM(mt_neighbor_row),
+    INDEX(mt_neighbor_row, source, "ranks", MT_PEER_FOREIGN, "world rank; -3: foreign"),
 };
 
 static const mt_column events[] = {
@@ -188,12 +198,18 @@ static const mt_column region_counters[] = {
     PLAIN(mt_share_row, total, "in the event's unit"),
 };
 
+#define ONE_SIDED(field, unit, text)                                                               \
+    MT_COLUMN(mt_peer_row, field, unit, text "; -1: not counted", .optional = true, .fallback = -1)
 static const mt_column peers[] = {
     PEER(mt_peer_row),
     PLAIN(mt_peer_row, messages_sent, "to it"),
     BYTES(mt_peer_row, bytes_sent, "to it"),
     PLAIN(mt_peer_row, messages_received, "from it"),
     BYTES(mt_peer_row, bytes_received, "from it"),
+    ONE_SIDED(rma_messages_sent, "", "one-sided, with data for it"),
+    ONE_SIDED(rma_bytes_sent, "bytes", "put there"),
+    ONE_SIDED(rma_messages_received, "", "one-sided, with data from it"),
+    ONE_SIDED(rma_bytes_received, "bytes", "got from there"),
 };
 
 static const mt_column sizes[] = {
@@ -232,29 +248,25 @@ static const mt_column last_calls[] = {
 
 static const mt_column notes[] = {PLAIN(mt_note_row, text, "a sentence")};
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name takes none */
-#define TABLE(name, row, text)                                                                     \
-    {                                                                                              \
-        MT_SCHEMA(#name, row, name, text), offsetof(mt_profile, name.rows),                        \
-            offsetof(mt_profile, name.count), offsetof(mt_profile, name.capacity)                  \
-    }
-/* NOLINTEND(bugprone-macro-parentheses) */
+#define TABLE(...) MT_MEMBER_TABLE(mt_profile, __VA_ARGS__)
 
-const mt_profile_table mt_profile_tables[] = {
+const mt_member_table mt_profile_tables[] = {
     TABLE(sites, mt_site_row, "Totals for each MPI function and place that calls it."),
     TABLE(threads, mt_thread_row, "The rank's threads; the first initialised MPI."),
     TABLE(members, mt_range_row, "The members of communicators, as ranges of world ranks."),
     TABLE(comms, mt_comm_row, "Communicators, by rising id."),
+    TABLE(neighbors, mt_neighbor_row, "Whom neighbourhood collectives receive from.",
+          .optional = true),
     TABLE(events, mt_event_row, "Events that were counted, or could not be."),
     TABLE(counters, mt_counter_row, "The last reading of each counter."),
     TABLE(site_counters, mt_share_row, "Counts inside each site's calls, with interval 0."),
     TABLE(regions, mt_region_row, "Totals for each region."),
     TABLE(region_counters, mt_share_row, "Counts inside each region."),
-    TABLE(peers, mt_peer_row, "Point-to-point totals for each peer."),
+    TABLE(peers, mt_peer_row, "Point-to-point and one-sided totals for each peer."),
     TABLE(sizes, mt_size_row, "Sent messages by size."),
     TABLE(pending, mt_pending_row, "Calls that had not returned, a row for each thing awaited."),
     TABLE(progress, mt_progress_row, "The latest collective on each communicator."),
     TABLE(last_calls, mt_last_call_row, "The last call that each thread completed."),
     TABLE(notes, mt_note_row, "What went wrong or is missing."),
+    {.schema.name = NULL},
 };
-const size_t mt_profile_table_count = MT_COUNT(mt_profile_tables);

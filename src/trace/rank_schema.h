@@ -1,18 +1,28 @@
-/* The short tables of a rank's trace, each tied to its place in an mt_profile. */
+/* The tables of a rank's trace, column by column. */
 #ifndef MT_TRACE_RANK_SCHEMA_H
 #define MT_TRACE_RANK_SCHEMA_H
 
-#include "trace/rank_file.h"
+#include "trace/file.h"
+#include "trace/rank.h"
 
-typedef struct {
-    mt_schema schema;
-    size_t rows, count, capacity; /* offsets in the profile */
-} mt_profile_table;
+enum { MT_MAX_RANKS = 1 << 24 };
+
+typedef enum {
+    MT_STREAM_CALLS,        /* mt_call_row */
+    MT_STREAM_OPERATIONS,   /* mt_op_row */
+    MT_STREAM_SAMPLES,      /* mt_sample_row, of threads */
+    MT_STREAM_NODE_SAMPLES, /* mt_sample_row, of MT_WHOLE_NODE */
+    MT_STREAM_VISITS,       /* mt_visit_row */
+    MT_STREAM_COUNT,
+} mt_rank_stream;
+
+extern const mt_format mt_rank_format;
+extern const mt_schema mt_rank_streams[MT_STREAM_COUNT];
+
+/* Lower-case names of mt_ending and mt_op_kind, each list ending with NULL. */
+extern const char *const mt_ending_names[], *const mt_op_kind_names[];
 
 extern const mt_schema mt_rank_info_schema;
-
-/* A table comes after those that it refers to. */
-extern const mt_profile_table mt_profile_tables[];
-extern const size_t mt_profile_table_count;
+extern const mt_member_table mt_profile_tables[];
 
 #endif

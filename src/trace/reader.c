@@ -2,18 +2,19 @@
 #include <string.h>
 
 #include "trace/chunk.h"
+#include "trace/stream.h"
 
 enum { MAX_CHUNK_ROWS = 1 << 20 };
 
 typedef struct {
     mt_chunk chunk; /* without a dataset if the file lacks the column */
-    mt_bounds bounds;
+    mt_value_range bounds;
     int64_t first_row; /* of the chunk in the planes; -1 if none */
     mt_chunk_source source;
 } column_reader;
 
 struct mt_reader {
-    LIST_ENTRY(mt_reader) link;
+    mt_stream stream;
     mt_file *file;
     const mt_schema *schema;
     int64_t rows, next;
@@ -71,14 +72,16 @@ static mt_status open_column(mt_reader *reader, hid_t group, const mt_column *co
                                 fault);
     if (chunk->length > 0 && !(chunk->planes = malloc(chunk->length * chunk->width)))
         return mt_fail_memory();
-    return mt_store_bounds(reader->file, column, &opened->bounds);
+    return mt_store_allowed_range(reader->file, column, &opened->bounds);
 }
 
 static mt_status open_columns(mt_reader *reader, const char *names)
 {
     MT_STORE_LOCKED;
     const mt_schema *schema = reader->schema;
-    MT_TRY(mt_file_rows(reader->file, schema->name, &reader->rows));
+    if (mt_store_lacks(reader->file, schema))
+        return MT_OK;
+    MT_TRY(mt_store_rows(reader->file, schema->name, &reader->rows));
     MT_HANDLE group = H5Gopen2(reader->file->id, schema->name, H5P_DEFAULT);
     for (size_t c = 0; c < schema->column_count; c++)
         if (!names || is_listed(schema->columns[c].name, names))
@@ -91,6 +94,11 @@ static mt_status open_columns(mt_reader *reader, const char *names)
     return MT_OK;
 }
 
+static void close_stream(mt_stream *stream)
+{
+    mt_reader_close((mt_reader *)stream);
+}
+
 mt_status mt_reader_open(mt_file *file, const mt_schema *schema, const char *columns,
                          mt_reader **reader)
 {
@@ -100,7 +108,8 @@ mt_status mt_reader_open(mt_file *file, const mt_schema *schema, const char *col
         return mt_fail_memory();
     made->file = file;
     made->schema = schema;
-    LIST_INSERT_HEAD(&file->readers, made, link);
+    made->stream.close = close_stream;
+    LIST_INSERT_HEAD(&file->streams, &made->stream, link);
     mt_status status = open_columns(made, columns);
     if (status == MT_OK)
         *reader = made;
@@ -112,6 +121,14 @@ mt_status mt_reader_open(mt_file *file, const mt_schema *schema, const char *col
 int64_t mt_reader_rows(const mt_reader *reader)
 {
     return reader->rows;
+}
+
+static void zero_unknown_values(const column_reader *column, char *rows, size_t count,
+                                size_t row_size)
+{
+    for (char *row = rows; row < rows + count * row_size; row += row_size)
+        if (mt_column_integer(column->chunk.column, row) > column->bounds.max)
+            memset(row + column->chunk.column->offset, 0, column->chunk.width);
 }
 
 static mt_status read_column(mt_reader *reader, column_reader *column, char *rows, size_t count)
@@ -134,11 +151,13 @@ static mt_status read_column(mt_reader *reader, column_reader *column, char *row
             column->first_row = first_row;
         }
         taken = chunk->length - skipped < count - done ? chunk->length - skipped : count - done;
-        mt_bounds seen = {INT64_MAX, INT64_MIN};
+        mt_value_range seen = {INT64_MAX, INT64_MIN};
         mt_chunk_scatter(chunk, skipped, taken, rows + done * schema->row_size, schema->row_size,
                          is_bounded ? &seen : NULL);
         MT_TRY(mt_store_check(reader->file, schema, chunk->column, column->bounds, seen.min));
         MT_TRY(mt_store_check(reader->file, schema, chunk->column, column->bounds, seen.max));
+        if (seen.max > column->bounds.max)
+            zero_unknown_values(column, rows + done * schema->row_size, taken, schema->row_size);
     }
     return MT_OK;
 }
@@ -154,11 +173,6 @@ mt_status mt_reader_read(mt_reader *reader, void *rows, size_t capacity, size_t 
     return MT_OK;
 }
 
-void mt_reader_seek(mt_reader *reader, int64_t row)
-{
-    reader->next = row < 0 ? 0 : row < reader->rows ? row : reader->rows;
-}
-
 void mt_reader_close(mt_reader *reader)
 {
     if (!reader)
@@ -168,6 +182,6 @@ void mt_reader_close(mt_reader *reader)
         mt_store_release(&reader->columns[c].chunk.dataset);
         free(reader->columns[c].chunk.planes);
     }
-    LIST_REMOVE(reader, link);
+    LIST_REMOVE(&reader->stream, link);
     free(reader);
 }

@@ -1,4 +1,5 @@
-/* One row as a group's attributes. */
+#include "trace/record.h"
+
 #include <string.h>
 
 #include "trace/store.h"
@@ -18,13 +19,13 @@ mt_status mt_record_write(mt_file *file, const mt_schema *schema, const void *ro
     MT_STORE_LOCKED;
     MT_HANDLE link = mt_store_link_properties();
     MT_HANDLE creation = mt_store_object_properties(H5P_GROUP_CREATE);
-    MT_HANDLE group = mt_file_has(file, schema->name)
+    MT_HANDLE group = H5Lexists(file->id, schema->name, H5P_DEFAULT) > 0
                           ? H5Gopen2(file->id, schema->name, H5P_DEFAULT)
                           : H5Gcreate2(file->id, schema->name, link, creation, H5P_DEFAULT);
     for (size_t i = 0; i < schema->column_count; i++)
         if (!write_attribute(group, &schema->columns[i], row))
             return mt_store_unwritable(file);
-    if (schema->description && !mt_store_describe(group, schema))
+    if (schema->description && !mt_store_describe(file, group, schema))
         return mt_store_unwritable(file);
     return MT_OK;
 }
@@ -32,10 +33,6 @@ mt_status mt_record_write(mt_file *file, const mt_schema *schema, const void *ro
 static mt_status read_attribute(mt_file *file, hid_t group, const mt_schema *schema,
                                 const mt_column *column, mt_text_pool **texts, void *row)
 {
-    if (column->optional && H5Aexists(group, column->name) == 0) {
-        mt_column_default(column, row);
-        return MT_OK;
-    }
     char text[MT_MAX_TEXT_BYTES];
     void *field = (char *)row + column->offset;
     MT_HANDLE attribute = H5Aopen(group, column->name, H5P_DEFAULT);
@@ -49,16 +46,25 @@ static mt_status read_attribute(mt_file *file, hid_t group, const mt_schema *sch
         *(const char **)field = mt_pool_copy(texts, text, H5Tget_size(type));
         return *(const char **)field ? MT_OK : mt_fail_memory();
     }
-    mt_bounds bounds;
-    MT_TRY(mt_store_bounds(file, column, &bounds));
-    return mt_store_check(file, schema, column, bounds, mt_column_integer(column, row));
+    mt_value_range bounds;
+    MT_TRY(mt_store_allowed_range(file, column, &bounds));
+    int64_t value = mt_column_integer(column, row);
+    if (column->names && value > bounds.max)
+        memset(field, 0, mt_type_size(column->type));
+    return mt_store_check(file, schema, column, bounds, value);
 }
 
 mt_status mt_record_read(mt_file *file, const mt_schema *schema, mt_text_pool **texts, void *row)
 {
     MT_STORE_LOCKED;
-    MT_HANDLE group = H5Gopen2(file->id, schema->name, H5P_DEFAULT);
-    for (size_t i = 0; i < schema->column_count; i++)
-        MT_TRY(read_attribute(file, group, schema, &schema->columns[i], texts, row));
+    bool is_absent = mt_store_lacks(file, schema);
+    MT_HANDLE group = is_absent ? H5I_INVALID_HID : H5Gopen2(file->id, schema->name, H5P_DEFAULT);
+    for (const mt_column *column = schema->columns; column < schema->columns + schema->column_count;
+         column++) {
+        if (is_absent || (column->optional && H5Aexists(group, column->name) == 0))
+            mt_column_default(column, row);
+        else
+            MT_TRY(read_attribute(file, group, schema, column, texts, row));
+    }
     return MT_OK;
 }

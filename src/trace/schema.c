@@ -1,7 +1,6 @@
 #include "trace/schema.h"
 
 #include <math.h>
-#include <string.h>
 
 size_t mt_type_size(mt_type type)
 {
@@ -12,14 +11,6 @@ size_t mt_type_size(mt_type type)
         [MT_TYPE_REAL] = 8, [MT_TYPE_TEXT] = sizeof(const char *),
     };
     return sizes[type];
-}
-
-const mt_column *mt_schema_column(const mt_schema *schema, const char *name)
-{
-    for (size_t i = 0; i < schema->column_count; i++)
-        if (strcmp(schema->columns[i].name, name) == 0)
-            return &schema->columns[i];
-    return NULL;
 }
 
 int64_t mt_column_integer(const mt_column *column, const void *row)
@@ -40,14 +31,6 @@ int64_t mt_column_integer(const mt_column *column, const void *row)
     default:
         return 0;
     }
-}
-
-double mt_column_real(const mt_column *column, const void *row)
-{
-    if (column->type == MT_TYPE_REAL)
-        return *(const double *)((const char *)row + column->offset);
-    int64_t value = mt_column_integer(column, row);
-    return column->type == MT_TYPE_U64 ? (double)(uint64_t)value : (double)value;
 }
 
 const char *mt_column_text(const mt_column *column, const void *row)

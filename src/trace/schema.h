@@ -33,15 +33,27 @@ typedef struct {
     size_t offset;
     const char *unit, *description;
     /* What a reader accepts in an integer column; anything else makes the file corrupt. */
-    const char *const *names; /* 0 to the last name; the list ends with NULL */
-    const char *rows_of;      /* `min` to the last row of that table (or see mt_file_declare) */
-    int64_t min, max;         /* `min` to `max`, if max > min */
+    const char *rows_of; /* `min` to the last row of that table (or see mt_file_declare) */
+    int64_t min, max;    /* `min` to `max`, if max > min */
+    /* Of an enum, ending with NULL. A value that a later release added reads as 0, but a short
+     * table leaves its row out unless `unknown_is_zero`. */
+    const char *const *names;
+    bool unknown_is_zero;
     /* A column that older files lack reads as `fallback` (a text as "", a real as NaN). */
     bool optional;
     int64_t fallback;
 } mt_column;
 
-enum { MT_MAX_COLUMNS = 64 };
+enum {
+    MT_MAX_COLUMNS = 64,
+    MT_MAX_TEXT_BYTES = 16384,    /* a longer text is cut when it is written */
+    MT_MAX_TABLE_ROWS = 1 << 24,  /* of a short table */
+    MT_MAX_TABLE_BYTES = 1 << 30, /* of a short table in memory, texts included */
+    MT_CHUNK_ROWS = 16384,        /* of a long table */
+    MT_APPEND_ROWS = 256,         /* a long table's writer takes multiples of this fastest */
+};
+
+typedef struct mt_file mt_file;
 
 typedef struct {
     const char *name; /* a path in the file, such as "calls" or "timeline/bins" */
@@ -49,6 +61,8 @@ typedef struct {
     size_t row_size;
     const mt_column *columns;
     size_t column_count;
+    /* A file may lack it, and it then has no rows. Every table that format 1 lacks is optional. */
+    bool optional;
 } mt_schema;
 
 /* clang-format off */
@@ -62,18 +76,16 @@ typedef struct {
     {.name = #field, .type = MT_TYPE_OF(((row *)0)->field), .offset = offsetof(row, field),        \
      .unit = (unit_text), .description = __VA_ARGS__}
 
-#define MT_SCHEMA(table_name, row, column_array, text)                                             \
-    {(table_name), (text), sizeof(row), (column_array), MT_COUNT(column_array)}
+/* MT_SCHEMA(name, row type, columns, description, further members of mt_schema...) */
+#define MT_SCHEMA(table_name, row, column_array, ...)                                              \
+    {.name = (table_name), .row_size = sizeof(row), .columns = (column_array),                     \
+     .column_count = MT_COUNT(column_array), .description = __VA_ARGS__}
 /* clang-format on */
 
 size_t mt_type_size(mt_type type);
 
-/* NULL if there is none of that name. */
-const mt_column *mt_schema_column(const mt_schema *schema, const char *name);
-
 /* A row's value. A MT_TYPE_U64 keeps its bits. */
 int64_t mt_column_integer(const mt_column *column, const void *row);
-double mt_column_real(const mt_column *column, const void *row); /* of any column of numbers */
 
 /* A text (never NULL), or the name of an integer's value; NULL if the value has no name. */
 const char *mt_column_text(const mt_column *column, const void *row);

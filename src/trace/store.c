@@ -9,6 +9,13 @@
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
+/* A file is never changed once it has its name, and many file systems have no locks. Only the
+ * variable says so to every release of HDF5, and it overrules the property where there is one. */
+__attribute__((constructor)) static void switch_off_file_locking(void)
+{
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", true);
+}
+
 int mt_store_lock(void)
 {
     /* A thread-safe HDF5 keeps an error handler for each thread. */
@@ -124,7 +131,7 @@ bool mt_store_write_text(hid_t object, const char *name, const char *text)
     return H5Awrite(attribute, type, text) >= 0;
 }
 
-bool mt_store_describe(hid_t object, const mt_schema *schema)
+bool mt_store_describe(mt_file *file, hid_t object, const mt_schema *schema)
 {
     char *text = NULL;
     size_t size;
@@ -142,30 +149,117 @@ bool mt_store_describe(hid_t object, const mt_schema *schema)
                    mt_store_write_text(object, "description", schema->description) &&
                    mt_store_write_text(object, "columns", text);
     free(text);
-    return written;
+    if (strcmp(schema->name, "/") == 0)
+        return written;
+    file->tables = mt_pool_print(&file->texts, "%s%s\n", file->tables, schema->name);
+    return written && file->tables;
 }
 
-mt_status mt_store_bounds(mt_file *file, const mt_column *column, mt_bounds *bounds)
+static const char list_name[] = "tables";
+
+bool mt_store_write_list(mt_file *file)
 {
-    *bounds = (mt_bounds){INT64_MIN, INT64_MAX};
+    return mt_store_write_text(file->id, list_name, file->tables);
+}
+
+/* Format 1 has none. */
+static const char *read_list(mt_file *file)
+{
+    char text[MT_MAX_TEXT_BYTES];
+    if (H5Aexists(file->id, list_name) <= 0)
+        return "";
+    MT_HANDLE attribute = H5Aopen(file->id, list_name, H5P_DEFAULT);
+    MT_HANDLE type = H5Aget_type(attribute);
+    MT_HANDLE space = H5Aget_space(attribute);
+    if (!mt_store_type_fits(type, &(mt_column){.type = MT_TYPE_TEXT}) ||
+        H5Sget_simple_extent_npoints(space) != 1 || H5Aread(attribute, type, text) < 0)
+        return "";
+    return mt_pool_copy(&file->texts, text, H5Tget_size(type));
+}
+
+bool mt_store_has(mt_file *file, const char *table)
+{
+    if (H5Lexists(file->id, table, H5P_DEFAULT) > 0)
+        return true;
+    if (!file->tables)
+        file->tables = read_list(file);
+    size_t length = strlen(table);
+    for (const char *at = file->tables; at && (at = strstr(at, table)); at++)
+        if ((at == file->tables || at[-1] == '\n') && at[length] == '\n')
+            return true;
+    return false;
+}
+
+bool mt_store_lacks(mt_file *file, const mt_schema *schema)
+{
+    return schema->optional && !mt_store_has(file, schema->name);
+}
+
+static mt_known_count *known_count(const mt_file *file, const char *name)
+{
+    for (size_t i = 0; i < file->counts.count; i++)
+        if (strcmp(file->counts.rows[i].name, name) == 0)
+            return &file->counts.rows[i];
+    return NULL;
+}
+
+mt_status mt_store_declare(mt_file *file, const char *name, int64_t count)
+{
+    mt_known_count *known = known_count(file, name);
+    if (!known) {
+        name = mt_pool_copy(&file->texts, name, SIZE_MAX);
+        known = name ? mt_array_push(&file->counts) : NULL;
+        if (!known)
+            return mt_fail_memory();
+        known->name = name;
+    }
+    known->count = count;
+    return MT_OK;
+}
+
+mt_status mt_store_rows(mt_file *file, const char *table, int64_t *count)
+{
+    const mt_known_count *known = known_count(file, table);
+    if (known) {
+        *count = known->count;
+        return MT_OK;
+    }
+    MT_HANDLE object = H5Oopen(file->id, table, H5P_DEFAULT);
+    if (H5Iget_type(object) == H5I_GROUP) {
+        MT_HANDLE column = H5Oopen_by_idx(object, ".", H5_INDEX_NAME, H5_ITER_INC, 0, H5P_DEFAULT);
+        *count = mt_store_length(column);
+    } else {
+        *count = mt_store_length(object);
+    }
+    if (*count < 0)
+        return mt_store_damaged(file, "cannot read the table %s", table);
+    if (*count / MT_MAX_COMPRESSION > file->bytes)
+        return mt_store_damaged(file, "%s claims %" PRId64 " rows, more than the file can hold",
+                                table, *count);
+    return mt_store_declare(file, table, *count);
+}
+
+mt_status mt_store_allowed_range(mt_file *file, const mt_column *column, mt_value_range *bounds)
+{
+    *bounds = (mt_value_range){INT64_MIN, INT64_MAX};
     if (column->names) {
-        *bounds = (mt_bounds){0, -1};
+        *bounds = (mt_value_range){0, -1};
         while (column->names[bounds->max + 1])
             bounds->max++;
     } else if (column->rows_of) {
         int64_t rows;
-        MT_TRY(mt_file_rows(file, column->rows_of, &rows));
-        *bounds = (mt_bounds){column->min, rows - 1};
+        MT_TRY(mt_store_rows(file, column->rows_of, &rows));
+        *bounds = (mt_value_range){column->min, rows - 1};
     } else if (column->max > column->min) {
-        *bounds = (mt_bounds){column->min, column->max};
+        *bounds = (mt_value_range){column->min, column->max};
     }
     return MT_OK;
 }
 
 mt_status mt_store_check(const mt_file *file, const mt_schema *schema, const mt_column *column,
-                         mt_bounds bounds, int64_t value)
+                         mt_value_range bounds, int64_t value)
 {
-    if (value >= bounds.min && value <= bounds.max)
+    if (value >= bounds.min && (value <= bounds.max || column->names))
         return MT_OK;
     return mt_store_damaged(file, "%s of %s is %" PRId64 ", outside %" PRId64 " to %" PRId64,
                             column->name, schema->name, value, bounds.min, bounds.max);

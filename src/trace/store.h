@@ -6,23 +6,31 @@
 #include <hdf5.h>
 #include <sys/queue.h>
 
-#include "trace/stream.h"
+#include "base/pool.h"
+#include "trace/schema.h"
 
 typedef struct {
     const char *name;
     int64_t count;
 } mt_known_count;
 
+/* The head of a long table's reader or writer, which ends with its file at the latest. */
+typedef struct mt_stream {
+    LIST_ENTRY(mt_stream) link;
+    mt_status (*finish)(struct mt_stream *stream); /* of a writer; takes the lock itself */
+    void (*close)(struct mt_stream *stream);
+} mt_stream;
+
 struct mt_file {
     hid_t id;
     const char *path;
     const char *temporary; /* NULL when reading */
-    int32_t version;
-    int64_t bytes; /* on disk, when reading */
-    bool failed;   /* a write has failed */
+    int descriptor;        /* of the temporary file, holding it; else -1 */
+    const char *tables;    /* the names of those written, a line each; NULL until needed */
+    int64_t bytes;         /* on disk, when reading */
+    bool failed;           /* a write has failed */
     MT_ARRAY(mt_known_count) counts;
-    LIST_HEAD(, mt_writer) writers;
-    LIST_HEAD(, mt_reader) readers;
+    LIST_HEAD(, mt_stream) streams;
     mt_text_pool *texts;
 };
 
@@ -66,20 +74,29 @@ int64_t mt_store_length(hid_t dataset);
 
 bool mt_store_write_text(hid_t object, const char *name, const char *text);
 
-/* Writes the attributes `description` and `columns`. */
-bool mt_store_describe(hid_t object, const mt_schema *schema);
+/* Writes the attributes `description` and `columns`, and adds the table to the file's list. */
+bool mt_store_describe(mt_file *file, hid_t object, const mt_schema *schema);
+
+/* Stores that list, by which a reader tells a lost table from one that was never written. */
+bool mt_store_write_list(mt_file *file);
+
+/* As mt_file_has, mt_file_rows and mt_file_declare. */
+bool mt_store_has(mt_file *file, const char *table);
+mt_status mt_store_rows(mt_file *file, const char *table, int64_t *count);
+mt_status mt_store_declare(mt_file *file, const char *name, int64_t count);
+
+/* Whether it is an optional table that was not written. */
+bool mt_store_lacks(mt_file *file, const mt_schema *schema);
 
 /* The values that a column may hold. */
 typedef struct {
     int64_t min, max;
-} mt_bounds;
+} mt_value_range;
 
-mt_status mt_store_bounds(mt_file *file, const mt_column *column, mt_bounds *bounds);
+mt_status mt_store_allowed_range(mt_file *file, const mt_column *column, mt_value_range *bounds);
+
+/* Lets pass an enum's value that is above those known. */
 mt_status mt_store_check(const mt_file *file, const mt_schema *schema, const mt_column *column,
-                         mt_bounds bounds, int64_t value);
-
-/* Writes the last chunk of each stream. Takes the lock itself. */
-mt_status mt_writers_finish(mt_file *file);
-void mt_writer_free(mt_writer *writer);
+                         mt_value_range bounds, int64_t value);
 
 #endif

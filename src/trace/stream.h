@@ -5,11 +5,6 @@
 
 #include "trace/file.h"
 
-enum {
-    MT_CHUNK_ROWS = 16384,
-    MT_APPEND_ROWS = 256, /* a writer takes multiples of this fastest */
-};
-
 typedef struct mt_writer mt_writer;
 typedef struct mt_reader mt_reader;
 
@@ -36,9 +31,6 @@ int64_t mt_reader_rows(const mt_reader *reader);
 /* Fills the chosen columns of the next rows with checked values, and leaves the other fields alone.
  * *count is less than capacity only at the end. Batches of a few hundred rows are fastest. */
 mt_status mt_reader_read(mt_reader *reader, void *rows, size_t capacity, size_t *count);
-
-/* Makes `row` the next to be read; past the end is the end. */
-void mt_reader_seek(mt_reader *reader, int64_t row);
 
 /* Takes NULL. */
 void mt_reader_close(mt_reader *reader);

@@ -1,6 +1,7 @@
 /* Short tables: one compound dataset, each text as wide as its column's longest. A small one lies
  * in its header, under that checksum; a larger one in deflated chunks, which carry their own. */
-#include <inttypes.h>
+#include "trace/table.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,6 +87,8 @@ static mt_status write_chunks(mt_file *file, hid_t dataset, const mt_schema *sch
 
 mt_status mt_table_write(mt_file *file, const mt_schema *schema, const void *rows, size_t count)
 {
+    if (schema->optional && !rows)
+        return MT_OK;
     if (count > MT_MAX_TABLE_ROWS)
         return mt_fail(MT_ERR_LIMIT, "cannot write %s: %s has %zu rows, and the limit is %d",
                        file->path, schema->name, count, MT_MAX_TABLE_ROWS);
@@ -104,7 +107,7 @@ mt_status mt_table_write(mt_file *file, const mt_schema *schema, const void *row
     }
     MT_HANDLE dataset =
         H5Dcreate2(file->id, schema->name, type, space, link, creation, H5P_DEFAULT);
-    if (!mt_store_describe(dataset, schema))
+    if (!mt_store_describe(file, dataset, schema))
         return mt_store_unwritable(file);
     if (!compact)
         return write_chunks(file, dataset, schema, &stored, rows, count);
@@ -120,9 +123,10 @@ typedef struct {
     const mt_schema *schema;
     hid_t dataset, type;
     layout stored;
-    mt_bounds bounds[MT_MAX_COLUMNS];
+    mt_value_range bounds[MT_MAX_COLUMNS];
     mt_text_pool **texts;
     size_t bytes; /* taken so far */
+    size_t kept;  /* rows */
 } loading;
 
 static mt_status too_large(const loading *load)
@@ -146,7 +150,7 @@ static mt_status find_column(loading *load, size_t c)
     if (stored->widths[c] == 0 || stored->offsets[c] + stored->widths[c] > stored->row_size)
         return mt_store_damaged(load->file, "the column %s of %s is missing or of another type",
                                 column->name, load->schema->name);
-    return mt_store_bounds(load->file, column, &load->bounds[c]);
+    return mt_store_allowed_range(load->file, column, &load->bounds[c]);
 }
 
 /* HDF5 allocates a whole chunk to read from it, and makes up zeros for one that is not there. */
@@ -156,12 +160,14 @@ static bool has_sound_storage(const loading *load, size_t count)
     if (H5Pget_layout(creation) != H5D_CHUNKED)
         return H5Pget_external_count(creation) == 0 &&
                H5Dget_storage_size(load->dataset) == count * load->stored.row_size;
-    MT_HANDLE space = H5Dget_space(load->dataset);
-    hsize_t step, chunks;
-    return H5Pget_chunk(creation, 1, &step) == 1 && step > 0 &&
-           step <= MAX_CHUNK_BYTES / load->stored.row_size &&
-           H5Dget_num_chunks(load->dataset, space, &chunks) >= 0 &&
-           chunks == (count + step - 1) / step;
+    hsize_t step, size;
+    if (H5Pget_chunk(creation, 1, &step) != 1 || step == 0 ||
+        step > MAX_CHUNK_BYTES / load->stored.row_size)
+        return false;
+    for (hsize_t first = 0; first < count; first += step)
+        if (H5Dget_chunk_storage_size(load->dataset, &first, &size) < 0 || size == 0)
+            return false;
+    return true;
 }
 
 /* A text that repeats the row above shares its copy. */
@@ -180,9 +186,10 @@ static mt_status unpack_text(loading *load, const char *source, size_t width, co
     return *text ? MT_OK : mt_fail_memory();
 }
 
-static mt_status unpack(loading *load, const char *packed, char *row, bool is_first)
+static mt_status unpack(loading *load, const char *packed, char *rows)
 {
     const mt_schema *schema = load->schema;
+    char *row = rows + load->kept * schema->row_size;
     for (size_t c = 0; c < schema->column_count; c++) {
         const mt_column *column = &schema->columns[c];
         const char *source = packed + load->stored.offsets[c];
@@ -190,14 +197,21 @@ static mt_status unpack(loading *load, const char *packed, char *row, bool is_fi
         if (width == 0) {
             mt_column_default(column, row);
         } else if (column->type == MT_TYPE_TEXT) {
-            const char *above = is_first ? "" : mt_column_text(column, row - schema->row_size);
+            const char *above =
+                load->kept == 0 ? "" : mt_column_text(column, row - schema->row_size);
             MT_TRY(unpack_text(load, source, width, above, (const char **)(row + column->offset)));
         } else {
             memcpy(row + column->offset, source, width);
-            MT_TRY(mt_store_check(load->file, schema, column, load->bounds[c],
-                                  mt_column_integer(column, row)));
+            int64_t value = mt_column_integer(column, row);
+            if (value >= load->bounds[c].min && value <= load->bounds[c].max)
+                continue;
+            MT_TRY(mt_store_check(load->file, schema, column, load->bounds[c], value));
+            if (!column->unknown_is_zero)
+                return MT_OK;
+            memset(row + column->offset, 0, width);
         }
     }
+    load->kept++;
     return MT_OK;
 }
 
@@ -212,8 +226,7 @@ static mt_status read_rows(loading *load, char *packed, char *rows, size_t count
             H5Dread(load->dataset, load->type, in_memory, in_file, H5P_DEFAULT, packed) < 0)
             return mt_store_damaged(load->file, "cannot read the rows of %s", load->schema->name);
         for (size_t i = 0; i < length; i++)
-            MT_TRY(unpack(load, packed + i * load->stored.row_size,
-                          rows + (first + i) * load->schema->row_size, first + i == 0));
+            MT_TRY(unpack(load, packed + i * load->stored.row_size, rows));
     }
     return MT_OK;
 }
@@ -253,16 +266,45 @@ mt_status mt_table_read(mt_file *file, const mt_schema *schema, mt_text_pool **t
     MT_STORE_LOCKED;
     *(void **)rows_pointer = NULL;
     *count = *capacity = 0;
+    if (mt_store_lacks(file, schema))
+        return mt_store_declare(file, schema->name, 0);
     MT_HANDLE dataset = H5Dopen2(file->id, schema->name, H5P_DEFAULT);
     int64_t length = mt_store_length(dataset);
     if (length < 0)
         return mt_store_damaged(file, "cannot read the table %s", schema->name);
-    MT_TRY(mt_file_declare(file, schema->name, length));
-    if (length > 0) {
-        MT_HANDLE type = H5Dget_type(dataset);
-        loading load = {file, schema, dataset, type, .texts = texts};
-        MT_TRY(load_rows(&load, length, rows_pointer));
-    }
-    *count = *capacity = length;
+    MT_TRY(mt_store_declare(file, schema->name, length));
+    if (length == 0)
+        return !schema->optional || mt_array_grow(rows_pointer, capacity, schema->row_size, 0)
+                   ? MT_OK
+                   : mt_fail_memory();
+    MT_HANDLE type = H5Dget_type(dataset);
+    loading load = {file, schema, dataset, type, .texts = texts};
+    MT_TRY(load_rows(&load, length, rows_pointer));
+    *count = *capacity = load.kept;
+    return mt_store_declare(file, schema->name, (int64_t)load.kept);
+}
+
+mt_status mt_tables_write(mt_file *file, const mt_member_table *tables, const void *structure)
+{
+    const char *base = structure;
+    for (const mt_member_table *table = tables; table->schema.name; table++)
+        MT_TRY(mt_table_write(file, &table->schema, *(void *const *)(base + table->rows),
+                              *(const size_t *)(base + table->count)));
     return MT_OK;
+}
+
+mt_status mt_tables_read(mt_file *file, const mt_member_table *tables, mt_text_pool **texts,
+                         void *structure)
+{
+    char *base = structure;
+    for (const mt_member_table *table = tables; table->schema.name; table++)
+        MT_TRY(mt_table_read(file, &table->schema, texts, base + table->rows,
+                             (size_t *)(base + table->count), (size_t *)(base + table->capacity)));
+    return MT_OK;
+}
+
+void mt_tables_free(const mt_member_table *tables, void *structure)
+{
+    for (const mt_member_table *table = tables; table->schema.name; table++)
+        free(*(void **)((char *)structure + table->rows));
 }

@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "trace/encoder.h"
+#include "trace/stream.h"
 
 struct mt_writer {
-    LIST_ENTRY(mt_writer) link;
+    mt_stream stream;
     mt_file *file;
     const mt_schema *schema;
     mt_encoder *encoder; /* its chunks hold the datasets */
@@ -13,20 +14,6 @@ struct mt_writer {
     size_t held;    /* rows after those: in the encoder, and the last few in `rows` */
     char rows[];
 };
-
-mt_status mt_writer_open(mt_file *file, const mt_schema *schema, mt_writer **writer)
-{
-    mt_writer *made = malloc(sizeof *made + MT_APPEND_ROWS * schema->row_size);
-    mt_encoder *encoder = made ? mt_encoder_new(schema) : NULL;
-    if (!encoder) {
-        free(made);
-        return mt_fail_memory();
-    }
-    *made = (mt_writer){.file = file, .schema = schema, .encoder = encoder};
-    LIST_INSERT_HEAD(&file->writers, made, link);
-    *writer = made;
-    return MT_OK;
-}
 
 /* They are made with the first chunk, so that a table of few rows has chunks no longer than it. */
 static mt_status create_datasets(mt_writer *writer, hsize_t length)
@@ -57,7 +44,8 @@ static mt_status create_datasets(mt_writer *writer, hsize_t length)
             return mt_store_unwritable(writer->file);
     }
     writer->has_datasets = true;
-    return mt_store_describe(group, schema) ? MT_OK : mt_store_unwritable(writer->file);
+    return mt_store_describe(writer->file, group, schema) ? MT_OK
+                                                          : mt_store_unwritable(writer->file);
 }
 
 /* Makes the datasets `count` rows longer. */
@@ -109,6 +97,38 @@ static mt_status flush(mt_writer *writer)
             store(writer, c, writer->stored, mt_encoder_deflate(writer->encoder, c, writer->held)));
     writer->stored += writer->held;
     writer->held = 0;
+    return MT_OK;
+}
+
+static mt_status finish_stream(mt_stream *stream)
+{
+    return flush((mt_writer *)stream);
+}
+
+static void close_stream(mt_stream *stream)
+{
+    mt_writer *writer = (mt_writer *)stream;
+    for (size_t c = 0; c < writer->schema->column_count && !writer->file->failed; c++)
+        mt_store_release(&writer->encoder->chunks[c].dataset);
+    LIST_REMOVE(stream, link);
+    free(writer->encoder);
+    free(writer);
+}
+
+mt_status mt_writer_open(mt_file *file, const mt_schema *schema, mt_writer **writer)
+{
+    mt_writer *made = malloc(sizeof *made + MT_APPEND_ROWS * schema->row_size);
+    mt_encoder *encoder = made ? mt_encoder_new(schema) : NULL;
+    if (!encoder) {
+        free(made);
+        return mt_fail_memory();
+    }
+    *made = (mt_writer){{.finish = finish_stream, .close = close_stream},
+                        .file = file,
+                        .schema = schema,
+                        .encoder = encoder};
+    LIST_INSERT_HEAD(&file->streams, &made->stream, link);
+    *writer = made;
     return MT_OK;
 }
 
@@ -214,20 +234,4 @@ mt_status mt_writer_replace(mt_writer *writer, const int64_t *indices, const voi
     mt_status status = spare ? replace(writer, spare, indices, rows, count) : mt_fail_memory();
     free(spare);
     return status;
-}
-
-mt_status mt_writers_finish(mt_file *file)
-{
-    for (mt_writer *writer = LIST_FIRST(&file->writers); writer; writer = LIST_NEXT(writer, link))
-        MT_TRY(flush(writer));
-    return MT_OK;
-}
-
-void mt_writer_free(mt_writer *writer)
-{
-    for (size_t c = 0; c < writer->schema->column_count && !writer->file->failed; c++)
-        mt_store_release(&writer->encoder->chunks[c].dataset);
-    LIST_REMOVE(writer, link);
-    free(writer->encoder);
-    free(writer);
 }

@@ -117,11 +117,11 @@ def grow_calls(rows):
 
 
 EDITS = [
-    (lambda trace: trace.attrs.modify("format_version", 2), "version .* has format version 2"),
+    (lambda trace: trace.attrs.modify("format_version", 3), "version .* has format version 3"),
     (lambda trace: trace.attrs.pop("format"), "corrupt .* another kind of HDF5 file"),
     (lambda trace: trace.attrs.pop("host"), "corrupt .* attribute host"),
     (lambda trace: trace.attrs.modify("rank", 4), "corrupt .* rank 4 of 4"),
-    (lambda trace: trace.attrs.modify("ending", 5), "corrupt .* ending of / is 5"),
+    (lambda trace: trace.attrs.modify("ending", -1), "corrupt .* ending of / is -1"),
     (lambda trace: trace.attrs.modify("world_size", 2**30), "corrupt .* world_size"),
     (lambda trace: trace.pop("peers"), "corrupt .* table peers"),
     (lambda trace: trace.pop("calls/polls"), "corrupt .* calls/polls is missing"),
@@ -130,7 +130,7 @@ EDITS = [
     (set_cell("calls/start_ns", 2**62), "corrupt .* start_ns of calls"),
     (set_cell("operations/end_call", 6 * STEPS), "corrupt .* end_call of operations"),
     (set_cell("operations/peer", 4), "corrupt .* peer of operations is 4"),
-    (set_cell("operations/kind", 16), "corrupt .* kind of operations is 16"),
+    (lambda trace: trace.pop("neighbors"), "corrupt .* table neighbors"),
     (set_field("comms", "ranges", 2), "corrupt .* row 0 of comms"),
     (set_field("comms", "size", 5), "corrupt .* row 0 of comms"),
     (set_field("members", "stride", 2), "corrupt .* row 0 of comms"),

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/rank_schema.h"
+#include "trace/rank_file.h"
 
 enum { CALLS_IN_STEP = 6, WAIT = 4, ALLREDUCE = 5, MESSAGE_BYTES = 800, JITTER_NS = 64 };
 
@@ -68,6 +68,8 @@ static mt_status write_trace(const char *path, int64_t steps)
         .comms = {&(mt_comm_row){1, 99, 4, 0, 1, 0, 1, "MPI_COMM_WORLD"}, 1, 0},
         .members = {&(mt_range_row){0, 4, 1}, 1, 0},
     };
+    profile.neighbors.rows = &(mt_neighbor_row){1, 2};
+    profile.neighbors.count = 1;
     mt_rank_writer writer;
     MT_TRY(mt_rank_create(path, &writer));
     profile.info.end_ns = profile.info.start_ns;
@@ -96,8 +98,7 @@ static mt_status add_all(mt_file *file, mt_profile *profile, uint64_t *sum)
 {
     MT_TRY(mt_rank_read_tables(file, profile));
     *sum = add_rows(&mt_rank_info_schema, (char *)&profile->info, 1, 0);
-    for (size_t i = 0; i < mt_profile_table_count; i++) {
-        const mt_profile_table *table = &mt_profile_tables[i];
+    for (const mt_member_table *table = mt_profile_tables; table->schema.name; table++) {
         *sum = add_rows(&table->schema, *(char **)((char *)profile + table->rows),
                         *(size_t *)((char *)profile + table->count), *sum);
     }

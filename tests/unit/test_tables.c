@@ -37,7 +37,8 @@ static const mt_column columns[] = {
     MT_COLUMN(row, text, "", "", .optional = true),
 };
 static const mt_schema short_table = MT_SCHEMA("group/short", row, columns, "");
-static const mt_schema long_table = {"long", "", sizeof(row), columns, MT_COUNT(columns) - 1};
+static const mt_schema long_table = {"long", "", sizeof(row), columns, MT_COUNT(columns) - 1,
+                                     false};
 static const mt_schema record = MT_SCHEMA("record", row, columns, "");
 static const mt_format format = {"mpitally test file", 1};
 
@@ -66,7 +67,7 @@ static mt_writer *start_long(const char *path, const mt_schema *schema, int64_t 
                              mt_file **file)
 {
     mt_writer *writer;
-    OK(mt_file_create(path, &format, file));
+    OK(mt_file_create(path, &format, NULL, file));
     OK(mt_writer_open(*file, schema, &writer));
     for (int64_t i = 0; i < count; i++) {
         row next = row_at(i);
@@ -162,23 +163,20 @@ static void threads_work_on_their_own_files(void **state)
         assert_int_equal(pthread_join(threads[i], NULL), 0);
 }
 
-static void chosen_columns_are_read_from_any_row(void **state)
+static void only_the_chosen_columns_are_read(void **state)
 {
     (void)state;
     mt_file *file;
-    start_long("file", &long_table, MT_CHUNK_ROWS + 10, &file);
+    start_long("file", &long_table, 25, &file);
     mt_reader *reader = reopen(&file, "file", "kind,rising");
     row rows[20] = {[19].noisy = 77};
     size_t count;
-    mt_reader_seek(reader, MT_CHUNK_ROWS - 15);
     OK(mt_reader_read(reader, rows, 20, &count));
-    assert_int_equal(rows[19].rising, row_at(MT_CHUNK_ROWS + 4).rising);
+    assert_int_equal(rows[19].rising, row_at(19).rising);
     assert_int_equal(rows[19].noisy, 77);
     OK(mt_reader_read(reader, rows, 20, &count));
     assert_int_equal(count, 5);
-    mt_reader_seek(reader, 3);
-    OK(mt_reader_read(reader, rows, 1, &count));
-    assert_int_equal(rows[0].kind, 3);
+    assert_int_equal(rows[0].kind, 20);
     assert_int_equal(mt_reader_open(file, &long_table, "kind,risin", &reader), MT_ERR_INVALID);
     mt_file_close(file);
 }
@@ -235,7 +233,7 @@ static void short_tables_keep_their_rows(void **state)
         mt_file *file;
         for (size_t i = 0; i < lengths[n]; i++)
             *mt_array_push(&written) = row_at(i);
-        OK(mt_file_create("file", &format, &file));
+        OK(mt_file_create("file", &format, NULL, &file));
         OK(mt_table_save(file, &short_table, &written));
         OK(mt_file_commit(file));
         OK(mt_file_open("file", &format, &file));
@@ -261,7 +259,7 @@ static void a_long_text_is_cut_between_characters(void **state)
     mt_text_pool *texts = NULL;
     mt_file *file;
     row found;
-    OK(mt_file_create("file", &format, &file));
+    OK(mt_file_create("file", &format, NULL, &file));
     OK(mt_record_write(file, &record, &(row){.text = text}));
     OK(mt_file_commit(file));
     OK(mt_file_open("file", &format, &file));
@@ -296,6 +294,70 @@ static void columns_that_an_older_file_lacks_get_their_fallback(void **state)
         assert_int_equal(found[i].steady, first.steady);
     }
     assert_string_equal(found[2].text, "");
+    free(table.rows);
+    mt_file_close(file);
+}
+
+static void an_optional_table_is_absent_or_empty_as_it_was_written(void **state)
+{
+    (void)state;
+    const mt_schema empty = MT_SCHEMA("empty", row, columns, "", .optional = true);
+    const mt_schema absent = MT_SCHEMA("group/absent", row, columns, "", .optional = true);
+    MT_ARRAY(row) table = {0};
+    mt_file *file;
+    OK(mt_file_create("file", &format, NULL, &file));
+    OK(mt_table_save(file, &absent, &table));
+    assert_true(mt_table_mark_measured(&table));
+    OK(mt_table_save(file, &empty, &table));
+    OK(mt_file_commit(file));
+    free(table.rows);
+
+    OK(mt_file_open("file", &format, &file));
+    OK(mt_table_load(file, &absent, NULL, &table));
+    assert_false(mt_table_is_measured(&table));
+    OK(mt_table_load(file, &empty, NULL, &table));
+    assert_true(mt_table_is_measured(&table) && table.count == 0);
+    free(table.rows);
+    row found;
+    size_t count;
+    mt_reader *reader;
+    OK(mt_reader_open(file, &absent, NULL, &reader));
+    OK(mt_reader_read(reader, &found, 1, &count));
+    assert_int_equal(count, 0);
+    OK(mt_record_read(file, &absent, NULL, &found));
+    assert_int_equal(found.small, -2);
+    assert_int_equal(mt_table_load(file, &short_table, NULL, &table), MT_ERR_CORRUPT);
+    mt_file_close(file);
+}
+
+static void values_that_a_later_release_added_to_an_enum_are_passed_over(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"none", "one", "two", NULL};
+    mt_column known[] = {columns[0], MT_COLUMN(row, kind, "", "", .names = names)};
+    const mt_schema old_long = MT_SCHEMA("long", row, known, "");
+    const mt_schema old_short = MT_SCHEMA("group/short", row, known, "");
+    const mt_schema old_record = MT_SCHEMA("record", row, known, "");
+    row rows[] = {row_at(3), row_at(2), row_at(200), row_at(1)};
+    mt_file *file;
+    start_long("file", &long_table, 4, &file);
+    OK(mt_table_write(file, &short_table, rows, 4));
+    OK(mt_record_write(file, &record, rows));
+    mt_reader *reader = reopen(&file, "file", NULL);
+    size_t count;
+    OK(mt_reader_open(file, &old_long, NULL, &reader));
+    OK(mt_reader_read(reader, rows, 4, &count));
+    assert_true(rows[2].kind == 2 && rows[3].kind == 0 && rows[3].rising == row_at(3).rising);
+    OK(mt_record_read(file, &old_record, NULL, &rows[2]));
+    assert_int_equal(rows[2].kind, 0);
+
+    MT_ARRAY(row) table;
+    OK(mt_table_load(file, &old_short, NULL, &table));
+    assert_true(table.count == 2 && table.rows[0].kind == 2 && table.rows[1].kind == 1);
+    free(table.rows);
+    known[1].unknown_is_zero = true;
+    OK(mt_table_load(file, &old_short, NULL, &table));
+    assert_true(table.count == 4 && table.rows[2].kind == 0 && table.rows[3].kind == 1);
     free(table.rows);
     mt_file_close(file);
 }
@@ -336,12 +398,14 @@ int main(void)
         cmocka_unit_test(long_tables_keep_their_rows_at_every_chunk_edge),
         cmocka_unit_test(chunks_that_recur_are_read_right_whatever_came_between),
         cmocka_unit_test(threads_work_on_their_own_files),
-        cmocka_unit_test(chosen_columns_are_read_from_any_row),
+        cmocka_unit_test(only_the_chosen_columns_are_read),
         cmocka_unit_test(replaced_rows_change_and_their_neighbours_do_not),
         cmocka_unit_test(chunks_encoded_elsewhere_mix_with_appended_rows),
         cmocka_unit_test(short_tables_keep_their_rows),
         cmocka_unit_test(a_long_text_is_cut_between_characters),
         cmocka_unit_test(columns_that_an_older_file_lacks_get_their_fallback),
+        cmocka_unit_test(an_optional_table_is_absent_or_empty_as_it_was_written),
+        cmocka_unit_test(values_that_a_later_release_added_to_an_enum_are_passed_over),
         cmocka_unit_test(an_unfinished_file_leaves_the_old_one_and_nothing_else),
     };
     return cmocka_run_group_tests(tests, enter_directory, leave_directory);

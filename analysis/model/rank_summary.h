@@ -1,7 +1,7 @@
 /* What the merge needs of one rank, as bytes that can go from the thread or process that read its
  * files to the one that adds them up. */
-#ifndef MT_MODEL_PARCEL_H
-#define MT_MODEL_PARCEL_H
+#ifndef MT_MODEL_RANK_SUMMARY_H
+#define MT_MODEL_RANK_SUMMARY_H
 
 #include "model/rates.h"
 
@@ -13,13 +13,13 @@ typedef struct {
     bool provisional; /* another attempt might give more, though no file changes */
     mt_profile profile;
     mt_readings readings;
-} mt_parcel;
+} mt_rank_summary;
 
 /* Packs the rank's spool if it has one, and reads its trace. Fails only for lack of memory. */
-mt_status mt_parcel_make(const mt_run *run, const mt_run_file *file, mt_bytes *bytes);
+mt_status mt_rank_summary_make(const mt_run *run, const mt_run_file *file, mt_bytes *bytes);
 
-/* The parcel's texts stay in the bytes. Free it after a failure too. */
-mt_status mt_parcel_unwrap(mt_bytes bytes, mt_parcel *parcel);
-void mt_parcel_free(mt_parcel *parcel);
+/* The summary's texts stay in the bytes. Free it after a failure too. */
+mt_status mt_rank_summary_decode(mt_bytes bytes, mt_rank_summary *summary);
+void mt_rank_summary_free(mt_rank_summary *summary);
 
 #endif

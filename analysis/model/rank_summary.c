@@ -1,11 +1,10 @@
-#include "model/parcel.h"
+#include "model/rank_summary.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "model/rows.h"
-#include "trace/rank_schema.h"
 #include "trace/spool/pack.h"
 
 static bool is_lasting(mt_status status)
@@ -14,47 +13,47 @@ static bool is_lasting(mt_status status)
 }
 
 /* A running rank's trace must not go beside its spool: it might replace the final one. */
-static mt_status pack(const mt_run *run, mt_parcel *parcel)
+static mt_status pack(const mt_run *run, mt_rank_summary *summary)
 {
     char spool[PATH_MAX], trace[PATH_MAX];
-    mt_run_path(run->directory, parcel->file.rank, "spool", spool);
-    mt_run_path(run->directory, parcel->file.rank, "h5", trace);
+    mt_run_path(run->directory, summary->file.rank, "spool", spool);
+    mt_run_path(run->directory, summary->file.rank, "h5", trace);
     mt_status status = MT_ERR_RUNNING;
     if (!mt_spool_is_running(spool) && access(run->directory, W_OK) == 0)
         status = mt_spool_pack(spool, trace);
     if (!is_lasting(status) && status != MT_ERR_NOT_FOUND) {
-        parcel->provisional = true;
-        mt_run_path(run->scratch, parcel->file.rank, "h5", trace);
+        summary->provisional = true;
+        mt_run_path(run->scratch.path, summary->file.rank, "h5", trace);
         status = mt_spool_pack(spool, trace);
     }
     if (access(spool, F_OK) == 0)
         return status;
-    parcel->file = (mt_run_file){.rank = parcel->file.rank, .has_trace = true};
-    parcel->stamp = mt_run_file_stamp(run, &parcel->file);
+    summary->file = (mt_run_file){.rank = summary->file.rank, .has_trace = true};
+    summary->stamp = mt_run_file_stamp(run, &summary->file);
     return MT_OK;
 }
 
-static void complain(mt_parcel *parcel, mt_text_pool **texts, const char *consequence)
+static void complain(mt_rank_summary *summary, mt_text_pool **texts, const char *consequence)
 {
     const char *text = mt_pool_print(texts, "%s%s", mt_error_text(), consequence);
-    parcel->trouble = text ? text : "out of memory";
+    summary->trouble = text ? text : "out of memory";
 }
 
-static mt_status read_rank(const mt_run *run, mt_parcel *parcel, mt_text_pool **texts)
+static mt_status read_rank(const mt_run *run, mt_rank_summary *summary, mt_text_pool **texts)
 {
-    mt_status status = parcel->file.has_spool ? pack(run, parcel) : MT_OK;
-    if (status != MT_OK && !parcel->file.has_trace)
+    mt_status status = summary->file.has_spool ? pack(run, summary) : MT_OK;
+    if (status != MT_OK && !summary->file.has_trace)
         return status;
     if (status != MT_OK)
-        complain(parcel, texts, "; an earlier trace of that rank was used");
+        complain(summary, texts, "; an earlier trace of that rank was used");
 
     char path[PATH_MAX];
     mt_file *file;
-    mt_run_trace_path(run, parcel->file.rank, path);
-    MT_TRY(mt_rank_open(path, &file, &parcel->profile));
-    status = mt_rank_read_tables(file, &parcel->profile);
-    if (status == MT_OK && mt_rates_read(file, &parcel->profile, &parcel->readings) != MT_OK)
-        complain(parcel, texts, "; interconnect rates lack its readings");
+    mt_run_trace_path(run, summary->file.rank, path);
+    MT_TRY(mt_rank_open(path, &file, &summary->profile));
+    status = mt_rank_read_tables(file, &summary->profile);
+    if (status == MT_OK && mt_rates_read(file, &summary->profile, &summary->readings) != MT_OK)
+        complain(summary, texts, "; interconnect rates lack its readings");
     mt_file_close(file);
     return status;
 }
@@ -87,23 +86,22 @@ static void get_rows(const char **at, const mt_schema *schema, char *rows, size_
         }
 }
 
-static mt_status wrap(const mt_parcel *parcel, mt_bytes *bytes)
+static mt_status encode(const mt_rank_summary *summary, mt_bytes *bytes)
 {
     char *data;
     FILE *stream = open_memstream(&data, &bytes->size);
     if (!stream)
         return mt_fail_memory();
-    fwrite(parcel, sizeof *parcel, 1, stream);
-    fwrite(parcel->trouble, strlen(parcel->trouble) + 1, 1, stream);
-    const char *profile = (const char *)&parcel->profile;
-    if (parcel->status == MT_OK) {
-        put_rows(stream, &mt_rank_info_schema, (const char *)&parcel->profile.info, 1);
-        for (const mt_profile_table *table = mt_profile_tables;
-             table < mt_profile_tables + mt_profile_table_count; table++)
+    fwrite(summary, sizeof *summary, 1, stream);
+    fwrite(summary->trouble, strlen(summary->trouble) + 1, 1, stream);
+    const char *profile = (const char *)&summary->profile;
+    if (summary->status == MT_OK) {
+        put_rows(stream, &mt_rank_info_schema, (const char *)&summary->profile.info, 1);
+        for (const mt_member_table *table = mt_profile_tables; table->schema.name; table++)
             put_rows(stream, &table->schema, *(char *const *)(profile + table->rows),
                      *(const size_t *)(profile + table->count));
         put_rows(stream, &mt_rank_streams[MT_STREAM_NODE_SAMPLES],
-                 (const char *)parcel->readings.rows, parcel->readings.count);
+                 (const char *)summary->readings.rows, summary->readings.count);
     }
     bool failed = ferror(stream);
     failed |= fclose(stream) != 0;
@@ -111,16 +109,16 @@ static mt_status wrap(const mt_parcel *parcel, mt_bytes *bytes)
     return failed ? mt_fail_memory() : MT_OK;
 }
 
-mt_status mt_parcel_make(const mt_run *run, const mt_run_file *file, mt_bytes *bytes)
+mt_status mt_rank_summary_make(const mt_run *run, const mt_run_file *file, mt_bytes *bytes)
 {
     mt_text_pool *texts = NULL;
-    mt_parcel parcel = {.trouble = "", .file = *file, .stamp = mt_run_file_stamp(run, file)};
-    parcel.status = read_rank(run, &parcel, &texts);
-    if (parcel.status != MT_OK)
-        complain(&parcel, &texts, "");
-    parcel.provisional |= !is_lasting(parcel.status);
-    mt_status status = wrap(&parcel, bytes);
-    mt_parcel_free(&parcel);
+    mt_rank_summary summary = {.trouble = "", .file = *file, .stamp = mt_run_file_stamp(run, file)};
+    summary.status = read_rank(run, &summary, &texts);
+    if (summary.status != MT_OK)
+        complain(&summary, &texts, "");
+    summary.provisional |= !is_lasting(summary.status);
+    mt_status status = encode(&summary, bytes);
+    mt_rank_summary_free(&summary);
     mt_pool_free(&texts);
     return status;
 }
@@ -136,34 +134,35 @@ static mt_status get_array(const char **at, const mt_schema *schema, void *rows_
     return MT_OK;
 }
 
-mt_status mt_parcel_unwrap(mt_bytes bytes, mt_parcel *parcel)
+mt_status mt_rank_summary_decode(mt_bytes bytes, mt_rank_summary *summary)
 {
-    mt_parcel sent; /* its pointers are the sender's */
+    mt_rank_summary sent; /* its pointers are the sender's */
     memcpy(&sent, bytes.data, sizeof sent);
     const char *at = (const char *)bytes.data + sizeof sent;
-    *parcel = (mt_parcel){.status = sent.status,
-                          .trouble = at,
-                          .file = sent.file,
-                          .stamp = sent.stamp,
-                          .provisional = sent.provisional};
+    *summary = (mt_rank_summary){.status = sent.status,
+                                 .trouble = at,
+                                 .file = sent.file,
+                                 .stamp = sent.stamp,
+                                 .provisional = sent.provisional};
     if (sent.status != MT_OK)
         return MT_OK;
     at += strlen(at) + 1;
-    char *profile = (char *)&parcel->profile;
-    get_rows(&at, &mt_rank_info_schema, (char *)&parcel->profile.info, 1);
-    for (const mt_profile_table *table = mt_profile_tables;
-         table < mt_profile_tables + mt_profile_table_count; table++) {
+    char *profile = (char *)&summary->profile;
+    get_rows(&at, &mt_rank_info_schema, (char *)&summary->profile.info, 1);
+    for (const mt_member_table *table = mt_profile_tables; table->schema.name; table++) {
+        if (!*(void *const *)((const char *)&sent.profile + table->rows))
+            continue;
         size_t count = *(const size_t *)((const char *)&sent.profile + table->count);
         MT_TRY(get_array(&at, &table->schema, profile + table->rows, count));
         *(size_t *)(profile + table->count) = count;
     }
-    parcel->readings.count = sent.readings.count;
-    return get_array(&at, &mt_rank_streams[MT_STREAM_NODE_SAMPLES], &parcel->readings.rows,
+    summary->readings.count = sent.readings.count;
+    return get_array(&at, &mt_rank_streams[MT_STREAM_NODE_SAMPLES], &summary->readings.rows,
                      sent.readings.count);
 }
 
-void mt_parcel_free(mt_parcel *parcel)
+void mt_rank_summary_free(mt_rank_summary *summary)
 {
-    mt_profile_free(&parcel->profile);
-    free(parcel->readings.rows);
+    mt_profile_free(&summary->profile);
+    free(summary->readings.rows);
 }
