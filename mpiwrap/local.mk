@@ -1,6 +1,6 @@
 # The wrapper must stay loaded for its exit handler and its threads.
 lib_LTLIBRARIES += libmpitally.la
-libmpitally_la_SOURCES = mpiwrap/loader/process.c mpiwrap/loader/process.h
+libmpitally_la_SOURCES = mpiwrap/loader/process.c mpiwrap/loader/process.h mpiwrap/loader/regions.c
 libmpitally_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap -I$(srcdir)/mpiwrap/include
 libmpitally_la_LIBADD = libwrap_fortran.la libwrap_launch.la libwrap_c.la libruntime.la libnode.la \
 	libspool_format.la libcore.la libcomponents.la libbase.la $(MPI_LIBS)

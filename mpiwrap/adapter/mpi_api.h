@@ -15,4 +15,8 @@
  * straight to the library, as PMPI_Comm_rank(comm, &rank). */
 #define MT_NEXT(function) P##function
 
+/* Whether the running MPI has the function, which the header that we were built from may not tell.
+ */
+#define MT_HAS(function) 1
+
 #endif

@@ -3,15 +3,19 @@
 #define MT_LOADER_PROCESS_H
 
 #include <pthread.h>
+#include <sys/types.h>
+
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 typedef int mt_thread_starter(pthread_t *handle, const pthread_attr_t *attributes,
                               void *(*run)(void *), void *argument);
 
 typedef struct {
-    void (*exiting)(int status); /* after the application's destructors */
-    mt_thread_starter *start_thread;
+    void (*exiting)(int status);     /* after the application's destructors */
+    mt_thread_starter *start_thread; /* for pthread_create and thrd_create */
     void (*begin_region)(const char *name);
     void (*end_region)(const char *name);
+    void (*modules_changed)(void); /* after dlclose; may be NULL */
 } mt_process_hooks;
 
 /* The calling thread's recorder, or NULL. */
@@ -22,5 +26,21 @@ void mt_process_attach(const mt_process_hooks *hooks);
 
 /* The pthread_create that ours stands in front of. */
 mt_thread_starter mt_process_start_thread;
+
+/* Gives `take` the regions that a thread began before the runtime attached and has not ended,
+ * outermost first, and forgets them. Any thread may ask for any other's. */
+void mt_process_take_regions(pid_t thread, void (*take)(const char *name, void *context),
+                             void *context);
+
+/* The working directory when the process started; "." if it had none. */
+const char *mt_process_start_directory(void);
+
+/* ---- For the loader itself. ---- */
+
+/* Notes how the process started. Only the first call counts. */
+void mt_process_begin(void);
+
+/* NULL until the runtime attaches. */
+const mt_process_hooks *mt_process_runtime(void);
 
 #endif

@@ -1,6 +1,6 @@
 noinst_LTLIBRARIES += libwrap_fortran.la
 libwrap_fortran_la_SOURCES = mpiwrap/adapter/fortran/binding.c mpiwrap/adapter/fortran/binding.h \
-	mpiwrap/adapter/fortran/region.c mpiwrap/adapter/fortran/shim.c mpiwrap/adapter/fortran/shim.h
+	mpiwrap/adapter/fortran/shim.c mpiwrap/adapter/fortran/shim.h
 nodist_libwrap_fortran_la_SOURCES = mpiwrap/adapter/fortran/shims.c
 libwrap_fortran_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap -I$(srcdir)/mpiwrap/include
 
