@@ -32,6 +32,7 @@ PKG_CHECK_MODULES([JANSSON], [jansson], [],
     [MT_MISSING([Jansson], [libjansson-dev], [jansson-devel])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 
+MT_MPI_FUNCTIONS
 AS_IF([test "$with_mpi" != no], [MT_MPI
     MT_FORTRAN])
 AS_IF([test "$with_libpfm" != no],
@@ -65,6 +66,9 @@ AS_IF([test "$with_mpi$with_libpfm$with_hdf5" = yesyesyes], [with_wrapper=yes])
 AM_CONDITIONAL([CORE], [test "$with_libpfm" = yes])
 AM_CONDITIONAL([ANALYSIS], [test "$with_hdf5" = yes])
 AM_CONDITIONAL([MPI], [test "$with_mpi" = yes])
+AM_CONDITIONAL([WITH_OPENMPI], [test -n "$OPENMPI_MPICC"])
+AM_CONDITIONAL([WITH_MPICH], [test -n "$MPICH_MPICC"])
+AM_CONDITIONAL([WITH_MPI_ABI], [test -n "$MPI_ABI_MPICC"])
 AM_CONDITIONAL([WRAPPER], [test "$with_wrapper" = yes])
 AM_CONDITIONAL([FORTRAN_MODULE], [test "$with_fortran_module" = yes])
 AM_CONDITIONAL([OTF2], [test "$with_otf2" = yes])
@@ -77,7 +81,7 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 AC_MSG_NOTICE([mpitally $VERSION will build:
   counting core and PAPI layer  $with_libpfm
-  MPI wrapper                   $with_wrapper ${MPICC:+($MPICC)}
+  MPI wrapper                   $with_wrapper$mt_adapters
   Fortran calls                 ${with_fortran_calls-no}
   Fortran module                ${with_fortran_module-no}
   analysis                      $with_hdf5

@@ -1,22 +1,95 @@
 # MT_MPI
-# Finds the flags behind MPICC, and names the Fortran compiler and the launcher beside it.
-# The flags are used with CC, so that only what needs MPI links it.
+# Finds one MPI for each ABI, by its compiler wrapper. The wrappers' flags are used with CC, so that
+# only what needs MPI sees it. MPICC ends as the first that was found, MPIFC and MPIRUN as its kin.
 AC_DEFUN([MT_MPI], [
-AC_ARG_VAR([MPICC], [MPI C compiler wrapper, such as mpicc.mpich])
-AC_ARG_VAR([MPIFC], [MPI Fortran compiler wrapper (default: the one beside MPICC)])
-AC_ARG_VAR([MPIRUN], [MPI launcher, for the tests (default: the one beside MPICC)])
-: "${MPICC=mpicc}"
+AC_ARG_VAR([MPICC], [MPI C compiler wrapper to try before the usual names])
+AC_ARG_VAR([MPIFC], [MPI Fortran compiler wrapper (default: the one beside the first MPICC)])
+AC_ARG_VAR([MPIRUN], [MPI launcher, for the tests (default: the one beside the first MPICC)])
+AC_ARG_WITH([adapters], [AS_HELP_STRING([--with-adapters=MPICC,MPICC],
+    [build adapters from these MPIs' compiler wrappers alone (default: from all in PATH)])])
+AS_CASE([$with_adapters],
+    [no], [AC_MSG_ERROR([the wrapper needs an adapter; use --without-mpi to leave it out])],
+    [yes|''], [mt_given=$MPICC mt_usual="mpicc mpicc.openmpi mpicc.mpich mpicc_abi mpiicx mpiicc"],
+    [mt_given="$MPICC,$with_adapters" mt_usual=])
+mt_first= mt_adapters=
+while test -n "$mt_given"; do
+    mt_compiler=$(echo ${mt_given%%,*})
+    AS_CASE([$mt_given], [*,*], [mt_given=${mt_given@%:@*,}], [mt_given=])
+    AS_CASE([$mt_compiler], [''], [continue], ['~/'*], [mt_compiler=$HOME${mt_compiler@%:@?}])
+    mt_try_mpi "$mt_compiler" ||
+        MT_MISSING([MPI ($mt_compiler $mt_result)], [libopenmpi-dev], [openmpi-devel], [use --without-mpi])
+done
+for mt_compiler in $mt_usual; do
+    AS_IF([command -v $mt_compiler >/dev/null], [mt_try_mpi $mt_compiler])
+done
+AS_IF([test -z "$mt_first$mt_missing"],
+    [MT_MISSING([MPI (no mpicc in PATH)], [libopenmpi-dev], [openmpi-devel], [use --without-mpi])])
+MPICC=$mt_first
 : "${MPIFC=$(echo "$MPICC" | sed 's/mpicc\(@<:@^\/@:>@*\)$/mpifort\1/')}"
 : "${MPIRUN=$(echo "$MPICC" | sed 's/mpicc\(@<:@^\/@:>@*\)$/mpirun\1/')}"
-AC_MSG_CHECKING([for MPI behind $MPICC])
-for mt_word in $($MPICC -show 2>/dev/null); do
-    AS_CASE([$mt_word],
-        [-I*], [MPI_CFLAGS="$MPI_CFLAGS $(echo "$mt_word" | sed s/-I/-isystem/)"],
-        [-L*|-l*|-Wl,*], [MPI_LIBS="$MPI_LIBS $mt_word"])
-done
-AS_IF([test -n "$MPI_LIBS"], [AC_MSG_RESULT([$MPI_LIBS])],
-    [AC_MSG_RESULT([no])
-     MT_MISSING([MPI ($MPICC)], [libopenmpi-dev], [openmpi-devel], [use --without-mpi])])
 AC_SUBST([MPI_CFLAGS])
 AC_SUBST([MPI_LIBS])
+m4_foreach_w([abi], [OPENMPI MPICH MPI_ABI], [m4_foreach_w([part], [MPICC CFLAGS LIBS LIBDIR], [
+AC_SUBST(abi[_]part)])])
+])
+
+# MT_MPI_FUNCTIONS
+# The shell functions behind MT_MPI.
+AC_DEFUN([MT_MPI_FUNCTIONS], [
+# mt_read_flags WRAPPER: sets mt_cflags, mt_libs and mt_libdir.
+mt_read_flags() {
+    mt_cflags= mt_libs= mt_libdir=
+    for mt_word in $($[]1 -show 2>/dev/null || $[]1 --cray-print-opts=all 2>/dev/null); do
+        mt_word=$(echo "$mt_word" | tr -d "\"'")
+        AS_CASE([$mt_word],
+            [-I*], [mt_cflags="$mt_cflags -isystem${mt_word@%:@-I}"],
+            [-D_FORTIFY_SOURCE*], [],
+            [-D*|-U*], [mt_cflags="$mt_cflags $mt_word"],
+            [-L*], [mt_libs="$mt_libs $mt_word"; : "${mt_libdir:=${mt_word@%:@-L}}"],
+            [-l*|-Wl,*], [mt_libs="$mt_libs $mt_word"])
+    done
+}
+
+# mt_read_header: sets mt_abi, mt_title and mt_release from the mpi.h that mt_cflags lead to.
+mt_read_header() {
+    cat >conftest.c <<'END'
+@%:@include <mpi.h>
+@%:@if defined MPI_ABI || (defined MPI_ABI_VERSION && !defined OPEN_MPI && !defined MPICH)
+mt_found STANDARD MPI_VERSION . MPI_SUBVERSION
+@%:@elif defined OPEN_MPI
+mt_found OPENMPI OMPI_MAJOR_VERSION . OMPI_MINOR_VERSION . OMPI_RELEASE_VERSION
+@%:@elif defined MPICH
+mt_found MPICH_ABI MPICH_VERSION
+@%:@endif
+END
+    set -- $($CC $CPPFLAGS $mt_cflags -E -P conftest.c 2>&AS_MESSAGE_LOG_FD | sed -n 's/^mt_found//p')
+    rm -f conftest.c
+    AS_CASE([$[]1],
+        [OPENMPI], [mt_abi=OPENMPI mt_title='Open MPI' mt_release='Open MPI'],
+        [MPICH_ABI], [mt_abi=MPICH mt_title='MPICH, MVAPICH, Intel MPI, Cray MPICH' mt_release=MPICH],
+        [STANDARD], [mt_abi=MPI_ABI mt_title='the standard ABI' mt_release=MPI],
+        [return 1])
+    shift
+    mt_release="$mt_release $(echo "$[]*" | tr -d '" ')"
+}
+
+# mt_try_mpi WRAPPER: takes it if it is the first of its ABI. On failure mt_result says why.
+mt_try_mpi() {
+    AC_MSG_CHECKING([for MPI behind $[]1])
+    mt_read_flags "$[]1"
+    AS_IF([test -z "$mt_libs"], [mt_result="does not answer -show"],
+        [mt_read_header], [mt_result=],
+        [mt_result="has no mpi.h of Open MPI, of MPICH's family or of the standard ABI"])
+    AS_IF([test -n "$mt_result"], [AC_MSG_RESULT([no: it $mt_result]); return 1])
+    AS_CASE([" $mt_abis "], [*" $mt_abi "*],
+        [AC_MSG_RESULT([$mt_release, which an earlier adapter serves]); return 0])
+    AC_MSG_RESULT([$mt_release])
+    mt_abis="$mt_abis $mt_abi"
+    eval "${mt_abi}_MPICC=\$[]1 ${mt_abi}_CFLAGS=\$mt_cflags ${mt_abi}_LIBS=\$mt_libs"
+    eval "${mt_abi}_LIBDIR=\$mt_libdir"
+    AS_IF([test -z "$mt_first"], [mt_first=$[]1 MPI_CFLAGS=$mt_cflags MPI_LIBS=$mt_libs])
+    mt_adapters="$mt_adapters
+    $mt_title: from $mt_release ($[]1)"
+    mt_adapter_lines="${mt_adapter_lines}adapter for $mt_title (built from $mt_release)\\n"
+}
 ])
