@@ -142,8 +142,9 @@ typedef struct {
     /* The parts of end_ns - start_ns that are not compute. Time in unfinished calls is in mpi_ns.
      */
     int64_t mpi_ns, tool_ns, paused_ns;
-    int64_t call_cost_ns; /* an estimate of what each call cost, beside tool_ns */
-    int64_t interval_ns;  /* as asked for: -1 is automatic */
+    int64_t call_cost_ns;         /* an estimate of what each call cost, beside tool_ns */
+    int64_t call_cost_outside_ns; /* the part of that which is not in mpi_ns; -1 if not known */
+    int64_t interval_ns;          /* as asked for: -1 is automatic */
     int32_t profile_mode;
     int32_t mpi_time_estimated; /* folded polls of several threads overlapped */
     int32_t damaged;            /* records were lost, so totals are lower bounds; a note says why */
