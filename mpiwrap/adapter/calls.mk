@@ -10,10 +10,12 @@ adapter_call_sources = mpiwrap/adapter/completion.c mpiwrap/adapter/generated.h 
 	mpiwrap/adapter/track/datatype.c mpiwrap/adapter/track/datatype.h \
 	mpiwrap/adapter/track/handle_map.c mpiwrap/adapter/track/handle_map.h \
 	mpiwrap/adapter/track/members.c mpiwrap/adapter/track/members.h \
+	mpiwrap/adapter/track/mirror.c mpiwrap/adapter/track/mirror.h \
 	mpiwrap/adapter/track/neighbors.c mpiwrap/adapter/track/neighbors.h \
 	mpiwrap/adapter/track/recorder.c mpiwrap/adapter/track/recorder.h \
 	mpiwrap/adapter/track/request.c mpiwrap/adapter/track/request.h \
 	mpiwrap/adapter/track/request_table.c mpiwrap/adapter/track/request_table.h \
+	mpiwrap/adapter/track/resume.c mpiwrap/adapter/track/resume.h \
 	mpiwrap/adapter/track/status.h mpiwrap/adapter/track/world.c mpiwrap/adapter/track/world.h
 
 if CMOCKA

@@ -3,7 +3,7 @@
 
 MT_INLINE void finish_one(const mt_batch *batch, int result, const int *index)
 {
-    mt_record_returned(batch->call);
+    mt_batch_returned(batch);
     if (MT_UNLIKELY(result != MPI_SUCCESS))
         mt_batch_fail_one(mt_batch_copy(batch), result, index);
     else
@@ -13,7 +13,7 @@ MT_INLINE void finish_one(const mt_batch *batch, int result, const int *index)
 
 MT_INLINE void finish_all(const mt_batch *batch, int result)
 {
-    mt_record_returned(batch->call);
+    mt_batch_returned(batch);
     if (MT_UNLIKELY(result != MPI_SUCCESS))
         mt_batch_fail_many(mt_batch_copy(batch), result, NULL, NULL);
     else
@@ -24,7 +24,7 @@ MT_INLINE void finish_all(const mt_batch *batch, int result)
 
 MT_INLINE void finish_some(const mt_batch *batch, int result, const int *count, const int *indices)
 {
-    mt_record_returned(batch->call);
+    mt_batch_returned(batch);
     if (MT_UNLIKELY(result != MPI_SUCCESS))
         mt_batch_fail_many(mt_batch_copy(batch), result, count, indices);
     else if (batch->count && *count != MPI_UNDEFINED)
@@ -33,78 +33,78 @@ MT_INLINE void finish_some(const mt_batch *batch, int result, const int *count, 
     mt_batch_close(batch, false);
 }
 
-MT_INLINE void finish_none(const mt_batch *batch)
+/* The operation ends here; the handle lives on, with nothing left to record. */
+MT_INLINE void finish_peeked(const mt_batch *batch, int result)
 {
-    if (mt_record_polled(batch->call))
-        mt_batch_await(batch);
+    mt_batch_returned(batch);
+    mt_request *request = result == MPI_SUCCESS ? mt_batch_claim(batch, 0) : NULL;
+    if (request)
+        mt_request_finish_slowly(batch->call, request, batch->statuses, MPI_SUCCESS, true);
     mt_batch_close(batch, false);
 }
 
-MT_FAST int MPI_Wait(MPI_Request *request, MPI_Status *status)
+MT_INLINE void finish_none(const mt_batch *batch)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Wait)(request, status);
-    mt_batch_room room;
-    mt_batch batch = mt_batch_open(call, &room, 1, request, status, MT_BATCH_COMPLETES_ALL);
-    mt_batch_await(&batch);
+    mt_batch_polled(batch);
+    mt_batch_close(batch, false);
+}
+
+MT_INLINE int wait_one(mt_call *call, mt_batch_room *room, MPI_Request *request, MPI_Status *status)
+{
+    mt_batch batch =
+        mt_batch_open(call, room, 1, request, status, MT_BATCH_WAITS | MT_BATCH_TAKES_ALL);
     int result = MT_NEXT(MPI_Wait)(request, batch.statuses);
     finish_one(&batch, result, NULL);
     return result;
 }
 
-MT_FAST int MPI_Waitany(int count, MPI_Request array_of_requests[], int *index, MPI_Status *status)
+MT_BATCH_WRAPPER(MPI_Wait, (MPI_Request * request, MPI_Status *status), 1, wait_one, request,
+                 status)
+
+MT_INLINE int wait_any(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
+                       int *index, MPI_Status *status)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Waitany)(count, array_of_requests, index, status);
-    mt_batch_room room;
-    mt_batch batch =
-        mt_batch_open(call, &room, count, array_of_requests, status, MT_BATCH_ONE_STATUS);
-    mt_batch_await(&batch);
-    int result = MT_NEXT(MPI_Waitany)(count, array_of_requests, index, batch.statuses);
+    mt_batch batch = mt_batch_open(call, room, count, requests, status, MT_BATCH_WAITS);
+    int result = MT_NEXT(MPI_Waitany)(count, requests, index, batch.statuses);
     finish_one(&batch, result, index);
     return result;
 }
 
-MT_FAST int MPI_Waitall(int count, MPI_Request array_of_requests[], MPI_Status *array_of_statuses)
+MT_BATCH_WRAPPER(MPI_Waitany, (int count, MPI_Request requests[], int *index, MPI_Status *status),
+                 count, wait_any, count, requests, index, status)
+
+MT_INLINE int wait_all(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
+                       MPI_Status *statuses)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Waitall)(count, array_of_requests, array_of_statuses);
-    mt_batch_room room;
-    mt_batch batch = mt_batch_open(call, &room, count, array_of_requests, array_of_statuses,
-                                   MT_BATCH_STATUS_EACH | MT_BATCH_COMPLETES_ALL);
-    mt_batch_await(&batch);
-    int result = MT_NEXT(MPI_Waitall)(count, array_of_requests, batch.statuses);
+    mt_batch batch = mt_batch_open(call, room, count, requests, statuses,
+                                   MT_BATCH_WAITS | MT_BATCH_TAKES_ALL | MT_BATCH_STATUS_EACH);
+    int result = MT_NEXT(MPI_Waitall)(count, requests, batch.statuses);
     finish_all(&batch, result);
     return result;
 }
 
-MT_FAST int MPI_Waitsome(int incount, MPI_Request array_of_requests[], int *outcount,
-                         int array_of_indices[], MPI_Status array_of_statuses[])
+MT_BATCH_WRAPPER(MPI_Waitall, (int count, MPI_Request requests[], MPI_Status *statuses), count,
+                 wait_all, count, requests, statuses)
+
+MT_INLINE int wait_some(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
+                        int *found, int indices[], MPI_Status *statuses)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Waitsome)(incount, array_of_requests, outcount, array_of_indices,
-                                     array_of_statuses);
-    mt_batch_room room;
-    mt_batch batch = mt_batch_open(call, &room, incount, array_of_requests, array_of_statuses,
-                                   MT_BATCH_STATUS_EACH);
-    mt_batch_await(&batch);
-    int result = MT_NEXT(MPI_Waitsome)(incount, array_of_requests, outcount, array_of_indices,
-                                       batch.statuses);
-    finish_some(&batch, result, outcount, array_of_indices);
+    mt_batch batch =
+        mt_batch_open(call, room, count, requests, statuses, MT_BATCH_WAITS | MT_BATCH_STATUS_EACH);
+    int result = MT_NEXT(MPI_Waitsome)(count, requests, found, indices, batch.statuses);
+    finish_some(&batch, result, found, indices);
     return result;
 }
 
-MT_FAST int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
+MT_BATCH_WRAPPER(MPI_Waitsome,
+                 (int count, MPI_Request requests[], int *found, int indices[],
+                  MPI_Status *statuses),
+                 count, wait_some, count, requests, found, indices, statuses)
+
+MT_INLINE int test_one(mt_call *call, mt_batch_room *room, MPI_Request *request, int *flag,
+                       MPI_Status *status)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Test)(request, flag, status);
-    mt_batch_room room;
-    mt_batch batch = mt_batch_open(call, &room, 1, request, status, MT_BATCH_ONE_STATUS);
+    mt_batch batch = mt_batch_open(call, room, 1, request, status, MT_BATCH_ONE_STATUS);
     int result = MT_NEXT(MPI_Test)(request, flag, batch.statuses);
     if (result == MPI_SUCCESS && !*flag)
         finish_none(&batch);
@@ -113,17 +113,15 @@ MT_FAST int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
     return result;
 }
 
+MT_BATCH_WRAPPER(MPI_Test, (MPI_Request * request, int *flag, MPI_Status *status), 1, test_one,
+                 request, flag, status)
+
 /* Testing only inactive requests finds nothing either, and programs spin on that too. */
-MT_FAST int MPI_Testany(int count, MPI_Request array_of_requests[], int *index, int *flag,
-                        MPI_Status *status)
+MT_INLINE int test_any(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
+                       int *index, int *flag, MPI_Status *status)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Testany)(count, array_of_requests, index, flag, status);
-    mt_batch_room room;
-    mt_batch batch =
-        mt_batch_open(call, &room, count, array_of_requests, status, MT_BATCH_ONE_STATUS);
-    int result = MT_NEXT(MPI_Testany)(count, array_of_requests, index, flag, batch.statuses);
+    mt_batch batch = mt_batch_open(call, room, count, requests, status, MT_BATCH_ONE_STATUS);
+    int result = MT_NEXT(MPI_Testany)(count, requests, index, flag, batch.statuses);
     if (result == MPI_SUCCESS && (!batch.count || !*flag || *index == MPI_UNDEFINED))
         finish_none(&batch);
     else
@@ -131,16 +129,15 @@ MT_FAST int MPI_Testany(int count, MPI_Request array_of_requests[], int *index, 
     return result;
 }
 
-MT_FAST int MPI_Testall(int count, MPI_Request array_of_requests[], int *flag,
-                        MPI_Status array_of_statuses[])
+MT_BATCH_WRAPPER(MPI_Testany,
+                 (int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status),
+                 count, test_any, count, requests, index, flag, status)
+
+MT_INLINE int test_all(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
+                       int *flag, MPI_Status *statuses)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Testall)(count, array_of_requests, flag, array_of_statuses);
-    mt_batch_room room;
-    mt_batch batch = mt_batch_open(call, &room, count, array_of_requests, array_of_statuses,
-                                   MT_BATCH_STATUS_EACH);
-    int result = MT_NEXT(MPI_Testall)(count, array_of_requests, flag, batch.statuses);
+    mt_batch batch = mt_batch_open(call, room, count, requests, statuses, MT_BATCH_STATUS_EACH);
+    int result = MT_NEXT(MPI_Testall)(count, requests, flag, batch.statuses);
     if (result == MPI_SUCCESS && !*flag)
         finish_none(&batch);
     else
@@ -148,42 +145,37 @@ MT_FAST int MPI_Testall(int count, MPI_Request array_of_requests[], int *flag,
     return result;
 }
 
-MT_FAST int MPI_Testsome(int incount, MPI_Request array_of_requests[], int *outcount,
-                         int array_of_indices[], MPI_Status array_of_statuses[])
+MT_BATCH_WRAPPER(MPI_Testall, (int count, MPI_Request requests[], int *flag, MPI_Status *statuses),
+                 count, test_all, count, requests, flag, statuses)
+
+MT_INLINE int test_some(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
+                        int *found, int indices[], MPI_Status *statuses)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Testsome)(incount, array_of_requests, outcount, array_of_indices,
-                                     array_of_statuses);
-    mt_batch_room room;
-    mt_batch batch = mt_batch_open(call, &room, incount, array_of_requests, array_of_statuses,
-                                   MT_BATCH_STATUS_EACH);
-    int result = MT_NEXT(MPI_Testsome)(incount, array_of_requests, outcount, array_of_indices,
-                                       batch.statuses);
-    if (result == MPI_SUCCESS && (!batch.count || *outcount == 0 || *outcount == MPI_UNDEFINED))
+    mt_batch batch = mt_batch_open(call, room, count, requests, statuses, MT_BATCH_STATUS_EACH);
+    int result = MT_NEXT(MPI_Testsome)(count, requests, found, indices, batch.statuses);
+    if (result == MPI_SUCCESS && (!batch.count || *found == 0 || *found == MPI_UNDEFINED))
         finish_none(&batch);
     else
-        finish_some(&batch, result, outcount, array_of_indices);
+        finish_some(&batch, result, found, indices);
     return result;
 }
 
-/* The operation ends here; the handle lives on, with nothing left to record. */
-int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
+MT_BATCH_WRAPPER(MPI_Testsome,
+                 (int count, MPI_Request requests[], int *found, int indices[],
+                  MPI_Status *statuses),
+                 count, test_some, count, requests, found, indices, statuses)
+
+MT_INLINE int get_status(mt_call *call, mt_batch_room *room, MPI_Request request, int *flag,
+                         MPI_Status *status)
 {
-    mt_call *call = MT_CALL_BEGIN();
-    if (mt_record_is_off(call))
-        return MT_NEXT(MPI_Request_get_status)(request, flag, status);
-    mt_batch_room room;
-    mt_batch batch = mt_batch_open(call, &room, 1, &request, status, MT_BATCH_ONE_STATUS);
+    mt_batch batch = mt_batch_open(call, room, 1, &request, status, MT_BATCH_ONE_STATUS);
     int result = MT_NEXT(MPI_Request_get_status)(request, flag, batch.statuses);
-    if (result == MPI_SUCCESS && !*flag) {
+    if (result == MPI_SUCCESS && !*flag)
         finish_none(&batch);
-        return result;
-    }
-    mt_record_returned(call);
-    mt_request *finished = result == MPI_SUCCESS ? mt_batch_claim(&batch, 0) : NULL;
-    if (finished)
-        mt_request_finish_slowly(call, finished, batch.statuses, MPI_SUCCESS, true);
-    mt_batch_close(&batch, false);
+    else
+        finish_peeked(&batch, result);
     return result;
 }
+
+MT_BATCH_WRAPPER(MPI_Request_get_status, (MPI_Request request, int *flag, MPI_Status *status), 1,
+                 get_status, request, flag, status)

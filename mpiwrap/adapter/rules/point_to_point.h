@@ -51,6 +51,20 @@ static inline mt_action mt_rule_receive(bool may_ask, MPI_Comm handle, int sourc
     return action;
 }
 
+/* Its id is chosen in the order of making, so only once MPI has accepted the call. */
+static inline mt_action mt_rule_partitioned(bool may_ask, mt_op_kind kind, MPI_Comm handle,
+                                            int peer, int tag, int64_t count, MPI_Datatype type)
+{
+    mt_action action =
+        kind == MT_OP_SEND
+            ? mt_rule_send(may_ask, handle, peer, tag, count, type, MT_OP_PARTITIONED)
+            : mt_rule_receive(may_ask, handle, peer, tag, count, type, MT_OP_PARTITIONED);
+    if (may_ask && action.op.kind != MT_OP_NONE)
+        action.op.comm = mt_comm_partitioned_id(mt_comm_find(MT_HANDLE(handle)), &action.op);
+    action.unsure = true;
+    return action;
+}
+
 /* A request that stands for no operation, such as a generalized one. */
 static inline mt_action mt_rule_nothing(bool may_ask)
 {

@@ -2,10 +2,6 @@
 
 mt_action mt_action_amend(mt_action first, mt_action again)
 {
-    if (first.ordered)
-        again.op.sequence = first.op.sequence;
-    else if (again.ordered)
-        again.op.sequence = again.ordered->sequence++;
     mt_ranks_hold(again.sources);
     mt_ranks_release(first.sources);
     return again;
@@ -42,9 +38,7 @@ void mt_action_fail(mt_call *call, mt_action action, int result, const MPI_Statu
 {
     int error_class = mt_error_class(result);
     bool lacks_topology = action.op.kind == MT_OP_NEIGHBOR && action.unsure;
-    if (action.ordered && (is_refusal(error_class) || lacks_topology)) {
-        action.ordered->sequence--;
-    } else if (action.ordered) {
+    if (action.ordered && !is_refusal(error_class) && !lacks_topology) {
         action.op.flags |= MT_OP_FAILED;
         action.op.bytes_sent = action.op.bytes_received = 0;
         mt_action_done(call, &action, NULL);

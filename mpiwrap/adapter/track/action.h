@@ -1,8 +1,8 @@
 /* An operation as a call's arguments describe it, on its way into the trace.
  *
- * A rule (c/rules) makes an action before the real call, when the arguments may still be invalid,
- * so it only looks in the wrapper's own tables. If a handle is not there the action is `unsure`,
- * and the rule is run again with `may_ask` once MPI has accepted the arguments. */
+ * A rule (adapter/rules) makes an action before the real call, when the arguments may still be
+ * invalid, so it only looks in the wrapper's own tables. If a handle is not there the action is
+ * `unsure`, and the rule is run again with `may_ask` once MPI has accepted the arguments. */
 #ifndef MT_ADAPTER_TRACK_ACTION_H
 #define MT_ADAPTER_TRACK_ACTION_H
 
@@ -88,8 +88,19 @@ MT_INLINE bool mt_action_is_simple(const mt_action *action)
 MT_INLINE void mt_action_begin(mt_action *action)
 {
     if (action->ordered)
-        action->op.sequence = action->ordered->sequence++;
+        action->op.sequence = action->ordered->sequence;
     mt_ranks_hold(action->sources);
+}
+
+/* A collective call counts in its communicator's order only once it has returned: an error handler
+ * may jump out of one that MPI refuses, and that the other ranks never make. */
+MT_INLINE void mt_action_take_place(mt_action *action)
+{
+    if (action->released_key)
+        action->op.sequence =
+            mt_comm_count_release(action->ordered, action->released_key, action->op.sequence);
+    else if (action->ordered)
+        action->op.sequence = action->ordered->sequence++;
 }
 
 MT_INLINE bool mt_action_needs_amending(const mt_action *action, int result)
@@ -105,6 +116,7 @@ MT_INLINE mt_action mt_action_copy(const mt_action *action)
         .op = mt_op_copy(&action->op),
         .ordered = action->ordered,
         .sources = {action->sources.first, action->sources.stride, action->sources.irregular},
+        .released_key = action->released_key,
         .unsure = action->unsure};
 }
 
@@ -118,6 +130,7 @@ static inline void mt_action_done(mt_call *call, mt_action *action, const MPI_St
 {
     if (action->op.kind == MT_OP_NONE)
         return;
+    mt_action_take_place(action);
     mt_op op = mt_op_copy(&action->op);
     if (status)
         mt_status_apply(status, action->sources, &op);

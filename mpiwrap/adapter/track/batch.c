@@ -1,29 +1,54 @@
 #include "adapter/track/batch.h"
 
-#include <stdlib.h>
-
-void *mt_batch_borrow(size_t *bytes)
+static void abandon_each(mt_call *call, mt_request *stale)
 {
-    mt_request_table *table = mt_own_requests;
-    void *memory = table->scratch;
-    if (memory && table->scratch_bytes >= *bytes) {
-        *bytes = table->scratch_bytes;
-    } else {
-        free(memory);
-        *bytes += *bytes / 2;
-        if (!(memory = malloc(*bytes)))
-            mt_record_lacks_memory();
+    for (mt_request *next; stale; stale = next) {
+        next = stale->next;
+        mt_request_abandon(call, stale, MT_OP_FREED | MT_OP_ENDED_UNSEEN);
     }
-    table->scratch = NULL;
-    return memory;
 }
 
-void mt_batch_give_back(void *memory, size_t bytes)
+/* Changes the batch only if it succeeds. */
+static void fill(mt_batch *batch, int count, unsigned manner)
 {
-    mt_request_table *table = mt_own_requests;
-    free(table->scratch);
-    table->scratch = memory;
-    table->scratch_bytes = bytes;
+    bool takes = manner & MT_BATCH_TAKES_ALL && !mt_has_callbacks();
+    size_t items = takes ? (size_t)count : 0, statuses = 0;
+    if (mt_batch_lacks_statuses(batch->statuses, manner))
+        statuses = manner & MT_BATCH_STATUS_EACH ? (size_t)count : 1;
+    mt_batch_item *scratch = mt_mirror_scratch(batch->mirror, (items + 1) * sizeof(mt_batch_item) +
+                                                                  statuses * sizeof(MPI_Status));
+    mt_request *stale = NULL;
+    if (!scratch || (!takes && !mt_mirror_update(batch->mirror, batch->handles, count, &stale)))
+        return;
+    batch->count = count;
+    batch->taken = takes;
+    batch->items = takes ? scratch : NULL;
+    batch->statuses = statuses ? (MPI_Status *)(scratch + items) : batch->statuses;
+    if (takes)
+        mt_batch_take(batch, mt_own_requests);
+    /* The call's own record is not written yet, and they are no part of it. */
+    abandon_each(NULL, stale);
+}
+
+mt_batch mt_batch_open_in(mt_call *call, int count, const MPI_Request *handles,
+                          MPI_Status *statuses, unsigned manner, const void *frame)
+{
+    mt_batch batch = {.call = call, .handles = handles, .statuses = statuses};
+    bool is_long = count > MT_BATCH_ON_STACK;
+    if (count <= 0 || !handles)
+        return batch;
+    if (is_long)
+        mt_section_enter();
+    batch.mirror = mt_mirror_open(is_long ? handles : NULL, frame);
+    if (batch.mirror)
+        fill(&batch, count, manner);
+    if (manner & MT_BATCH_WAITS)
+        mt_batch_await(&batch);
+    if (is_long)
+        mt_section_leave(call);
+    if (is_long && call)
+        mt_record_restart_clock(call);
+    return batch;
 }
 
 void mt_batch_take_from_others(mt_batch batch)
@@ -49,23 +74,47 @@ void mt_batch_put_back(mt_batch batch)
         mt_request_abandon(batch.call, batch.items[i].request, MT_OP_FREED | MT_OP_ENDED_UNSEEN);
 }
 
-/* Past MT_MAX_AWAITED operations are only counted, so the rest need no lookup. */
-void mt_batch_await_slowly(mt_batch batch)
+/* A request that a mirror holds is brought back, since the table has no other way to look. */
+static const mt_request *find(mt_call *call, uint64_t handle)
 {
-    if (!batch.call)
+    mt_request *request = *mt_request_table_link(mt_own_requests, handle);
+    if (!request) {
+        request = mt_request_take_from_others(mt_own_requests, handle);
+        mt_request_keep(call, request, handle);
+    }
+    return request;
+}
+
+void mt_batch_await_untaken(mt_batch batch)
+{
+    if (!batch.call || !batch.count)
         return;
-    int i = 0, unlisted = 0;
-    for (; i < batch.count && mt_call_awaited(batch.call) < MT_MAX_AWAITED; i++) {
+    if (!batch.items) {
+        mt_mirror_await(batch.mirror, batch.call);
+        return;
+    }
+    for (int i = 0; i < batch.count; i++) {
         MPI_Request handle = batch.items[i].handle;
-        if (mt_request_is_void(handle))
-            continue;
-        const mt_request *request = *mt_request_table_link(mt_own_requests, MT_HANDLE(handle));
+        const mt_request *request =
+            mt_request_is_void(handle) ? NULL : find(batch.call, MT_HANDLE(handle));
         if (request)
             mt_request_await(batch.call, request);
     }
-    for (; i < batch.count; i++)
-        unlisted += !mt_request_is_void(batch.items[i].handle);
-    mt_call_await_unlisted(batch.call, unlisted);
+}
+
+void mt_batch_close_peeked(mt_batch batch, int found, const int *indices)
+{
+    if (mt_batch_is_charged(&batch))
+        mt_section_enter();
+    for (int i = 0; i < found; i++) {
+        mt_request *request = mt_batch_claim(&batch, indices ? indices[i] : i);
+        if (request)
+            mt_request_finish_slowly(batch.call, request, &batch.statuses[i], MPI_SUCCESS, true);
+    }
+    if (batch.mirror)
+        mt_mirror_close(batch.mirror);
+    if (mt_batch_is_charged(&batch))
+        mt_section_leave(batch.call);
 }
 
 /* Open MPI frees even a persistent request that has failed. */

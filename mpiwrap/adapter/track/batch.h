@@ -1,11 +1,15 @@
-/* The requests of one Wait or Test call, whose handles MPI overwrites as it completes them.
+/* The requests of one Wait, Test or Start call, whose handles MPI overwrites as it completes them.
  *
- *     mt_batch_open, mt_batch_await, the real call with `statuses`,
- *     mt_batch_finish for each request that it completed, mt_batch_close. */
+ *     mt_batch_open, the real call with `statuses`, mt_batch_returned or mt_batch_polled,
+ *     mt_batch_finish for each request that it completed, mt_batch_close.
+ *
+ * A short batch is on the stack. Any other has a mirror, and if it is long, all the time that it
+ * takes beside the real call is charged to the tool. */
 #ifndef MT_ADAPTER_TRACK_BATCH_H
 #define MT_ADAPTER_TRACK_BATCH_H
 
 #include "adapter/track/request.h"
+#include "runtime/section.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -25,35 +29,55 @@ typedef struct {
     mt_call *call;
     int count; /* 0 if MPI is going to refuse the arguments, or memory is short */
     bool taken;
-    MPI_Request *handles; /* the application's */
-    mt_batch_item *items;
+    const MPI_Request *handles; /* the application's */
+    mt_batch_item *items;       /* NULL if the mirror has the requests */
     MPI_Status *statuses;
-    size_t borrowed_bytes; /* of `items`, if they are not on the stack */
+    mt_mirror *mirror;
 } mt_batch;
 
 typedef enum {
     MT_BATCH_ONE_STATUS = 0,
     MT_BATCH_STATUS_EACH = 1 << 0,
-    MT_BATCH_COMPLETES_ALL = 1 << 1, /* so every request will be looked up anyway */
+    MT_BATCH_TAKES_ALL = 1 << 1, /* so every request will be looked up anyway */
+    MT_BATCH_WAITS = 1 << 2,
 } mt_batch_manner;
 
-/* At least `*bytes`, which it updates. A callback inside the call gets memory of its own. */
-void *mt_batch_borrow(size_t *bytes);
-void mt_batch_give_back(void *memory, size_t bytes);
-
+mt_batch mt_batch_open_in(mt_call *call, int count, const MPI_Request *handles,
+                          MPI_Status *statuses, unsigned manner, const void *frame);
 void mt_batch_take_from_others(mt_batch batch);
 void mt_batch_put_back(mt_batch batch);
-void mt_batch_await_slowly(mt_batch batch);
+void mt_batch_await_untaken(mt_batch batch);
 
 /* After an error. A call that returns indices passes them; others pass NULL. */
 void mt_batch_fail_one(mt_batch batch, int result, const int *index);
 void mt_batch_fail_many(mt_batch batch, int result, const int *count, const int *indices);
 
+/* All that follows mt_record_returned or mt_record_polled in MPI_Request_get_status and its kin,
+ * but mt_record_end. `found` operations have ended, at `indices` or else from the first on; their
+ * handles live on, with nothing left to record. */
+void mt_batch_close_peeked(mt_batch batch, int found, const int *indices);
+
 /* See mt_op_copy. */
 MT_INLINE mt_batch mt_batch_copy(const mt_batch *batch)
 {
-    return (mt_batch){batch->call,  batch->count,    batch->taken,         batch->handles,
-                      batch->items, batch->statuses, batch->borrowed_bytes};
+    return (mt_batch){batch->call,  batch->count,    batch->taken, batch->handles,
+                      batch->items, batch->statuses, batch->mirror};
+}
+
+MT_INLINE bool mt_batch_fits_stack(const mt_call *call, int count)
+{
+    return call && count <= MT_BATCH_ON_STACK && !mt_has_callbacks();
+}
+
+MT_INLINE bool mt_batch_is_charged(const mt_batch *batch)
+{
+    return batch->mirror && batch->count > MT_BATCH_ON_STACK;
+}
+
+MT_INLINE bool mt_batch_lacks_statuses(const MPI_Status *statuses, unsigned manner)
+{
+    bool each = manner & MT_BATCH_STATUS_EACH;
+    return (each && statuses == MPI_STATUSES_IGNORE) || (!each && statuses == MPI_STATUS_IGNORE);
 }
 
 MT_INLINE void mt_batch_take(mt_batch *batch, mt_request_table *table)
@@ -73,41 +97,10 @@ MT_INLINE void mt_batch_take(mt_batch *batch, mt_request_table *table)
         mt_batch_take_from_others(mt_batch_copy(batch));
 }
 
-MT_INLINE mt_batch mt_batch_open(mt_call *call, mt_batch_room *room, int count,
-                                 MPI_Request *handles, MPI_Status *statuses, unsigned manner)
-{
-    mt_batch batch = {.call = call, .handles = handles, .items = room->items, .statuses = statuses};
-    mt_request_table *table = mt_request_table_own();
-    bool each = manner & MT_BATCH_STATUS_EACH;
-    bool ignored =
-        (each && statuses == MPI_STATUSES_IGNORE) || (!each && statuses == MPI_STATUS_IGNORE);
-    MPI_Status *own = room->statuses;
-    if (MT_UNLIKELY(count <= 0 || !handles || !table))
-        return batch;
-    if (MT_UNLIKELY(count > MT_BATCH_ON_STACK)) {
-        size_t bytes = count * (sizeof(mt_batch_item) + (each && ignored ? sizeof *own : 0));
-        mt_batch_item *items = mt_batch_borrow(&bytes);
-        if (!items)
-            return batch;
-        batch.items = items;
-        batch.borrowed_bytes = bytes;
-        own = each ? (MPI_Status *)(items + count) : own;
-    }
-    batch.count = count;
-    batch.statuses = ignored ? own : statuses;
-    batch.taken = (manner & MT_BATCH_COMPLETES_ALL) || mt_threaded;
-    if (batch.taken)
-        mt_batch_take(&batch, table);
-    else
-        for (int i = 0; i < count; i++)
-            batch.items[i].handle = handles[i];
-    return batch;
-}
-
 MT_INLINE void mt_batch_await(const mt_batch *batch)
 {
     if (!batch->taken) {
-        mt_batch_await_slowly(mt_batch_copy(batch));
+        mt_batch_await_untaken(mt_batch_copy(batch));
         return;
     }
     for (int i = 0; i < batch->count; i++)
@@ -115,11 +108,53 @@ MT_INLINE void mt_batch_await(const mt_batch *batch)
             mt_request_await(batch->call, batch->items[i].request);
 }
 
+/* With `room` where mt_batch_fits_stack, else with NULL. */
+MT_INLINE mt_batch mt_batch_open(mt_call *call, mt_batch_room *room, int count,
+                                 const MPI_Request *handles, MPI_Status *statuses, unsigned manner)
+{
+    if (!room)
+        return mt_batch_open_in(call, count, handles, statuses, manner, __builtin_dwarf_cfa());
+    mt_batch batch = {.call = call, .handles = handles, .items = room->items, .statuses = statuses};
+    mt_request_table *table = mt_request_table_own();
+    if (MT_UNLIKELY(count <= 0 || !handles || !table))
+        return batch;
+    batch.count = count;
+    batch.statuses = mt_batch_lacks_statuses(statuses, manner) ? room->statuses : statuses;
+    batch.taken = (manner & MT_BATCH_TAKES_ALL) || mt_threaded;
+    if (batch.taken)
+        mt_batch_take(&batch, table);
+    else
+        for (int i = 0; i < count; i++)
+            batch.items[i].handle = handles[i];
+    if (manner & MT_BATCH_WAITS)
+        mt_batch_await(&batch);
+    return batch;
+}
+
+MT_INLINE void mt_batch_returned(const mt_batch *batch)
+{
+    mt_record_returned(batch->call);
+    if (mt_batch_is_charged(batch))
+        mt_section_enter();
+}
+
+/* In its place, after a test that found nothing. */
+MT_INLINE void mt_batch_polled(const mt_batch *batch)
+{
+    bool describes = mt_record_polled(batch->call);
+    if (mt_batch_is_charged(batch))
+        mt_section_enter();
+    if (describes)
+        mt_batch_await(batch);
+}
+
 /* The caller owns the request from here on. NULL if there is none. */
 MT_INLINE mt_request *mt_batch_claim(const mt_batch *batch, int index)
 {
     if (MT_UNLIKELY((unsigned)index >= (unsigned)batch->count))
         return NULL;
+    if (!batch->items)
+        return mt_mirror_claim(batch->mirror, index);
     mt_batch_item *item = &batch->items[index];
     if (batch->taken) {
         mt_request *request = item->request;
@@ -128,7 +163,9 @@ MT_INLINE mt_request *mt_batch_claim(const mt_batch *batch, int index)
     }
     if (mt_request_is_void(item->handle))
         return NULL;
-    return mt_request_table_remove(mt_own_requests, MT_HANDLE(item->handle));
+    uint64_t handle = MT_HANDLE(item->handle);
+    mt_request *request = mt_request_table_remove(mt_own_requests, handle);
+    return MT_LIKELY(request) ? request : mt_request_take_from_others(mt_own_requests, handle);
 }
 
 /* `index` may be MPI_UNDEFINED. */
@@ -143,10 +180,32 @@ MT_INLINE void mt_batch_close(const mt_batch *batch, bool all_finished)
 {
     if (batch->taken && !all_finished)
         mt_batch_put_back(mt_batch_copy(batch));
-    if (MT_UNLIKELY(batch->borrowed_bytes))
-        mt_batch_give_back(batch->items, batch->borrowed_bytes);
+    if (batch->mirror)
+        mt_mirror_close(batch->mirror);
+    if (mt_batch_is_charged(batch))
+        mt_section_leave(batch->call);
     mt_record_end(batch->call);
 }
+
+#define MT_UNBRACKET(...) __VA_ARGS__
+
+/* Defines the wrapper `name` from `body(call, room, arguments...)`, of which it makes two copies:
+ * one for a batch of `count` requests on the stack, and one for all other cases. */
+#define MT_BATCH_WRAPPER(name, parameters, count, body, ...)                                       \
+    MT_GENERAL int general_##body(mt_call *call, MT_UNBRACKET parameters)                          \
+    {                                                                                              \
+        if (mt_record_is_off(call))                                                                \
+            return MT_NEXT(name)(__VA_ARGS__);                                                     \
+        return body(call, NULL, __VA_ARGS__);                                                      \
+    }                                                                                              \
+    MT_FAST int name parameters                                                                    \
+    {                                                                                              \
+        mt_call *call = MT_CALL_BEGIN();                                                           \
+        if (MT_UNLIKELY(!mt_batch_fits_stack(call, count)))                                        \
+            return general_##body(call, __VA_ARGS__);                                              \
+        mt_batch_room room;                                                                        \
+        return body(call, &room, __VA_ARGS__);                                                     \
+    }
 
 #pragma GCC visibility pop
 

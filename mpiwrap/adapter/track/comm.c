@@ -296,6 +296,14 @@ mt_comm *mt_comm_adopt_file(MPI_File file)
     return adopt(draft_of_group(group), MT_FILE_HANDLE(file), "file");
 }
 
+int64_t mt_comm_count_release(mt_comm *comm, uint64_t key, int64_t expected)
+{
+    pthread_mutex_lock(&mt_comms.lock);
+    int64_t sequence = comm->id != MT_COMM_NONE && comm->key == key ? comm->sequence++ : expected;
+    pthread_mutex_unlock(&mt_comms.lock);
+    return sequence;
+}
+
 void mt_comm_forget(mt_comm *comm, uint64_t key)
 {
     pthread_mutex_lock(&mt_comms.lock);

@@ -69,7 +69,9 @@ mt_comm *mt_comm_adopt(MPI_Comm comm);
 mt_comm *mt_comm_adopt_window(MPI_Win window);
 mt_comm *mt_comm_adopt_file(MPI_File file);
 
-/* After it has been freed, when another thread may already have replaced it: hence the key. */
+/* After it has been freed, when another thread may already have replaced it: hence the key. The
+ * first gives the call its sequence number, which is `expected` unless callbacks made others. */
+int64_t mt_comm_count_release(mt_comm *comm, uint64_t key, int64_t expected);
 void mt_comm_forget(mt_comm *comm, uint64_t key);
 
 void mt_comm_rename(uint64_t handle, const char *name);

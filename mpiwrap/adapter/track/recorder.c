@@ -3,6 +3,23 @@
 #include "runtime/spool/define.h"
 
 bool mt_tracking, mt_threaded;
+atomic_bool mt_expects_callbacks;
+
+void mt_expect_callbacks(void)
+{
+    mt_expects_callbacks = true;
+}
+
+/* Open MPI makes C++'s ERRORS_THROW_EXCEPTIONS itself, so it is seen only when it is set. */
+void mt_expect_error_handler(MPI_Errhandler handler)
+{
+#ifdef MPI_ERRORS_ABORT
+    if (handler == MPI_ERRORS_ABORT)
+        return;
+#endif
+    if (handler != MPI_ERRORS_ARE_FATAL && handler != MPI_ERRORS_RETURN)
+        mt_expect_callbacks();
+}
 
 mt_call *mt_plain_begin(const char *function, const void *address, const void *frame)
 {
@@ -35,4 +52,10 @@ mt_op mt_record_unseen(mt_record_type type, mt_op op)
 void mt_record_lacks_memory(void)
 {
     mt_warn("out of memory while following MPI's handles: some operations are not in the trace");
+}
+
+void mt_record_restart_clock(mt_call *call)
+{
+    call->start = mt_now();
+    mt_publish(&call->slot->call_start, call->start);
 }

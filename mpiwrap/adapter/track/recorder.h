@@ -11,6 +11,18 @@
 extern bool mt_tracking; /* from the start of a recording until MPI has been finalized */
 extern bool mt_threaded; /* several threads may be in MPI at once */
 
+/* Once the program has an error handler or a generalized request, its code may run inside any call
+ * on requests, post others there, and throw or jump out. */
+extern atomic_bool mt_expects_callbacks;
+
+MT_INLINE bool mt_has_callbacks(void)
+{
+    return atomic_load_explicit(&mt_expects_callbacks, memory_order_relaxed);
+}
+
+void mt_expect_callbacks(void);
+void mt_expect_error_handler(MPI_Errhandler handler);
+
 /* For the calls that programs make most: every inline function is copied into the wrapper. */
 #define MT_FAST __attribute__((flatten))
 
@@ -68,6 +80,9 @@ static inline void mt_record_end(mt_call *call)
 }
 
 void mt_record_lacks_memory(void);
+
+/* The call begins only now: the time until here has been charged to the tool. */
+void mt_record_restart_clock(mt_call *call);
 
 #pragma GCC visibility pop
 

@@ -1,16 +1,35 @@
 #include "adapter/track/request.h"
 
-MPI_Request mt_finished_request;
+/* MPICH has an array of finished requests, one for each kind of operation. */
+static void learn_span(void)
+{
+#ifdef MPI_ABI
+    enum { FIRST_OF_MPICH = 0x6c000001, LAST_OF_MPICH = 0x6c000010 };
+    if (PMPI_Request_toint(mt_finished_request) == FIRST_OF_MPICH)
+        mt_finished_span =
+            MT_HANDLE(PMPI_Request_fromint(LAST_OF_MPICH)) - MT_HANDLE(mt_finished_request);
+#endif
+}
+
+void mt_request_learn_finished_on(MPI_Comm comm)
+{
+    static atomic_flag has_learnt = ATOMIC_FLAG_INIT;
+    if (comm == MPI_COMM_NULL || atomic_flag_test_and_set(&has_learnt))
+        return;
+    MPI_Request requests[2];
+    for (int i = 0; i < 2; i++)
+        PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, comm, &requests[i]);
+    if (requests[0] == requests[1]) {
+        mt_finished_request = requests[0];
+        learn_span();
+    }
+    for (int i = 0; i < 2; i++)
+        PMPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+}
 
 void mt_request_learn_finished(void)
 {
-    MPI_Request requests[2];
-    for (int i = 0; i < 2; i++)
-        PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &requests[i]);
-    if (requests[0] == requests[1])
-        mt_finished_request = requests[0];
-    for (int i = 0; i < 2; i++)
-        PMPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+    mt_request_learn_finished_on(MPI_COMM_SELF);
 }
 
 static void release(mt_request *request)
@@ -39,12 +58,17 @@ static void end_with_status(mt_call *call, mt_request *request, const MPI_Status
     mt_record_op(call, MT_RECORD_COMPLETE, &op);
 }
 
-static bool is_exchange(const mt_request *request)
+/* The status of MPI_Isendrecv is that of some earlier request in MPICH 4.0 to 5.0, and its kin. */
+static bool is_blind_exchange(const mt_request *request)
 {
+#ifdef OPEN_MPI
+    (void)request;
+    return false;
+#else
     return request->partner && request->partner->op.kind <= MT_OP_SEND;
+#endif
 }
 
-/* MPICH 4.0 does not fill the status of MPI_Isendrecv. */
 static void end_exchange(mt_call *call, mt_request *request)
 {
     for (; request; request = request->partner) {
@@ -58,7 +82,7 @@ void mt_request_complete(mt_call *call, mt_request *request, const MPI_Status *s
 {
     bool told = status && (error == MPI_SUCCESS || mt_error_class(error) == MPI_ERR_TRUNCATE);
     uint16_t flags = MT_OP_FREED | (error == MPI_SUCCESS ? MT_OP_ENDED_UNSEEN : MT_OP_FAILED);
-    if (told && is_exchange(request)) {
+    if (told && is_blind_exchange(request)) {
         end_exchange(call, request);
         return;
     }
@@ -92,6 +116,7 @@ void mt_request_finish_slowly(mt_call *call, mt_request *request, const MPI_Stat
 /* Making a persistent collective is one collective call; its starts have their own order. */
 static void give_own_order(mt_call *call, mt_action *action)
 {
+    mt_action_take_place(action);
     mt_op making = action->op;
     making.kind = MT_OP_MANAGE;
     making.peer = MT_PEER_NONE;
@@ -105,6 +130,7 @@ static void give_own_order(mt_call *call, mt_action *action)
 
 void mt_request_persist(mt_call *call, mt_action action, MPI_Request handle)
 {
+    mt_mirrors_expect_inactive();
     if (action.ordered)
         give_own_order(call, &action);
     mt_request *request = mt_request_make(&action, NULL);
@@ -113,36 +139,4 @@ void mt_request_persist(mt_call *call, mt_action action, MPI_Request handle)
         request->has_status = !(action.op.flags & MT_OP_PARTITIONED);
     }
     mt_request_keep(call, request, MT_HANDLE(handle));
-}
-
-mt_request *mt_request_resume(mt_call *call, uint64_t handle)
-{
-    mt_request *request = mt_request_take(handle);
-    if (request)
-        mt_request_await(call, request);
-    return request;
-}
-
-mt_request *mt_request_resume_message(mt_call *call, const MPI_Message *message)
-{
-    if (!message || *message == MPI_MESSAGE_NO_PROC)
-        return NULL;
-    return mt_request_resume(call, MT_HANDLE(*message));
-}
-
-void mt_request_conclude(mt_call *call, mt_request *request, int result, const MPI_Status *status)
-{
-    if (!request)
-        return;
-    if (result == MPI_SUCCESS || mt_error_class(result) == MPI_ERR_TRUNCATE)
-        mt_request_finish_slowly(call, request, status, result, false);
-    else
-        mt_request_keep(call, request, request->handle);
-}
-
-void mt_request_hand_on(mt_call *call, mt_request *request, int result, const MPI_Request *handle)
-{
-    if (request)
-        mt_request_keep(call, request,
-                        result == MPI_SUCCESS ? MT_HANDLE(*handle) : request->handle);
 }

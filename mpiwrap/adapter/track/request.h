@@ -3,25 +3,13 @@
 #define MT_ADAPTER_TRACK_REQUEST_H
 
 #include "adapter/track/action.h"
-#include "adapter/track/request_table.h"
+#include "adapter/track/mirror.h"
 
 #pragma GCC visibility push(hidden)
 
-/* What Open MPI returns for every operation that was over before its call returned. */
-extern MPI_Request mt_finished_request;
-
-/* Needs MPI_COMM_SELF. */
+/* Finds mt_finished_request. The first needs MPI_COMM_SELF; the second accepts MPI_COMM_NULL. */
 void mt_request_learn_finished(void);
-
-/* Whether the handle stands for nothing in flight: null, or shared by all that finish at once. */
-MT_INLINE bool mt_request_is_void(MPI_Request handle)
-{
-#ifdef MPICH
-    return (uint32_t)handle >> 31 == 0; /* the kinds "invalid" and "built-in" */
-#else
-    return handle == MPI_REQUEST_NULL || handle == mt_finished_request;
-#endif
-}
+void mt_request_learn_finished_on(MPI_Comm comm);
 
 /* Ends what is active with `flags` in place of a status, and frees the request. */
 void mt_request_abandon(mt_call *call, mt_request *request, uint16_t flags);
@@ -77,9 +65,9 @@ MT_INLINE mt_request *mt_request_make(const mt_action *action, mt_request *partn
 }
 
 /* Records the posting. Returns what to keep: this operation, with `partner` behind it. */
-static inline mt_request *mt_request_post(mt_call *call, const mt_action *action,
-                                          mt_request *partner)
+static inline mt_request *mt_request_post(mt_call *call, mt_action *action, mt_request *partner)
 {
+    mt_action_take_place(action);
     mt_action posted = mt_action_copy(action);
     bool active = posted.op.kind != MT_OP_NONE;
     if (active)
@@ -120,14 +108,6 @@ MT_INLINE void mt_request_start(mt_call *call, mt_request *request)
     request->cancelling = false;
 }
 
-MT_INLINE void mt_request_await(mt_call *call, const mt_request *request)
-{
-    if (request->active)
-        mt_record_await(call, &request->op);
-    if (MT_UNLIKELY(request->partner) && request->partner->active)
-        mt_record_await(call, &request->partner->op);
-}
-
 /* The operation as it ended. */
 MT_INLINE mt_op mt_request_outcome(const mt_request *request, const MPI_Status *status)
 {
@@ -156,19 +136,6 @@ MT_INLINE void mt_request_finish(mt_call *call, mt_request *request, const MPI_S
     else
         mt_request_recycle(mt_own_requests, request);
 }
-
-/* ---- Calls that go on with an operation by another handle than a request. All accept NULL. ----
- */
-
-/* Takes the request, which the call is about to wait for. */
-mt_request *mt_request_resume(mt_call *call, uint64_t handle);
-mt_request *mt_request_resume_message(mt_call *call, const MPI_Message *message);
-
-/* After MPI_Mrecv, or the end of a split collective. */
-void mt_request_conclude(mt_call *call, mt_request *request, int result, const MPI_Status *status);
-
-/* After MPI_Imrecv. */
-void mt_request_hand_on(mt_call *call, mt_request *request, int result, const MPI_Request *handle);
 
 #pragma GCC visibility pop
 

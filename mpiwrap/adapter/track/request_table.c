@@ -5,6 +5,8 @@
 
 enum { FIRST_BITS = 8 };
 
+MPI_Request mt_finished_request;
+uint64_t mt_finished_span;
 _Thread_local mt_request_table *mt_own_requests;
 
 /* Tables are never freed: one whose thread has ended keeps its requests, and serves the next. */
@@ -40,15 +42,20 @@ void mt_request_table_grow(mt_request_table *table)
         table->limit *= 2;
 }
 
+bool mt_request_table_init(mt_request_table *table)
+{
+    *table = (mt_request_table){0};
+    return resize(table, FIRST_BITS);
+}
+
 static mt_request_table *add_table(void)
 {
     mt_request_table *table = aligned_alloc(MT_CACHE_LINE_BYTES, sizeof *table);
-    if (table)
-        *table = (mt_request_table){.next = all_tables};
-    if (!table || !resize(table, FIRST_BITS)) {
+    if (!table || !mt_request_table_init(table)) {
         free(table);
         return NULL;
     }
+    table->next = all_tables;
     all_tables = table;
     return table;
 }
@@ -94,11 +101,11 @@ void mt_request_table_wait(mt_request_table *table)
     } while (atomic_exchange_explicit(&table->locked, true, memory_order_acquire));
 }
 
-mt_request *mt_request_take_from_others(const mt_request_table *own, uint64_t handle)
+mt_request *mt_request_tables_take(const mt_request_table *except, uint64_t handle)
 {
     mt_request *request = NULL;
     for (mt_request_table *table = all_tables; table && !request; table = table->next) {
-        if (table == own)
+        if (table == except)
             continue;
         mt_request_table_lock(table);
         request = mt_request_table_remove(table, handle);
@@ -107,15 +114,19 @@ mt_request *mt_request_take_from_others(const mt_request_table *own, uint64_t ha
     return request;
 }
 
-void mt_request_mark_cancelling(uint64_t handle)
+void mt_request_table_mark_cancelling(mt_request_table *table, uint64_t handle)
 {
-    for (mt_request_table *table = all_tables; table; table = table->next) {
-        mt_request_table_lock(table);
-        mt_request *request = *mt_request_table_link(table, handle);
-        if (request)
-            request->cancelling = true;
-        mt_request_table_unlock(table);
-    }
+    mt_request_table_lock(table);
+    mt_request *request = *mt_request_table_link(table, handle);
+    if (request)
+        request->cancelling = true;
+    mt_request_table_unlock(table);
+}
+
+void mt_request_tables_mark_cancelling(uint64_t handle)
+{
+    for (mt_request_table *table = all_tables; table; table = table->next)
+        mt_request_table_mark_cancelling(table, handle);
 }
 
 mt_request *mt_request_allocate(void)
