@@ -19,6 +19,7 @@ noinst_LTLIBRARIES += libpapi_extras.la
 libpapi_extras_la_SOURCES = src/papi/extras/clocks.c src/papi/extras/devices.c \
 	src/papi/extras/hardware.c src/papi/extras/kernel_files.c src/papi/extras/kernel_files.h \
 	src/papi/extras/locks.c src/papi/extras/process.c \
+	src/papi/hl/log.c src/papi/hl/log.h \
 	src/papi/hl/output.c src/papi/hl/output.h src/papi/hl/regions.c src/papi/hl/report.c \
 	src/papi/hl/report.h src/papi/hl/settings.c src/papi/hl/settings.h src/papi/hl/thread.c \
 	src/papi/hl/thread.h \

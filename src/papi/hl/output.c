@@ -2,11 +2,13 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "papi/hl/report.h"
 
 enum { PATH_SIZE = PATH_MAX + 128 };
@@ -68,9 +70,11 @@ static FILE *create_report(const char *directory, char *path, size_t size)
     for (long spare = getpid();; number = spare++) {
         mkdir(directory, 0777);
         snprintf(path, size, "%s/rank_%06ld.json", directory, number);
-        FILE *file = fopen(path, "wxe");
-        if (file || errno != EEXIST)
-            return file;
+        mt_descriptor kept;
+        if (mt_descriptor_keep(&kept, open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)))
+            return fdopen(kept.number, "w");
+        if (errno != EEXIST)
+            return NULL;
     }
 }
 

@@ -33,6 +33,7 @@ static void leave_thread(void *record)
 static void forget_parent(void)
 {
     pthread_mutex_init(&threads_lock, NULL);
+    mt_hl_logs_forget_parent();
     threads = this_thread = NULL;
     threads_end = &threads;
     pthread_setspecific(thread_key, NULL);
@@ -132,9 +133,8 @@ int PAPI_hl_stop(void)
     if (!thread || !thread->is_counting)
         return mt_papi_refuse(PAPI_ENOEVNT, "this thread counts no regions");
     if (thread->open_regions.count)
-        return fail(__func__,
-                    mt_fail(MT_ERR_INVALID, "region '%s' has not ended",
-                            thread->regions.rows[thread->open_regions.rows->region].name));
+        return fail(__func__, mt_fail(MT_ERR_INVALID, "region '%s' has not ended",
+                                      thread->open_regions.rows->name));
     leave_thread(thread);
     return PAPI_OK;
 }
@@ -143,10 +143,13 @@ static void mention_unended(void)
 {
     size_t count = 0;
     const char *example = NULL;
-    for (const mt_hl_thread *thread = threads; thread; thread = thread->next)
-        for (size_t i = 0; i < thread->regions.count; i++)
-            if (thread->regions.rows[i].is_open && count++ == 0)
-                example = thread->regions.rows[i].name;
+    for (const mt_hl_thread *thread = threads; thread; thread = thread->next) {
+        count += thread->abandoned + thread->open_regions.count;
+        if (!example)
+            example = thread->abandoned_name;
+        if (!example && thread->open_regions.count)
+            example = thread->open_regions.rows->name;
+    }
     if (count)
         mt_say("the report leaves out %zu region%s that never ended, such as '%s'", count,
                count == 1 ? "" : "s", example);

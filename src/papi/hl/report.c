@@ -98,55 +98,70 @@ static tick measure_tick(const mt_anchor *start, const mt_anchor *end)
     return (tick){ns * (PAPI_get_hardware_info()->cpu_max_mhz ?: 1000) / 1000, ns};
 }
 
-static json_t *scaled(int64_t value, double factor)
+static int64_t scaled(int64_t value, double factor)
 {
-    return number(factor == 1 ? value : (int64_t)((double)value * factor));
+    return factor == 1 ? value : (int64_t)((double)value * factor);
 }
 
-/* A plain number, or an object if PAPI_hl_read was called in the region. */
-static json_t *value_of(const mt_hl_thread *thread, size_t index, size_t column, double factor)
+/* Prints an object if PAPI_hl_read was called in the pass, else a plain number. */
+static void print_value(FILE *file, const int64_t *pass, mt_hl_reader *reads, size_t column,
+                        double factor)
 {
-    size_t size = mt_hl_sample_size(thread->settings), ordinal = 0;
-    json_t *total = scaled(thread->region_samples.rows[index * size + column], factor);
-    int64_t read = thread->regions.rows[index].first_read;
-    if (read == MT_HL_NONE)
-        return total;
-
-    json_t *object = json_object();
-    put(&object, "region_value", total);
-    for (; read != MT_HL_NONE; read = thread->next_reads.rows[read]) {
-        char key[32];
-        snprintf(key, sizeof key, "read_%zu", ++ordinal);
-        put(&object, key, scaled(thread->read_samples.rows[(size_t)read * size + column], factor));
+    int64_t total = scaled(pass[MT_HL_PASS_SAMPLE + column], factor),
+            next = pass[MT_HL_PASS_FIRST_READ];
+    if (next == MT_HL_NONE) {
+        fprintf(file, "\"%" PRId64 "\"", total);
+        return;
     }
-    return object;
+    fprintf(file, "{\"region_value\": \"%" PRId64 "\"", total);
+    const int64_t *reading;
+    for (size_t ordinal = 1; next != MT_HL_NONE && (reading = mt_hl_reader_row(reads, next));
+         ordinal++) {
+        fprintf(file, ", \"read_%zu\": \"%" PRId64 "\"", ordinal,
+                scaled(reading[MT_HL_READ_SAMPLE + column], factor));
+        next = reading[MT_HL_READ_NEXT];
+    }
+    fputc('}', file);
 }
 
-static json_t *region_at(const mt_hl_thread *thread, size_t index, tick unit)
+static bool print_pass(FILE *file, const mt_hl_settings *settings, const int64_t *pass,
+                       mt_hl_reader *reads, tick unit)
 {
-    json_t *object = json_object();
-    put(&object, "name", mended(thread->regions.rows[index].name));
-    put(&object, "parent_region_id", number(thread->regions.rows[index].parent));
-    put(&object, "cycles", value_of(thread, index, MT_HL_TICKS, unit.cycles));
-    put(&object, "real_time_nsec", value_of(thread, index, MT_HL_TICKS, unit.ns));
-    for (size_t i = 0; i < thread->settings->event_count; i++)
-        put(&object, mt_event_name(thread->settings->events[i].event),
-            value_of(thread, index, MT_HL_FIRST_EVENT + i, 1));
-    return object;
+    fputs("{\"name\": ", file);
+    bool printed =
+        print_piece(file, mended((const char *)(intptr_t)pass[MT_HL_PASS_NAME]), JSON_ENCODE_ANY);
+    fprintf(file, ", \"parent_region_id\": \"%" PRId64 "\", \"cycles\": ", pass[MT_HL_PASS_PARENT]);
+    print_value(file, pass, reads, MT_HL_TICKS, unit.cycles);
+    fputs(", \"real_time_nsec\": ", file);
+    print_value(file, pass, reads, MT_HL_TICKS, unit.ns);
+    for (size_t i = 0; printed && i < settings->event_count; i++) {
+        fputs(", ", file);
+        printed =
+            print_piece(file, mended(mt_event_name(settings->events[i].event)), JSON_ENCODE_ANY);
+        fputs(": ", file);
+        print_value(file, pass, reads, MT_HL_FIRST_EVENT + i, 1);
+    }
+    fputc('}', file);
+    return printed;
 }
 
-static bool print_regions(const mt_hl_thread *thread, tick unit, FILE *file)
+static bool print_regions(const mt_hl_thread *thread, tick unit, FILE *file, int64_t *lost)
 {
+    mt_hl_reader passes = {.log = &thread->passes}, reads = {.log = &thread->reads};
     const char *comma = "";
-    for (size_t i = 0; i < thread->regions.count; i++) {
-        if (thread->regions.rows[i].is_open)
+    bool printed = true;
+    for (int64_t i = 0; printed && i < thread->passes.count; i++) {
+        const int64_t *pass = mt_hl_reader_row(&passes, i);
+        *lost += !pass;
+        if (!pass || !pass[MT_HL_PASS_NAME])
             continue;
-        fprintf(file, "%s\n      \"%zu\": ", comma, i);
-        if (!print_piece(file, region_at(thread, i, unit), 0))
-            return false;
+        fprintf(file, "%s\n      \"%" PRId64 "\": ", comma, i);
+        printed = print_pass(file, thread->settings, pass, &reads, unit);
         comma = ",";
     }
-    return true;
+    free(passes.rows);
+    free(reads.rows);
+    return printed;
 }
 
 bool mt_hl_report_print(const mt_hl_thread *threads, const mt_anchor *end, FILE *file)
@@ -156,11 +171,16 @@ bool mt_hl_report_print(const mt_hl_thread *threads, const mt_anchor *end, FILE 
     fputs(",\n  \"threads\": {", file);
     tick unit = measure_tick(&threads->settings->start, end);
     size_t id = 0;
+    int64_t lost = 0;
     for (const mt_hl_thread *thread = threads; printed && thread; thread = thread->next) {
         fprintf(file, "\n    \"%zu\": {\"regions\": {", id++);
-        printed = print_regions(thread, unit, file);
+        printed = print_regions(thread, unit, file, &lost);
         fputs(thread->next ? "\n    }}," : "\n    }}", file);
     }
     fputs("\n  }\n}\n", file);
+    if (lost)
+        mt_say("the report lacks %" PRId64 " passes through regions: the file that held them "
+                                           "cannot be read, or the program has closed it",
+               lost);
     return fflush(file) == 0 && !ferror(file) && printed;
 }

@@ -1,11 +1,13 @@
-/* The regions of one thread, kept in memory until the process ends. */
+/* The regions of one thread, kept until the process ends. */
 #ifndef MT_PAPI_HL_THREAD_H
 #define MT_PAPI_HL_THREAD_H
 
 #include <pthread.h>
 
 #include "base/array.h"
+#include "base/hash_map.h"
 #include "base/pool.h"
+#include "papi/hl/log.h"
 #include "papi/hl/settings.h"
 
 /* A sample is the clock's ticks, and then a value for each event. */
@@ -13,17 +15,24 @@ enum { MT_HL_TICKS, MT_HL_FIRST_EVENT };
 
 enum { MT_HL_NONE = -1 };
 
-/* One pass through a region. The numbers are indices into the thread's arrays, or MT_HL_NONE. */
-typedef struct {
-    const char *name;
-    int64_t parent;
-    int64_t first_read : 63;
-    uint64_t is_open : 1; /* its sample is still the reading at its beginning */
-} mt_hl_region;
+/* The columns of a pass through a region, and of a reading that PAPI_hl_read adds to one. Passes
+ * and readings are referred to by their row, or by MT_HL_NONE. */
+enum {
+    MT_HL_PASS_PARENT,
+    MT_HL_PASS_FIRST_READ,
+    MT_HL_PASS_NAME, /* an address; 0 until the pass has ended */
+    MT_HL_PASS_SAMPLE,
+};
+enum { MT_HL_READ_NEXT, MT_HL_READ_SAMPLE };
 
 typedef struct {
-    int64_t region, last_read;
+    const char *name;
+    int64_t pass, last_read;
 } mt_hl_open_region;
+
+typedef struct {
+    const char *key;
+} mt_hl_name;
 
 typedef struct mt_hl_thread {
     struct mt_hl_thread *next;
@@ -33,12 +42,14 @@ typedef struct mt_hl_thread {
     bool is_counting;
     bool was_scaled;
 
-    mt_text_pool *names;
-    MT_ARRAY(mt_hl_region) regions;
-    MT_ARRAY(int64_t) region_samples;
-    MT_ARRAY(int64_t) next_reads; /* for each PAPI_hl_read, the next of the same region */
-    MT_ARRAY(int64_t) read_samples;
+    mt_text_pool *texts;
+    MT_HASH_MAP(mt_hl_name) names;
+    const char *last_name;
+    mt_hl_log passes, reads;
     MT_ARRAY(mt_hl_open_region) open_regions; /* the innermost last */
+    MT_ARRAY(int64_t) start_samples;          /* of the open regions */
+    size_t abandoned;                         /* regions that were open at a stop */
+    const char *abandoned_name;
 } mt_hl_thread;
 
 static inline size_t mt_hl_sample_size(const mt_hl_settings *settings)
