@@ -3,6 +3,7 @@
  * memory of the calling thread, which sleeps meanwhile, so a large application copies nothing. */
 #include "components/command.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -15,6 +16,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,30 +36,38 @@ typedef struct {
     int code; /* errno if NOT_STARTED, the wait status if ENDED */
     size_t output_bytes, complaint_bytes;
     char output[MT_COMMAND_MAX_OUTPUT + 2], complaint[160];
-} errand;
+} task;
 
-mt_status mt_command_find(const char *name, char path[PATH_MAX])
+/* Only the folder is resolved: a link may be how a program learns its name. */
+static char *executable_in(const char *entry, size_t length, const char *name)
 {
-    for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
-        char candidate[PATH_MAX];
-        struct stat file;
-        int length = (int)strcspn(at, ":");
-        snprintf(candidate, sizeof candidate, "%.*s/%s", length ? length : 1, length ? at : ".",
-                 name);
-        if (stat(candidate, &file) == 0 && S_ISREG(file.st_mode) && access(candidate, X_OK) == 0) {
-            /* Only the folder is resolved: a link may be how a program learns its name. */
-            *strrchr(candidate, '/') = '\0';
-            char folder[PATH_MAX];
-            if (realpath(candidate, folder) &&
-                snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX)
-                return MT_OK;
-        }
-        at += length;
+    char *typed, *folder = NULL, *path = NULL;
+    struct stat file;
+    if (asprintf(&typed, "%.*s/%s", length ? (int)length : 1, length ? entry : ".", name) < 0)
+        return NULL;
+    if (stat(typed, &file) == 0 && S_ISREG(file.st_mode) && access(typed, X_OK) == 0) {
+        *strrchr(typed, '/') = '\0';
+        folder = realpath(typed, NULL);
     }
-    return mt_fail(MT_ERR_NOT_FOUND, "%s is not on PATH", name);
+    if (folder && asprintf(&path, "%s/%s", folder, name) < 0)
+        path = NULL;
+    free(typed);
+    free(folder);
+    return path;
 }
 
-static int spawn(errand *job, pid_t *child)
+char *mt_command_find(const char *name)
+{
+    char *path = NULL;
+    for (const char *at = getenv("PATH"); !path && at && *at; at += *at == ':') {
+        size_t length = strcspn(at, ":");
+        path = executable_in(at, length, name);
+        at += length;
+    }
+    return path;
+}
+
+static int spawn(task *job, pid_t *child)
 {
     posix_spawnattr_t attributes;
     sigset_t all, none;
@@ -88,7 +98,7 @@ static void drain(struct pollfd *pipe, char *text, size_t room, size_t *bytes)
         pipe->fd = -1;
 }
 
-static outcome follow(errand *job, pid_t child, struct pollfd pipes[2])
+static outcome follow(task *job, pid_t child, struct pollfd pipes[2])
 {
     sigset_t ended;
     sigemptyset(&ended);
@@ -123,10 +133,31 @@ static int capture(int stream)
     return ends[0];
 }
 
-static outcome run_errand(errand *job)
+/* Linux has close_range from 5.9 on, under one number everywhere. Nothing here may allocate. */
+static void close_everything(void)
+{
+    enum { CLOSE_RANGE = 436 };
+    if (syscall(CLOSE_RANGE, 0U, ~0U, 0U) == 0)
+        return;
+    close(STDIN_FILENO); /* so that there is a number for the list */
+    int list = open("/proc/self/fd", O_RDONLY | O_DIRECTORY);
+    _Alignas(struct dirent64) char entries[4096];
+    for (long size; (size = syscall(SYS_getdents64, list, entries, sizeof entries)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            int number = (int)strtol(entry->d_name, NULL, 10);
+            if (number != list)
+                close(number);
+            at += entry->d_reclen;
+        }
+    }
+    close(list);
+}
+
+static outcome run_task(task *job)
 {
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    closefrom(0);
+    close_everything();
     struct pollfd pipes[2] = {{.events = POLLIN}, {.events = POLLIN}};
     bool ready = open("/dev/null", O_RDWR) == 0 && dup2(0, 1) == 1 && dup2(0, 2) == 2;
     for (int i = 0; i < 2 && ready && !job->detach; i++) {
@@ -150,12 +181,12 @@ static outcome run_errand(errand *job)
 
 static int go_between(void *argument)
 {
-    errand *job = argument;
-    job->outcome = run_errand(job);
+    task *job = argument;
+    job->outcome = run_task(job);
     return 0;
 }
 
-static void send_go_between(errand *job)
+static void send_go_between(task *job)
 {
     sigset_t all, before;
     int cancel_state;
@@ -185,7 +216,7 @@ static char **environment_without_preload(void)
     return copy;
 }
 
-static mt_status judge(errand *job)
+static mt_status judge(task *job)
 {
     const char *name = basename(job->arguments[0]);
     job->complaint[strcspn(job->complaint, "\n")] = '\0';
@@ -214,8 +245,7 @@ static mt_status judge(errand *job)
 
 static mt_status start(const char *const *arguments, char **output)
 {
-    errand *job =
-        mmap(NULL, sizeof *job, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    task *job = mmap(NULL, sizeof *job, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (job == MAP_FAILED)
         return mt_fail_memory();
     job->arguments = arguments;

@@ -3,14 +3,12 @@
 #ifndef MT_COMPONENTS_COMMAND_H
 #define MT_COMPONENTS_COMMAND_H
 
-#include <limits.h>
-
 #include "base/error.h"
 
 enum { MT_COMMAND_LIMIT_MS = 1000, MT_COMMAND_MAX_OUTPUT = 64 << 10 };
 
-/* The absolute path of the executable `name` on PATH. */
-mt_status mt_command_find(const char *name, char path[PATH_MAX]);
+/* The absolute path of the executable `name` on PATH, which the caller frees; or NULL. */
+char *mt_command_find(const char *name);
 
 /* arguments[0] is a path. Gives the standard output, which the caller frees. A program that passes
  * either limit is killed, with its children. */

@@ -46,7 +46,10 @@ struct mt_group_options {
     unsigned domain;
     bool inherit;   /* also counts the threads and processes that the thread starts later */
     bool multiplex; /* counters take turns, so any number fit */
-    int signal;     /* for overflows; sent to the thread that opens the group */
+    /* The program has asked for these counters itself, so it does not close their descriptors:
+     * reading and switching them then take no system call to check that. */
+    bool is_programs_own;
+    int signal; /* for overflows; sent to the thread that opens the group */
     /* Given to `open` only: for each counter, the counts between overflows, or 0. May be NULL. */
     const uint64_t *periods;
 };

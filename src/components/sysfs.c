@@ -30,32 +30,66 @@ const char *mt_sysfs_root(void)
     return root;
 }
 
-mt_status mt_sysfs_glob(glob_t *paths, const char *format, ...)
+static char *print_after(const char *start, const char *format, va_list arguments)
 {
-    char pattern[3 * PATH_MAX], *end = pattern;
-    for (const char *letter = mt_sysfs_root(); *letter; letter++) {
+    char *rest, *whole;
+    if (vasprintf(&rest, format, arguments) < 0)
+        return NULL;
+    if (asprintf(&whole, "%s%s", start, rest) < 0)
+        whole = NULL;
+    free(rest);
+    return whole;
+}
+
+char *mt_sysfs_path(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *path = print_after(mt_sysfs_root(), format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+FILE *mt_sysfs_fopen(const char *path)
+{
+    char *full = mt_sysfs_path("%s", path);
+    FILE *file = full ? fopen(full, "re") : NULL;
+    int error = errno;
+    free(full);
+    errno = error;
+    return file;
+}
+
+static char *root_as_pattern(void)
+{
+    char *pattern = calloc(2, strlen(mt_sysfs_root()) + 1), *end = pattern;
+    for (const char *letter = root; pattern && *letter; letter++) {
         if (strchr("*?[\\", *letter))
             *end++ = '\\';
         *end++ = *letter;
     }
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(end, PATH_MAX, format, arguments);
-    va_end(arguments);
-    *paths = (glob_t){0};
-    if (glob(pattern, 0, NULL, paths) != 0)
-        return mt_fail(MT_ERR_UNAVAILABLE, "nothing matches %s%s", root, end);
-    return MT_OK;
+    return pattern;
 }
 
-mt_status mt_sysfs_number(uint64_t *value, const char *format, ...)
+mt_status mt_sysfs_glob(glob_t *paths, const char *format, ...)
 {
-    char path[PATH_MAX], text[64], *end;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(path, sizeof path, format, arguments);
+    char *start = root_as_pattern(),
+         *pattern = start ? print_after(start, format, arguments) : NULL;
     va_end(arguments);
+    *paths = (glob_t){0};
+    mt_status status = pattern ? MT_OK : mt_fail_memory();
+    if (pattern && glob(pattern, 0, NULL, paths) != 0)
+        status = mt_fail(MT_ERR_UNAVAILABLE, "nothing matches %s%s", root, pattern + strlen(start));
+    free(start);
+    free(pattern);
+    return status;
+}
 
+static mt_status read_number(uint64_t *value, const char *path)
+{
+    char text[64], *end;
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return mt_fail(errno == EACCES ? MT_ERR_PERMISSION : MT_ERR_SYSTEM, "cannot open %s: %m",
@@ -77,6 +111,17 @@ mt_status mt_sysfs_number(uint64_t *value, const char *format, ...)
     return MT_OK;
 }
 
+mt_status mt_sysfs_number(uint64_t *value, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *path = print_after("", format, arguments);
+    va_end(arguments);
+    mt_status status = path ? read_number(value, path) : mt_fail_memory();
+    free(path);
+    return status;
+}
+
 mt_counter mt_sysfs_counter(mt_catalog *catalog, const mt_sysfs_meaning *meanings, const char *path)
 {
     const mt_sysfs_meaning *meaning = meanings;
@@ -95,7 +140,7 @@ mt_status mt_sysfs_open(const mt_counter *const *counters, size_t count,
 {
     uint64_t value;
     for (size_t i = 0; i < count; i++)
-        MT_TRY(mt_sysfs_number(&value, "%s", (const char *)counters[i]->data));
+        MT_TRY(read_number(&value, counters[i]->data));
     return mt_plain_group_open(counters, count, options, group);
 }
 
@@ -103,6 +148,6 @@ mt_status mt_sysfs_read(void *group, uint64_t *values)
 {
     const mt_plain_group *files = group;
     for (size_t i = 0; i < files->count; i++)
-        MT_TRY(mt_sysfs_number(&values[i], "%s", (const char *)files->counters[i]->data));
+        MT_TRY(read_number(&values[i], files->counters[i]->data));
     return MT_OK;
 }

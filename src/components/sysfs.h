@@ -3,11 +3,19 @@
 #define MT_COMPONENTS_SYSFS_H
 
 #include <glob.h>
+#include <stdio.h>
 
 #include "components/catalog.h"
 
 /* Goes before an absolute path: "" unless MPITALLY_SYSROOT is set. */
 const char *mt_sysfs_root(void);
+
+/* An absolute path below the root, which the caller frees; NULL if memory is short. Paths are never
+ * on the stack here: the application may call MPI from a thread that has only a few pages of it. */
+char *mt_sysfs_path(const char *format, ...) MT_PRINTF(1);
+
+/* For reading. NULL, with errno set, on failure. */
+FILE *mt_sysfs_fopen(const char *path);
 
 /* The paths that match an absolute pattern below the root, sorted. The caller calls globfree. */
 mt_status mt_sysfs_glob(glob_t *paths, const char *format, ...) MT_PRINTF(2);

@@ -85,6 +85,7 @@ mt_group_options mt_papi_group_options(mt_papi_scope scope)
     options.domain = (scope.domain & PAPI_DOM_USER ? MT_DOMAIN_USER : 0) |
                      (scope.domain & PAPI_DOM_KERNEL ? MT_DOMAIN_KERNEL : 0) |
                      (scope.domain & PAPI_DOM_SUPERVISOR ? MT_DOMAIN_HYPERVISOR : 0);
+    options.is_programs_own = true;
     options.signal = MT_PAPI_SIGNAL;
     if (scope.granularity == PAPI_GRN_SYS) {
         options.thread_id = MT_EVERY_THREAD;

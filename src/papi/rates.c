@@ -63,6 +63,9 @@ static mt_status start(rate_events events)
         PAPI_library_init(PAPI_VER_CURRENT);
 
     MT_TRY(mt_event_set_create(&rates.set));
+    mt_group_options options = *mt_event_set_options(rates.set);
+    options.is_programs_own = true;
+    MT_TRY(mt_event_set_configure(rates.set, &options));
     rates.events = events;
     MT_TRY(add(events.needed[0], &rates.positions[0]));
     MT_TRY(add(events.needed[1], &rates.positions[1]));

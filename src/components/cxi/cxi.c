@@ -1,5 +1,4 @@
 /* The telemetry of Slingshot's Cassini adapters: a file a counter, holding value@timestamp. */
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,10 +54,12 @@ static mt_status add_counter(mt_catalog *to, const char *path)
 static mt_status add_defaults(const char *folder)
 {
     for (const mt_sysfs_meaning *each = meanings; each->flags & MT_COUNTER_DEFAULT; each++) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", folder, each->pattern);
-        if (access(path, F_OK) == 0)
-            MT_TRY(add_counter(&catalog, path));
+        char *path;
+        if (asprintf(&path, "%s/%s", folder, each->pattern) < 0)
+            return mt_fail_memory();
+        mt_status status = access(path, F_OK) == 0 ? add_counter(&catalog, path) : MT_OK;
+        free(path);
+        MT_TRY(status);
     }
     return MT_OK;
 }

@@ -1,8 +1,10 @@
 /* The ports of the kernel's RDMA devices: InfiniBand, RoCE, Omni-Path and EFA. */
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "components/sysfs.h"
 
@@ -44,6 +46,13 @@ static const mt_sysfs_meaning standard[] = {
     {.description = "A counter of the port"},
 };
 
+/* Omni-Path's drivers put their own 64-bit counts in these files (hfi1/mad.c in Linux). */
+static const mt_sysfs_meaning omni_path[] = {
+    {"port_xmit_data", "Data sent, in flits of 8 bytes", SENT, 64, "bytes", 8},
+    {"port_rcv_data", "Data received, in flits of 8 bytes", RECEIVED, 64, "bytes", 8},
+    {0},
+};
+
 /* hw_counters/: each driver has its own. These are mlx5's and EFA's. */
 static const mt_sysfs_meaning vendor[] = {
     {"tx_bytes", "Bytes sent", SENT, 64, "bytes", 1},
@@ -66,7 +75,7 @@ MT_DEFINE_CATALOG(mt_infiniband_component)
 
 typedef struct {
     char device[NAME_MAX + 1], number[16];
-    bool is_down, has_standard_traffic;
+    bool is_down, has_standard_traffic, is_omni_path;
 } port;
 
 /* PAPI marks with _ext the vendor's counters, and three that it takes for 64 bits wide. */
@@ -81,7 +90,10 @@ static mt_status add_counter(const port *at, const char *path, bool is_vendor)
     const char *file = strrchr(path, '/') + 1;
     if (!strcmp(file, "lifespan")) /* a setting: for how long the kernel caches the others */
         return MT_OK;
-    mt_counter counter = mt_sysfs_counter(&catalog, is_vendor ? vendor : standard, path);
+    const mt_sysfs_meaning *meanings = is_vendor ? vendor : standard;
+    if (!is_vendor && at->is_omni_path && fnmatch("port_*_data", file, 0) == 0)
+        meanings = omni_path;
+    mt_counter counter = mt_sysfs_counter(&catalog, meanings, path);
     counter.name = mt_pool_print(&catalog.texts, "infiniband:::%s_%s%s:%s", at->device, at->number,
                                  is_extended(file, is_vendor) ? "_ext" : "", file);
     if (at->is_down)
@@ -104,6 +116,15 @@ static mt_status add_folder(const port *at, bool is_vendor)
     return status;
 }
 
+/* The drivers are hfi1 and hfi2. They name a device after themselves, and udev may rename it. */
+static bool is_omni_path(const char *device)
+{
+    char *link = mt_sysfs_path(CLASS "%s/device/driver", device), target[256] = "";
+    bool has_driver = link && readlink(link, target, sizeof target - 1) > 0;
+    free(link);
+    return fnmatch("@(hfi[0-9]|opa)*", has_driver ? basename(target) : device, FNM_EXTMATCH) == 0;
+}
+
 static mt_status add_port(const char *path)
 {
     port at;
@@ -111,6 +132,7 @@ static mt_status add_port(const char *path)
     if (sscanf(path + strlen(mt_sysfs_root()), CLASS "%255[^/]/ports/%15s", at.device, at.number) !=
         2)
         return MT_OK;
+    at.is_omni_path = is_omni_path(at.device);
     at.is_down = mt_sysfs_number(&value, "%s/state", path) == MT_OK && value != PORT_ACTIVE;
     at.has_standard_traffic = mt_sysfs_number(&value, "%s/counters/port_xmit_data", path) == MT_OK;
     MT_TRY(add_folder(&at, false));
@@ -138,7 +160,7 @@ static mt_status find(const char *name, const mt_counter **counter)
     mt_status status = mt_catalog_find(&catalog, name, counter);
     if (status != MT_ERR_NOT_FOUND || !file)
         return status;
-    char other[PATH_MAX];
+    char other[2 * NAME_MAX + 64];
     int length = (int)(file - name);
     if (length >= 4 && !strncasecmp(file - 4, "_ext", 4))
         snprintf(other, sizeof other, "%.*s%s", length - 4, name, file);

@@ -56,18 +56,20 @@ typedef struct {
 
 MT_DEFINE_CATALOG(mt_mx_component)
 
-static char command[PATH_MAX];
+static char *command;
 
-static bool find_command(char path[PATH_MAX])
+static char *find_command(void)
 {
-    return mt_command_find("mx_counters", path) == MT_OK ||
-           mt_command_find("omx_counters", path) == MT_OK;
+    char *path = mt_command_find("mx_counters");
+    return path ? path : mt_command_find("omx_counters");
 }
 
 bool mt_mx_is_installed(void)
 {
-    char path[PATH_MAX];
-    return find_command(path);
+    char *path = find_command();
+    bool is_found = path;
+    free(path);
+    return is_found;
 }
 
 static mt_status read_board(int board, mt_mx_lines *lines)
@@ -145,7 +147,7 @@ static bool tells_boards_apart(void)
 
 static mt_status discover(void)
 {
-    if (!find_command(command))
+    if (!(command = find_command()))
         return mt_fail(MT_ERR_UNAVAILABLE, "neither mx_counters nor omx_counters is on PATH");
     mt_mx_lines lines = {0};
     mt_status status = read_board(0, &lines);

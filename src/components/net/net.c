@@ -1,5 +1,4 @@
 /* The counters that Linux keeps for each network interface. */
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -39,10 +38,11 @@ static mt_net_interfaces interfaces;
 
 static bool is_slingshot(const mt_net_interface *interface)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/sys/class/net/%s/device/telemetry/hni_sts_tx_ok_octets",
-             mt_sysfs_root(), interface->name);
-    return access(path, R_OK) == 0;
+    char *path =
+        mt_sysfs_path("/sys/class/net/%s/device/telemetry/hni_sts_tx_ok_octets", interface->name);
+    bool has_telemetry = path && access(path, R_OK) == 0;
+    free(path);
+    return has_telemetry;
 }
 
 /* Each byte on a wire must be in exactly one SENT or RECEIVED counter of the node. */

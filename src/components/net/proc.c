@@ -1,5 +1,4 @@
 /* Interfaces from /proc/net/dev: below MPITALLY_SYSROOT, and in sandboxes that refuse netlink. */
-#include <limits.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <stdio.h>
@@ -11,10 +10,9 @@
 
 static mt_status open_table(FILE **table)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/proc/net/dev", mt_sysfs_root());
-    *table = fopen(path, "re");
-    return *table ? MT_OK : mt_fail(MT_ERR_UNAVAILABLE, "cannot open %s: %m", path);
+    *table = mt_sysfs_fopen("/proc/net/dev");
+    return *table ? MT_OK
+                  : mt_fail(MT_ERR_UNAVAILABLE, "cannot open %s/proc/net/dev: %m", mt_sysfs_root());
 }
 
 static bool parse_row(const char *line, mt_net_interface *interface, uint64_t *columns)

@@ -7,16 +7,18 @@
 #define MT_COMPONENTS_PERF_EVENT_GROUP_H
 
 #include "base/array.h"
+#include "base/descriptor.h"
 #include "components/perf_event/names.h"
 
 enum { MT_PERF_TEAM_SIZE = 64 };
 
+/* In the order in which the kernel gives one counter. */
 typedef struct {
     uint64_t count, enabled_ns, running_ns;
 } mt_perf_reading;
 
 typedef struct {
-    int descriptor;
+    mt_descriptor descriptor;
     size_t counter, team;
     mt_perf_reading last, base;
     struct perf_event_mmap_page *page; /* or NULL */
@@ -24,7 +26,8 @@ typedef struct {
 } mt_perf_part;
 
 typedef struct {
-    int leader, cpu;
+    mt_descriptor leader; /* a copy of its first part's */
+    int cpu;
     uint32_t pmu;
     bool is_exclusive; /* takes no more parts */
     size_t size;

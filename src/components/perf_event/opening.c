@@ -43,7 +43,7 @@ static void truncate_to(mt_perf_group *group, size_t count)
         /* A fork does not copy the pages, so in a child the address may be someone else's. */
         if (part->page && group->generation == mt_process_generation)
             munmap(part->page, (size_t)getpagesize());
-        close(part->descriptor);
+        mt_descriptor_close(&part->descriptor);
         if (--group->teams.rows[part->team].size == 0)
             group->teams.count--;
     }
@@ -112,16 +112,19 @@ static mt_status add_part(mt_perf_group *group, request wanted)
 {
     mt_perf_member *member = &group->members.rows[group->members.count - 1];
     size_t team_index = team_for(group, &wanted), team_count = group->teams.count;
-    int leader = team_index < team_count ? group->teams.rows[team_index].leader : -1;
-    int descriptor = open_descriptor(&wanted, leader);
-    if (descriptor < 0)
+    int leader = -1;
+    if (team_index < team_count &&
+        (leader = mt_descriptor_number(&group->teams.rows[team_index].leader)) < 0)
+        return mt_perf_fail("add to");
+    mt_descriptor descriptor;
+    if (!mt_descriptor_keep_perf_event(&descriptor, open_descriptor(&wanted, leader)))
         return fail_open(member->counter, &wanted, leader);
 
     mt_perf_team *team = mt_array_at(&group->teams, team_index);
     mt_perf_part *part = team ? mt_array_push(&group->parts) : NULL;
     if (!part) {
         group->teams.count = team_count;
-        close(descriptor);
+        mt_descriptor_close(&descriptor);
         return mt_fail_memory();
     }
     if (leader < 0)
@@ -132,7 +135,7 @@ static mt_status add_part(mt_perf_group *group, request wanted)
                            .team = team_index,
                            .period = wanted.attr.sample_period};
     member->part_count++;
-    return part->period ? route_signal(descriptor, group->options.signal) : MT_OK;
+    return part->period ? route_signal(descriptor.number, group->options.signal) : MT_OK;
 }
 
 static mt_status add_node_parts(mt_perf_group *group, request wanted)
@@ -200,8 +203,9 @@ static request request_for(const mt_group_options *options, const mt_counter *co
                       options->multiplex && encoding->kind != MT_PERF_SOFTWARE};
     struct perf_event_attr *attr = &wanted.attr;
     attr->size = sizeof *attr;
-    attr->read_format =
-        PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    if (mt_perf_reads_teams(options))
+        attr->read_format |= PERF_FORMAT_GROUP;
     attr->inherit = options->inherit;
     attr->freq = 0;
     attr->sample_period = period;

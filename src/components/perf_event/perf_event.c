@@ -23,7 +23,7 @@ static int sampled_index(const void *opened, int descriptor)
 {
     const mt_perf_group *group = opened;
     for (size_t i = 0; i < group->parts.count; i++)
-        if (group->parts.rows[i].descriptor == descriptor)
+        if (group->parts.rows[i].descriptor.number == descriptor)
             return (int)group->parts.rows[i].counter;
     return -1;
 }

@@ -16,16 +16,9 @@ enum { MAX_CPU = 1 << 16 };
 static MT_ARRAY(mt_perf_pmu) pmus;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-static const char *rooted(const char *path, char full[PATH_MAX])
-{
-    snprintf(full, PATH_MAX, "%s%s", mt_sysfs_root(), path);
-    return full;
-}
-
 bool mt_perf_read_setting(const char *path, char *text, size_t size)
 {
-    char full[PATH_MAX];
-    FILE *file = fopen(rooted(path, full), "re");
+    FILE *file = mt_sysfs_fopen(path);
     if (!file)
         return false;
     if (!fgets(text, (int)size, file))
@@ -58,7 +51,7 @@ static void parse_cpus(mt_perf_pmu *pmu, char *list)
 
 static void add_device(const char *device)
 {
-    char text[4096];
+    static char text[4096]; /* this runs once */
     mt_perf_pmu *pmu;
     if (!read_attribute(device, "type", text, sizeof text) || !(pmu = mt_array_push(&pmus)))
         return;
@@ -73,8 +66,9 @@ static void add_device(const char *device)
 
 static void scan(void)
 {
-    char full[PATH_MAX];
-    DIR *directory = opendir(rooted(DEVICES, full));
+    char *path = mt_sysfs_path(DEVICES);
+    DIR *directory = path ? opendir(path) : NULL;
+    free(path);
     if (!directory)
         return;
     for (const struct dirent *entry; (entry = readdir(directory));)

@@ -12,15 +12,28 @@
  * times add up to the enabled time only nearly. */
 static const double ALTERNATING_SHARE_COMPLETE = 0.99;
 
+mt_status mt_perf_fail(const char *verb)
+{
+    if (errno == EBADF)
+        return mt_fail(MT_ERR_SYSTEM,
+                       "cannot %s the counters: the program has closed their descriptors", verb);
+    return mt_fail(MT_ERR_SYSTEM, "cannot %s the counters: %m", verb);
+}
+
+static inline int number_of(const mt_perf_group *group, const mt_descriptor *descriptor)
+{
+    return group->options.is_programs_own ? descriptor->number : mt_descriptor_number(descriptor);
+}
+
 mt_status mt_perf_enable(void *opened, bool on)
 {
     mt_perf_group *group = opened;
     group->is_enabled = on;
     group->is_fresh = false;
     for (size_t i = 0; i < group->teams.count; i++)
-        if (ioctl(group->teams.rows[i].leader, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
-                  0))
-            return mt_fail(MT_ERR_SYSTEM, "cannot %s the counters: %m", on ? "start" : "stop");
+        if (ioctl(number_of(group, &group->teams.rows[i].leader),
+                  on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
+            return mt_perf_fail(on ? "start" : "stop");
     return MT_OK;
 }
 
@@ -45,24 +58,48 @@ ALWAYS_INLINE ssize_t read_directly(int descriptor, void *data, ssize_t size)
 #endif
 }
 
-ALWAYS_INLINE mt_status refresh(mt_perf_group *group)
+static mt_status fail_read(ssize_t got)
 {
-    if (group->is_fresh)
-        return MT_OK;
+    return got < 0 ? mt_perf_fail("read")
+                   : mt_fail(MT_ERR_SYSTEM, "the kernel has taken the counters away");
+}
+
+static mt_status read_parts(mt_perf_group *group)
+{
+    for (size_t i = 0; i < group->parts.count; i++) {
+        mt_perf_part *part = &group->parts.rows[i];
+        mt_perf_reading data = {0};
+        ssize_t got = read_directly(number_of(group, &part->descriptor), &data, sizeof data);
+        if (got != sizeof data)
+            return fail_read(got);
+        part->last = data;
+    }
+    return MT_OK;
+}
+
+ALWAYS_INLINE mt_status read_teams(mt_perf_group *group)
+{
     for (size_t i = 0; i < group->teams.count; i++) {
         const mt_perf_team *team = &group->teams.rows[i];
         struct {
             uint64_t size, enabled_ns, running_ns, counts[MT_PERF_TEAM_SIZE];
         } data;
         ssize_t size = (ssize_t)((3 + team->size) * sizeof(uint64_t));
-        ssize_t got = read_directly(team->leader, &data, size);
+        ssize_t got = read_directly(number_of(group, &team->leader), &data, size);
         if (got != size)
-            return got < 0 ? mt_fail(MT_ERR_SYSTEM, "cannot read the counters: %m")
-                           : mt_fail(MT_ERR_SYSTEM, "the kernel has taken the counters away");
+            return fail_read(got);
         for (size_t k = 0; k < team->size; k++)
             group->parts.rows[team->parts[k]].last =
                 (mt_perf_reading){data.counts[k], data.enabled_ns, data.running_ns};
     }
+    return MT_OK;
+}
+
+ALWAYS_INLINE mt_status refresh(mt_perf_group *group)
+{
+    if (group->is_fresh)
+        return MT_OK;
+    MT_TRY(mt_perf_reads_teams(&group->options) ? read_teams(group) : read_parts(group));
     group->is_fresh = !group->is_enabled;
     return MT_OK;
 }
@@ -142,8 +179,8 @@ static void map_pages(mt_perf_group *group)
     for (size_t i = 0; i < group->parts.count; i++) {
         mt_perf_part *part = &group->parts.rows[i];
         if (!part->page) {
-            void *page =
-                mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, part->descriptor, 0);
+            void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED,
+                              mt_descriptor_number(&part->descriptor), 0);
             if (page == MAP_FAILED) /* the user's share of locked memory is used up */
                 return;
             part->page = page;
@@ -191,7 +228,7 @@ mt_status mt_perf_zero(void *opened, uint64_t *values)
         part->base = part->last;
         /* A run's first overflow comes after a whole period, whatever the last run left. */
         if (part->period && !group->is_enabled)
-            ioctl(part->descriptor, PERF_EVENT_IOC_PERIOD, &part->period);
+            ioctl(number_of(group, &part->descriptor), PERF_EVENT_IOC_PERIOD, &part->period);
     }
     return MT_OK;
 }

@@ -35,6 +35,7 @@ static mt_status create_set(const mt_hl_settings *settings, mt_event_set **set)
 {
     MT_TRY(mt_event_set_create(set));
     mt_group_options options = *mt_event_set_options(*set);
+    options.is_programs_own = true;
     options.multiplex = settings->multiplex;
     mt_status status = mt_event_set_configure(*set, &options);
     if (status != MT_OK)

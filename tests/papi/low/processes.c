@@ -1,6 +1,7 @@
 /* Whom a set counts, among threads and processes. Page faults need no PMU, and are known ahead. */
 #include <dirent.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "papi/low/check.h"
 
@@ -41,6 +42,83 @@ static void inherits_only_when_asked(void)
         expect_success_of(child);
         WITHIN(stop(set), inherit * 2 * PAGES, inherit * 2 * PAGES + PAGES / 2);
     }
+}
+
+static void *touch_one_page(void *unused)
+{
+    touch(1);
+    return unused;
+}
+
+static void *start_threads(void *is_over)
+{
+    for (int i = 0; i < PAGES; i++)
+        in_thread(touch_one_page, NULL);
+    *(atomic_int *)is_over = 1;
+    return NULL;
+}
+
+static void reads_an_inherited_set_while_threads_come_and_go(void)
+{
+    int set = SET_OF("perf::PAGE-FAULTS", "perf::TASK-CLOCK", "perf::MINOR-FAULTS");
+    long long values[3];
+    atomic_int is_over = 0;
+    pthread_t thread;
+    OK(PAPI_set_opt(PAPI_INHERIT, &(PAPI_option_t){.inherit = {set, 1}}));
+    OK(PAPI_start(set));
+    EQUAL(pthread_create(&thread, NULL, start_threads, &is_over), 0);
+    while (!is_over)
+        OK(PAPI_read(set, values));
+    pthread_join(thread, NULL);
+    OK(PAPI_stop(set, values));
+    TRUE(values[0] >= PAGES && values[2] >= PAGES);
+}
+
+static void *await_barrier(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static void reads_an_inherited_set_that_grew_after_a_thread_began(void)
+{
+    int set = SET_OF("perf::TASK-CLOCK");
+    long long values[2];
+    pthread_t thread;
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 2);
+    OK(PAPI_set_opt(PAPI_INHERIT, &(PAPI_option_t){.inherit = {set, 1}}));
+    EQUAL(pthread_create(&thread, NULL, await_barrier, &barrier), 0);
+    OK(PAPI_add_named_event(set, "perf::PAGE-FAULTS"));
+    OK(PAPI_start(set));
+    touch(PAGES);
+    OK(PAPI_stop(set, values));
+    FAULTS(values[1], PAGES);
+    pthread_barrier_wait(&barrier);
+    pthread_join(thread, NULL);
+}
+
+static void leaves_low_descriptors_to_the_program(void)
+{
+    close(STDIN_FILENO);
+    int next = dup(STDOUT_FILENO), after = dup(STDOUT_FILENO);
+    close(next);
+    close(after);
+    SET_OF("perf::PAGE-FAULTS", "perf::TASK-CLOCK");
+    EQUAL(dup(STDOUT_FILENO), STDIN_FILENO);
+    EQUAL(dup(STDOUT_FILENO), after);
+}
+
+static void closes_no_descriptor_that_the_program_has_reused(void)
+{
+    enum { LAST = 600 };
+    int set = SET_OF("perf::PAGE-FAULTS", "perf::TASK-CLOCK");
+    for (int i = STDERR_FILENO + 1; i <= LAST; i++)
+        EQUAL(dup2(STDOUT_FILENO, i), i);
+    REFUSED(PAPI_add_named_event(set, "perf::MINOR-FAULTS"), PAPI_ESYS, "has closed");
+    OK(PAPI_cleanup_eventset(set));
+    for (int i = STDERR_FILENO + 1; i <= LAST; i++)
+        OK(close(i));
 }
 
 static void attaches_to_another_process(void)
@@ -196,7 +274,10 @@ static void serves_threads_at_once(void)
     EQUAL(open_counters(), 0);
 }
 
-RUN_CASES(CASE(inherits_only_when_asked), CASE(attaches_to_another_process),
+RUN_CASES(CASE(inherits_only_when_asked), CASE(reads_an_inherited_set_while_threads_come_and_go),
+          CASE(reads_an_inherited_set_that_grew_after_a_thread_began),
+          CASE(leaves_low_descriptors_to_the_program),
+          CASE(closes_no_descriptor_that_the_program_has_reused), CASE(attaches_to_another_process),
           CASE(leaves_the_parent_counting_after_a_fork),
           CASE(leaves_no_descriptor_to_exec_or_after_shutdown),
           CASE(counts_the_thread_that_starts_it), CASE(lists_threads_and_their_data),
