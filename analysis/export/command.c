@@ -5,7 +5,9 @@
 #include "base/quantity.h"
 #include "config.h"
 #include "export/export.h"
-#include "export/formats.h"
+#include "export/names.h"
+#include "export/otf2.h"
+#include "export/perfetto.h"
 
 typedef struct {
     const char *name;
@@ -27,7 +29,7 @@ static const format formats[] = {
 };
 
 typedef struct {
-    const char *input, *output;
+    char input[PATH_MAX], output[PATH_MAX];
     const format *format;
     mt_selection selection;
 } request;
@@ -36,7 +38,10 @@ enum { OPTION_RANKS = 256, OPTION_FROM, OPTION_TO };
 
 static const struct argp_option options[] = {
     {"format", 'f', "FORMAT", 0, "otf2 (for Vampir and ViTE) or perfetto", 0},
-    {"output", 'o', "PATH", 0, "The file to write; for otf2 a directory, or a NAME.otf2", 0},
+    {"output", 'o', "PATH", 0,
+     "Where to write: a file, a directory, or - for standard output; for otf2 a directory, or a "
+     "NAME.otf2",
+     0},
     {"ranks", OPTION_RANKS, "LIST", 0, "Only these ranks, as in 0-3,8", 0},
     {"from", OPTION_FROM, "TIME", 0, "Only from this time after MPI_Init, as in 1.5s", 0},
     {"to", OPTION_TO, "TIME", 0, "Only up to this time after MPI_Init, as in 1800ms", 0},
@@ -55,11 +60,11 @@ static mt_status choose_format(request *wanted, const char *name)
 
 static mt_status check_request(const request *wanted)
 {
-    if (!wanted->input)
+    if (!*wanted->input)
         return mt_fail(MT_ERR_INVALID, "name the directory of a run");
     if (!wanted->format)
         return mt_fail(MT_ERR_INVALID, "choose --format otf2 or --format perfetto");
-    if (!wanted->output || !*wanted->output)
+    if (!*wanted->output)
         return mt_fail(MT_ERR_INVALID, "say where to write it, with -o PATH");
     if (wanted->selection.from_ns >= wanted->selection.to_ns)
         return mt_fail(MT_ERR_INVALID, "--from must lie before --to");
@@ -71,17 +76,17 @@ static error_t parse(int key, char *text, struct argp_state *state)
     request *wanted = state->input;
     mt_status status = MT_OK;
     if (key == 'f')
-        status = choose_format(wanted, text);
+        status = choose_format(wanted, text + (*text == '='));
     else if (key == 'o')
-        wanted->output = text;
+        status = *text ? mt_parse_path(text, wanted->output) : MT_OK;
     else if (key == OPTION_RANKS)
         status = mt_selection_add_ranks(&wanted->selection, text);
     else if (key == OPTION_FROM)
         status = mt_parse_ns(text, &wanted->selection.from_ns);
     else if (key == OPTION_TO)
         status = mt_parse_ns(text, &wanted->selection.to_ns);
-    else if (key == ARGP_KEY_ARG && !wanted->input)
-        wanted->input = text;
+    else if (key == ARGP_KEY_ARG && !*wanted->input)
+        status = mt_parse_path(text, wanted->input);
     else if (key == ARGP_KEY_END)
         status = check_request(wanted);
     else

@@ -1,16 +1,24 @@
 noinst_LTLIBRARIES += libexport.la
 libexport_la_SOURCES = analysis/export/command.c analysis/export/export.h \
-	analysis/export/formats.c analysis/export/formats.h analysis/export/selection.c \
-	analysis/export/selection.h analysis/export/source.c analysis/export/source.h \
-	analysis/export/visits.c analysis/export/visits.h analysis/export/walk.c analysis/export/walk.h
+	analysis/export/by_thread.c analysis/export/by_thread.h \
+	analysis/export/input.c analysis/export/input.h \
+	analysis/export/names.c analysis/export/names.h \
+	analysis/export/selection.c analysis/export/selection.h \
+	analysis/export/steps.c analysis/export/steps.h \
+	analysis/export/visits.c analysis/export/visits.h \
+	analysis/export/walk.c analysis/export/walk.h \
+	analysis/export/otf2.h analysis/export/perfetto.h
 libexport_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis -I$(builddir)/analysis \
 	$(OTF2_CFLAGS) $(PROTOBUF_C_CFLAGS)
 libexport_la_LIBADD =
 EXTRA_DIST += analysis/export/perfetto.proto
 
 if OTF2
-libexport_la_SOURCES += analysis/export/otf2.c analysis/export/otf2.h \
-	analysis/export/otf2_comms.c analysis/export/otf2_definitions.c analysis/export/otf2_messages.c
+libexport_la_SOURCES += analysis/export/otf2.c \
+	analysis/export/otf2_archive.c analysis/export/otf2_archive.h \
+	analysis/export/otf2_comms.c analysis/export/otf2_comms.h \
+	analysis/export/otf2_definitions.c analysis/export/otf2_definitions.h \
+	analysis/export/otf2_messages.c analysis/export/otf2_messages.h
 libexport_la_LIBADD += $(OTF2_LIBS)
 endif
 

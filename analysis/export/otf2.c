@@ -1,40 +1,20 @@
-/* The archive, and a location for each thread and for each node's counters. */
+/* The archive's files, and a location for each thread and for each node's counters. */
 #include "export/otf2.h"
 
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
-#include "config.h"
+#include "export/names.h"
+#include "export/otf2_comms.h"
+#include "export/otf2_definitions.h"
+#include "export/otf2_messages.h"
+#include "model/output.h"
 
 /* In place of a thread, in the number of a location. */
 enum { NODE_COUNTERS = INT32_MAX };
-
-static OTF2_ErrorCode hear_complaint(void *context, const char *file, uint64_t line,
-                                     const char *function, OTF2_ErrorCode code, const char *format,
-                                     va_list arguments)
-{
-    mt_otf2 *otf2 = context;
-    (void)file, (void)line, (void)function, (void)format, (void)arguments;
-    if (code > OTF2_SUCCESS && !*otf2->complaint)
-        snprintf(otf2->complaint, sizeof otf2->complaint, "%s", OTF2_Error_GetDescription(code));
-    return code;
-}
-
-mt_status mt_otf2_check(mt_otf2 *otf2, OTF2_ErrorCode code)
-{
-    if (code == OTF2_SUCCESS && !*otf2->complaint)
-        return MT_OK;
-    return mt_fail(MT_ERR_SYSTEM, "cannot write %s: %s", otf2->path,
-                   *otf2->complaint ? otf2->complaint : OTF2_Error_GetDescription(code));
-}
-
-static mt_status check_handle(mt_otf2 *otf2, const void *handle)
-{
-    return mt_otf2_check(otf2, handle ? OTF2_SUCCESS : OTF2_ERROR_INVALID);
-}
 
 static uint64_t seen(mt_otf2 *otf2, uint64_t time_ns)
 {
@@ -105,7 +85,7 @@ static OTF2_LocationRef location_of(int32_t rank, int32_t thread)
 static mt_status begin_location(mt_otf2 *otf2, int32_t rank, int32_t thread)
 {
     otf2->events = OTF2_Archive_GetEvtWriter(otf2->archive, location_of(rank, thread));
-    return check_handle(otf2, otf2->events);
+    return mt_otf2_check_handle(otf2, otf2->events);
 }
 
 /* Readers expect a file of local definitions, though it has none. */
@@ -117,7 +97,7 @@ static mt_status end_location(mt_otf2 *otf2, int32_t rank, int32_t thread, const
     MT_OTF2_TRY(otf2, OTF2_EvtWriter_GetNumberOfEvents(otf2->events, &count));
     MT_OTF2_TRY(otf2, OTF2_Archive_CloseEvtWriter(otf2->archive, otf2->events));
     OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(otf2->archive, location);
-    MT_TRY(check_handle(otf2, local));
+    MT_TRY(mt_otf2_check_handle(otf2, local));
     MT_OTF2_TRY(otf2, OTF2_Archive_CloseDefWriter(otf2->archive, local));
     MT_TRY(mt_otf2_string(otf2, text, &name));
     OTF2_LocationType type =
@@ -127,20 +107,32 @@ static mt_status end_location(mt_otf2 *otf2, int32_t rank, int32_t thread, const
                                                  mt_selection_place(otf2->selection, rank)));
 }
 
-static mt_status write_rank(void *context, const mt_source *source)
+static mt_status begin_thread(void *context, int32_t thread)
 {
-    static const mt_sink sink = {enter, leave, sample, mt_otf2_post, mt_otf2_complete};
+    mt_otf2 *otf2 = context;
+    return begin_location(otf2, otf2->source->rank->rank, thread);
+}
+
+static mt_status end_thread(void *context, int32_t thread)
+{
     mt_otf2 *otf2 = context;
     char text[MT_EXPORT_TEXT_SIZE];
-    int32_t rank = source->rank->rank, threads = source->profile.threads.count;
+    return end_location(otf2, otf2->source->rank->rank, thread,
+                        mt_export_text(text, "thread %d", thread));
+}
+
+static mt_status write_rank(void *context, const mt_export_rank *source)
+{
+    static const mt_sink sink = {begin_thread, end_thread,   enter,           leave,
+                                 sample,       mt_otf2_post, mt_otf2_complete};
+    mt_otf2 *otf2 = context;
     otf2->source = source;
-    for (int32_t thread = 0; thread < MAX(threads, 1); thread++) {
-        MT_TRY(begin_location(otf2, rank, thread));
-        if (thread < threads)
-            MT_TRY(mt_walk_thread(source, thread, &sink, otf2));
-        MT_TRY(end_location(otf2, rank, thread, mt_export_text(text, "thread %d", thread)));
-    }
-    return MT_OK;
+    mt_hash_free(&otf2->cut_sends);
+    if (source->profile.threads.count > 0)
+        return mt_export_walk(source, &sink, otf2);
+    /* Communicators name a rank by its first location. */
+    MT_TRY(begin_thread(otf2, 0));
+    return end_thread(otf2, 0);
 }
 
 static mt_status write_nodes(mt_otf2 *otf2)
@@ -148,11 +140,11 @@ static mt_status write_nodes(mt_otf2 *otf2)
     const mt_job *job = otf2->job;
     char text[MT_EXPORT_TEXT_SIZE];
     for (size_t node = 0; job->network.count > 0 && node < job->nodes.count; node++) {
-        const mt_job_rank *first = mt_export_first_on_node(job, otf2->selection, node);
+        const mt_job_rank *first = mt_selection_first_on_node(otf2->selection, job, node);
         if (!first)
             continue;
         MT_TRY(begin_location(otf2, first->rank, NODE_COUNTERS));
-        MT_TRY(mt_source_each_node_sample(job, otf2->selection, node, node_sample, otf2));
+        MT_TRY(mt_export_each_node_sample(job, otf2->selection, node, node_sample, otf2));
         MT_TRY(
             end_location(otf2, first->rank, NODE_COUNTERS,
                          mt_export_text(text, "interconnect of %s", job->nodes.rows[node].name)));
@@ -160,41 +152,12 @@ static mt_status write_nodes(mt_otf2 *otf2)
     return MT_OK;
 }
 
-static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *caller, bool final)
-{
-    (void)context, (void)type, (void)location, (void)caller, (void) final;
-    return OTF2_FLUSH;
-}
-
-static mt_status open_archive(mt_otf2 *otf2, const char *directory, const char *name)
-{
-    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
-    char command[MT_EXPORT_TEXT_SIZE];
-    /* A chunk must hold the largest group, at up to 10 bytes a member. */
-    uint64_t definition_bytes = OTF2_CHUNK_SIZE_MIN + 10 * (uint64_t)otf2->selection->count;
-    otf2->archive = OTF2_Archive_Open(directory, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                                      MIN(definition_bytes, OTF2_CHUNK_SIZE_MAX),
-                                      OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    MT_TRY(check_handle(otf2, otf2->archive));
-    MT_OTF2_TRY(otf2, OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, NULL));
-    MT_OTF2_TRY(otf2, OTF2_Archive_SetSerialCollectiveCallbacks(otf2->archive));
-    MT_OTF2_TRY(otf2, OTF2_Archive_SetCreator(otf2->archive, PACKAGE_STRING));
-    MT_OTF2_TRY(otf2, OTF2_Archive_SetDescription(
-                          otf2->archive, mt_export_text(command, "%s", otf2->job->info.command)));
-    MT_OTF2_TRY(otf2, OTF2_Archive_OpenEvtFiles(otf2->archive));
-    MT_OTF2_TRY(otf2, OTF2_Archive_OpenDefFiles(otf2->archive));
-    otf2->definitions = OTF2_Archive_GetGlobalDefWriter(otf2->archive);
-    otf2->attributes = OTF2_AttributeList_New();
-    return check_handle(otf2, otf2->attributes ? otf2->definitions : NULL);
-}
-
 static mt_status write_archive(mt_otf2 *otf2, const char *directory, const char *name)
 {
     MT_TRY(mt_otf2_find_cuts(otf2));
-    MT_TRY(open_archive(otf2, directory, name));
+    MT_TRY(mt_otf2_open_archive(otf2, directory, name));
     MT_TRY(mt_otf2_define_job(otf2));
-    MT_TRY(mt_source_each_rank(otf2->job, otf2->selection, write_rank, otf2));
+    MT_TRY(mt_export_each_rank(otf2->job, otf2->selection, write_rank, otf2));
     MT_TRY(write_nodes(otf2));
     MT_TRY(mt_otf2_define_comms(otf2));
     otf2->first_ns = MIN(otf2->first_ns, otf2->last_ns);
@@ -215,18 +178,45 @@ static int remove_entry(const char *path, const struct stat *about, int type, st
     return remove(path);
 }
 
+static mt_status check_free(const mt_job *job, const char *path)
+{
+    struct stat about;
+    MT_TRY(mt_output_check(job, path));
+    if (lstat(path, &about) != 0)
+        return MT_OK;
+    mt_run run;
+    bool is_run = mt_run_open(path, &run) == MT_OK && run.files.count > 0;
+    mt_run_close(&run);
+    return mt_fail(MT_ERR_CONFLICT,
+                   is_run ? "%s is there already, and holds a run; choose another -o"
+                          : "%s is there already; remove it or choose another -o",
+                   path);
+}
+
+/* The library makes those that are missing. */
+static mt_status check_folders(const mt_job *job, const char *directory)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", directory);
+    for (char *end = path + strlen(path); end; end = strrchr(path, '/')) {
+        *end = '\0';
+        mt_status status = mt_output_check(job, path);
+        if (status != MT_OK)
+            return mt_fail(status, "cannot write %s: the name %s is for a file of a run", directory,
+                           path);
+    }
+    return MT_OK;
+}
+
 static mt_status write_new(mt_otf2 *otf2, const char *directory, const char *name)
 {
     char parts[MT_COUNT(suffixes)][PATH_MAX];
-    struct stat about;
+    MT_TRY(check_folders(otf2->job, directory));
     for (size_t i = 0; i < MT_COUNT(suffixes); i++) {
         if (snprintf(parts[i], PATH_MAX, "%s/%s%s", directory, name, suffixes[i]) >= PATH_MAX)
             return mt_fail(MT_ERR_LIMIT, "the path after -o is too long");
-        if (lstat(parts[i], &about) == 0)
-            return mt_fail(MT_ERR_CONFLICT, "%s is there already; remove it or choose another -o",
-                           parts[i]);
+        MT_TRY(check_free(otf2->job, parts[i]));
     }
-    OTF2_Error_RegisterCallback(hear_complaint, otf2);
     /* After a failure the archive stays open, since closing it would write again. */
     mt_status status = write_archive(otf2, directory, name);
     OTF2_Error_RegisterCallback(NULL, NULL);
@@ -237,6 +227,9 @@ static mt_status write_new(mt_otf2 *otf2, const char *directory, const char *nam
 
 mt_status mt_export_otf2(const mt_job *job, const mt_selection *selection, const char *path)
 {
+    if (strcmp(path, "-") == 0)
+        return mt_fail(MT_ERR_INVALID,
+                       "an OTF2 archive is several files, so it cannot go to standard output");
     char *copy = strdup(path);
     if (!copy)
         return mt_fail_memory();
@@ -259,6 +252,7 @@ mt_status mt_export_otf2(const mt_job *job, const mt_selection *selection, const
     mt_otf2_free_comms(&otf2);
     free(otf2.cuts.rows);
     free(otf2.cut_uses);
+    mt_hash_free(&otf2.cut_sends);
     free(otf2.event_memos.rows);
     free(copy);
     return status;

@@ -1,7 +1,9 @@
+#include "export/otf2_definitions.h"
+
 #include <string.h>
 #include <strings.h>
 
-#include "export/otf2.h"
+#include "export/names.h"
 
 static mt_status number(mt_otf2_numbering *numbering, const char *kind, const char *name,
                         uint32_t *found, bool *is_new)
@@ -82,6 +84,8 @@ static OTF2_RegionRole role_of(const mt_slice *slice)
         return collectives[row].role;
     if (strncmp(slice->name, "MPI_File_", 9) == 0)
         return OTF2_REGION_ROLE_FILE_IO;
+    if (strncmp(slice->name, "MPI_Win_", 8) == 0)
+        return OTF2_REGION_ROLE_RMA;
     bool is_message = strcasestr(slice->name, "send") || strcasestr(slice->name, "recv");
     return is_message ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_FUNCTION;
 }

@@ -1,9 +1,10 @@
-/* Messages and collectives. A viewer pairs the k-th send of a channel with its k-th receive, so a
- * message with one end outside the selection is left out at both. */
+#include "export/otf2_messages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "export/otf2.h"
+#include "export/otf2_comms.h"
+#include "export/otf2_definitions.h"
 
 static int by_bytes(const void *a, const void *b)
 {
@@ -29,7 +30,7 @@ mt_status mt_otf2_find_cuts(mt_otf2 *otf2)
 {
     if (otf2->selection->from_ns < 0 && otf2->selection->to_ns == INT64_MAX)
         return MT_OK;
-    MT_TRY(mt_source_each_message(otf2->job, note_cut, otf2));
+    MT_TRY(mt_export_each_message(otf2->job, note_cut, otf2));
     if (otf2->cuts.count == 0)
         return MT_OK;
     qsort(otf2->cuts.rows, otf2->cuts.count, sizeof(mt_otf2_cut), by_bytes);
@@ -57,15 +58,14 @@ static bool is_blocking(const mt_operation *operation)
     return operation->row.end_call == operation->row.call;
 }
 
-static mt_status post_send(mt_otf2 *otf2, uint64_t time_ns, mt_operation *operation,
+static mt_status post_send(mt_otf2 *otf2, uint64_t time_ns, const mt_operation *operation,
                            const mt_otf2_route *route)
 {
     const mt_op_row *row = &operation->row;
     mt_otf2_cut cut = {route->key, operation->post_ns, otf2->source->rank->rank,
                        row->peer,  row->tag,           true};
-    operation->dropped = take_cut(otf2, &cut);
-    if (operation->dropped)
-        return MT_OK;
+    if (take_cut(otf2, &cut))
+        return mt_hash_at(&otf2->cut_sends, operation->id) ? MT_OK : mt_fail_memory();
     if (is_blocking(operation))
         return mt_otf2_check(otf2, OTF2_EvtWriter_MpiSend(otf2->events, NULL, time_ns, route->peer,
                                                           route->comm, row->tag, row->bytes_sent));
@@ -137,20 +137,40 @@ static mt_status complete_collective(mt_otf2 *otf2, uint64_t time_ns, const mt_o
                              root, row->bytes_sent, row->bytes_received, operation->id));
 }
 
-typedef enum { SKIP, SEND, RECEIVE, COLLECTIVE } treatment;
+/* MPI may take a lock later than its call, so the call counts as a request. */
+static OTF2_ErrorCode write_locking(mt_otf2 *otf2, uint64_t time_ns, const mt_op_row *row,
+                                    const mt_otf2_route *route)
+{
+    OTF2_RmaWinRef window = mt_otf2_window(otf2, route);
+    uint32_t target = route->peer < 0 ? OTF2_UNDEFINED_UINT32 : (uint32_t)route->peer;
+    if (row->kind == MT_OP_LOCK)
+        return OTF2_EvtWriter_RmaRequestLock(otf2->events, NULL, time_ns, window, target, 0,
+                                             row->flags & MT_OP_EXCLUSIVE ? OTF2_LOCK_EXCLUSIVE
+                                                                          : OTF2_LOCK_SHARED);
+    if (row->kind == MT_OP_UNLOCK)
+        return OTF2_EvtWriter_RmaReleaseLock(otf2->events, NULL, time_ns, window, target, 0);
+    return OTF2_EvtWriter_RmaSync(otf2->events, NULL, time_ns, window, target,
+                                  OTF2_RMA_SYNC_TYPE_MEMORY);
+}
+
+typedef enum { SKIP, SEND, RECEIVE, COLLECTIVE, LOCKING } treatment;
 
 static mt_status classify(mt_otf2 *otf2, const mt_op_row *row, mt_otf2_route *route, treatment *as)
 {
     bool is_message = row->kind == MT_OP_SEND || row->kind == MT_OP_RECEIVE;
     bool is_collective = row->kind >= MT_OP_BARRIER && row->kind <= MT_OP_SCAN;
+    bool is_locking = row->kind >= MT_OP_LOCK && row->kind <= MT_OP_FLUSH;
     *as = SKIP;
-    if ((!is_message && !is_collective) || row->flags & (MT_OP_CANCELLED | MT_OP_PAUSED))
+    if ((!is_message && !is_collective && !is_locking) ||
+        row->flags & (MT_OP_CANCELLED | MT_OP_PAUSED))
         return MT_OK;
     mt_status status = mt_otf2_find_route(otf2, row, route);
     if (status != MT_OK)
         return status == MT_ERR_NOT_FOUND ? MT_OK : status;
     if (is_collective)
         *as = COLLECTIVE;
+    else if (is_locking)
+        *as = route->peer >= 0 || row->peer == MT_PEER_ANY ? LOCKING : SKIP;
     else if (route->peer >= 0 && row->tag >= 0)
         *as = row->kind == MT_OP_SEND ? SEND : RECEIVE;
     return MT_OK;
@@ -163,7 +183,7 @@ static bool is_whole(const mt_otf2 *otf2, const mt_operation *operation)
            mt_selection_has_time(otf2->selection, operation->end_ns);
 }
 
-mt_status mt_otf2_post(void *context, uint64_t time_ns, mt_operation *operation)
+mt_status mt_otf2_post(void *context, uint64_t time_ns, const mt_operation *operation)
 {
     mt_otf2 *otf2 = context;
     mt_otf2_route route;
@@ -171,6 +191,8 @@ mt_status mt_otf2_post(void *context, uint64_t time_ns, mt_operation *operation)
     MT_TRY(classify(otf2, &operation->row, &route, &as));
     if (as == SEND)
         return post_send(otf2, time_ns, operation, &route);
+    if (as == LOCKING)
+        return mt_otf2_check(otf2, write_locking(otf2, time_ns, &operation->row, &route));
     if (as == RECEIVE && !is_blocking(operation))
         MT_OTF2_TRY(otf2,
                     OTF2_EvtWriter_MpiIrecvRequest(otf2->events, NULL, time_ns, operation->id));
@@ -188,7 +210,8 @@ mt_status mt_otf2_complete(void *context, uint64_t time_ns, const mt_operation *
     mt_otf2_route route;
     treatment as;
     MT_TRY(classify(otf2, &operation->row, &route, &as));
-    if (as == SEND && has_request(otf2, operation))
+    if (as == SEND && has_request(otf2, operation) &&
+        !mt_hash_find(&otf2->cut_sends, operation->id))
         MT_OTF2_TRY(otf2,
                     OTF2_EvtWriter_MpiIsendComplete(otf2->events, NULL, time_ns, operation->id));
     if (as == RECEIVE)

@@ -1,14 +1,16 @@
 /* A Perfetto trace is a list of packets, so it is written as many traces of one packet each.
  * Perfetto sorts them by time when it loads them. */
-#include <stdio.h>
+#include "export/perfetto.h"
+
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "export/formats.h"
+#include "export/names.h"
 #include "export/perfetto.pb-c.h"
 #include "export/walk.h"
 #include "model/index.h"
+#include "model/output.h"
 
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
 enum { SLICE_BEGIN = 1, SLICE_END, INSTANT, COUNTER };
@@ -23,14 +25,13 @@ static const char *const argument_names[] = {"polls", "ns_in_mpi", "unfinished",
 typedef struct {
     const mt_job *job;
     const mt_selection *selection;
-    const char *path;
-    FILE *file;
+    mt_output output;
     bool started;
     mt_index *names;
     uint64_t name_count, track_count, thread_count, flow_count;
     uint64_t send_name, receive_name;
     uint64_t track, parent;          /* of the thread in hand, and of its counters */
-    int32_t thread;                  /* its row */
+    int32_t rank, thread;            /* which that is */
     MT_ARRAY(uint64_t) event_tracks; /* of the node in hand */
 } writer;
 
@@ -53,8 +54,8 @@ static mt_status put(writer *to, Pf__Packet *packet)
     to->started = true;
     trace.n_packet = 1;
     trace.packet = &packet;
-    if (fwrite_unlocked(bytes, pf__trace__pack(&trace, bytes), 1, to->file) != 1)
-        return mt_fail(MT_ERR_SYSTEM, "cannot write %s: %m", to->path);
+    if (fwrite_unlocked(bytes, pf__trace__pack(&trace, bytes), 1, to->output.stream) != 1)
+        return mt_fail(MT_ERR_SYSTEM, "cannot write %s: %m", to->output.path);
     return MT_OK;
 }
 
@@ -79,7 +80,7 @@ static mt_status put_name(writer *to, uint64_t id, const char *text, bool of_arg
 static mt_status intern(writer *to, const char *text, uint64_t *id)
 {
     size_t row;
-    MT_TRY(mt_index_find(&to->names, &row, "%s", text));
+    MT_TRY(mt_index_find_text(&to->names, &row, text));
     *id = row + 1;
     return row < to->name_count ? MT_OK : put_name(to, ++to->name_count, text, false);
 }
@@ -195,22 +196,22 @@ static mt_status sample(void *context, uint64_t time_ns, const mt_event_row *eve
     return put_value(to, time_ns, *memo, value);
 }
 
-static mt_status put_thread(writer *to, const mt_source *source)
+static mt_status put_thread(void *context, int32_t row)
 {
-    static const mt_sink sink = {enter, leave, sample, NULL, NULL};
+    writer *to = context;
+    to->thread = row;
     char name[MT_EXPORT_TEXT_SIZE];
     Pf__Thread thread = PF__THREAD__INIT;
     Pf__Track track = PF__TRACK__INIT;
-    thread.pid = FIRST_PID + source->rank->rank;
+    thread.pid = FIRST_PID + to->rank;
     thread.tid = to->thread == 0 ? thread.pid : FIRST_OTHER_TID + (int32_t)to->thread_count++;
     thread.thread_name = mt_export_text(name, "thread %d", to->thread);
     track.thread = &thread;
-    to->track = thread_track(source->rank->rank, to->thread);
-    MT_TRY(put_track(to, &track, to->track));
-    return mt_walk_thread(source, to->thread, &sink, to);
+    to->track = thread_track(to->rank, to->thread);
+    return put_track(to, &track, to->track);
 }
 
-static mt_status put_rank(void *context, const mt_source *source)
+static mt_status put_rank(void *context, const mt_export_rank *source)
 {
     writer *to = context;
     char name[MT_EXPORT_TEXT_SIZE];
@@ -223,9 +224,9 @@ static mt_status put_rank(void *context, const mt_source *source)
     track.process = &process;
     to->parent = process_track(rank->rank);
     MT_TRY(put_track(to, &track, to->parent));
-    for (to->thread = 0; (size_t)to->thread < source->profile.threads.count; to->thread++)
-        MT_TRY(put_thread(to, source));
-    return MT_OK;
+    to->rank = rank->rank;
+    return mt_export_walk(
+        source, &(mt_sink){put_thread, .enter = enter, .leave = leave, .sample = sample}, to);
 }
 
 static mt_status put_node_sample(void *context, const mt_sample_row *reading)
@@ -249,7 +250,7 @@ static mt_status put_node(writer *to, int32_t node)
     to->parent = ++to->track_count;
     to->event_tracks.count = 0;
     MT_TRY(put_track(to, &track, to->parent));
-    return mt_source_each_node_sample(to->job, to->selection, node, put_node_sample, to);
+    return mt_export_each_node_sample(to->job, to->selection, node, put_node_sample, to);
 }
 
 /* An instant at each end, which a flow joins. */
@@ -288,24 +289,22 @@ static mt_status put_all(writer *to)
         MT_TRY(put_place(to, site));
     MT_TRY(intern(to, "send", &to->send_name));
     MT_TRY(intern(to, "receive", &to->receive_name));
-    MT_TRY(mt_source_each_rank(job, to->selection, put_rank, to));
+    MT_TRY(mt_export_each_rank(job, to->selection, put_rank, to));
     for (size_t node = 0; job->network.count > 0 && node < job->nodes.count; node++)
-        if (mt_export_first_on_node(job, to->selection, node))
+        if (mt_selection_first_on_node(to->selection, job, node))
             MT_TRY(put_node(to, node));
-    return mt_source_each_message(job, put_message, to);
+    return mt_export_each_message(job, put_message, to);
 }
 
 mt_status mt_export_perfetto(const mt_job *job, const mt_selection *selection, const char *path)
 {
-    writer to = {job, selection, path, .file = fopen(path, "we")};
-    if (!to.file)
-        return mt_fail(MT_ERR_SYSTEM, "cannot write %s: %m", path);
-    mt_status status = put_all(&to);
-    if (fclose(to.file) != 0 && status == MT_OK)
-        status = mt_fail(MT_ERR_SYSTEM, "cannot write %s: %m", path);
-    struct stat about;
-    if (status != MT_OK && lstat(path, &about) == 0 && S_ISREG(about.st_mode))
-        unlink(path);
+    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
+        return mt_fail(MT_ERR_INVALID, "a Perfetto trace is not text; redirect it, or name a file");
+    writer to = {.job = job, .selection = selection};
+    MT_TRY(mt_output_open(&to.output, job, path, ".pftrace"));
+    mt_status status = mt_output_close(&to.output, put_all(&to));
+    if (status == MT_OK && strcmp(path, "-") != 0 && strcmp(path, to.output.path) != 0)
+        mt_say("wrote %s", to.output.path);
     mt_index_free(&to.names);
     free(to.event_tracks.rows);
     return status;

@@ -83,3 +83,12 @@ bool mt_selection_has_message(const mt_selection *selection, const mt_message_ro
            mt_selection_has_time(selection, message->send_ns) &&
            mt_selection_has_time(selection, message->receive_ns);
 }
+
+const mt_job_rank *mt_selection_first_on_node(const mt_selection *selection, const mt_job *job,
+                                              int32_t node)
+{
+    MT_EACH (at, &job->ranks)
+        if (at->node == node && mt_selection_place(selection, at->rank) >= 0)
+            return at;
+    return NULL;
+}

@@ -39,6 +39,16 @@ static inline bool mt_selection_has_time(const mt_selection *selection, int64_t 
     return time_ns >= selection->from_ns && time_ns <= selection->to_ns;
 }
 
+static inline bool mt_selection_overlaps(const mt_selection *selection, int64_t start_ns,
+                                         int64_t end_ns)
+{
+    return end_ns >= selection->from_ns && start_ns <= selection->to_ns;
+}
+
+/* The first chosen rank on a node, or NULL. */
+const mt_job_rank *mt_selection_first_on_node(const mt_selection *selection, const mt_job *job,
+                                              int32_t node);
+
 /* Whether both ends of a message are chosen. */
 bool mt_selection_has_message(const mt_selection *selection, const mt_message_row *message);
 

@@ -17,39 +17,34 @@ static mt_status read_batch(mt_visits *visits, bool wants_enclosing)
 {
     mt_visit_queue *queue = wants_enclosing ? &visits->enclosing : &visits->batch;
     int64_t earlier_end_ns = visits->batch_end_ns;
-    for (size_t count = 0; count < BATCH_VISITS && visits->cursor.row;) {
+    for (size_t count = 0; count < BATCH_VISITS && visits->cursor.row; count++) {
         const mt_visit_row *visit = visits->cursor.row;
-        if (visit->thread == visits->thread) {
-            count++;
-            visits->batch_end_ns = visit->start_ns + visit->duration_ns;
-        }
-        if (visit->thread == visits->thread &&
-            (visit->start_ns < earlier_end_ns) == wants_enclosing) {
+        visits->batch_end_ns = visit->start_ns + visit->duration_ns;
+        if ((visit->start_ns < earlier_end_ns) == wants_enclosing) {
             mt_visit_row *slot = mt_array_push(&queue->sorted);
             if (!slot)
                 return mt_fail_memory();
             *slot = *visit;
         }
-        MT_TRY(mt_cursor_advance(&visits->cursor));
+        MT_TRY(mt_thread_cursor_advance(&visits->cursor));
     }
     return MT_OK;
 }
 
-static mt_status start_pass(mt_visits *visits, mt_file *file)
+static mt_status start_pass(mt_visits *visits, mt_by_thread *rows, int32_t thread)
 {
-    mt_reader_close(visits->cursor.reader);
+    mt_thread_cursor_close(&visits->cursor);
     visits->batch_end_ns = INT64_MIN;
-    return mt_cursor_open(&visits->cursor, file, &mt_rank_streams[MT_STREAM_VISITS]);
+    return mt_thread_cursor_open(&visits->cursor, rows, thread);
 }
 
-mt_status mt_visits_open(mt_visits *visits, mt_file *file, int32_t thread)
+mt_status mt_visits_open(mt_visits *visits, mt_by_thread *rows, int32_t thread)
 {
-    visits->thread = thread;
-    MT_TRY(start_pass(visits, file));
+    MT_TRY(start_pass(visits, rows, thread));
     while (visits->cursor.row)
         MT_TRY(read_batch(visits, true));
     MT_SORT(&visits->enclosing.sorted, by_entry);
-    MT_TRY(start_pass(visits, file));
+    MT_TRY(start_pass(visits, rows, thread));
     return mt_visits_advance(visits);
 }
 
@@ -75,7 +70,8 @@ mt_status mt_visits_advance(mt_visits *visits)
 
 void mt_visits_close(mt_visits *visits)
 {
-    mt_reader_close(visits->cursor.reader);
+    mt_thread_cursor_close(&visits->cursor);
     free(visits->batch.sorted.rows);
     free(visits->enclosing.sorted.rows);
+    *visits = (mt_visits){0};
 }

@@ -5,7 +5,7 @@
 #ifndef MT_EXPORT_VISITS_H
 #define MT_EXPORT_VISITS_H
 
-#include "export/source.h"
+#include "export/by_thread.h"
 
 typedef struct {
     MT_ARRAY(mt_visit_row) sorted;
@@ -15,13 +15,12 @@ typedef struct {
 /* Zero is an empty one. */
 typedef struct {
     const mt_visit_row *row; /* the current one, or NULL after the last */
-    int32_t thread;
-    mt_cursor cursor;
+    mt_thread_cursor cursor;
     int64_t batch_end_ns;
     mt_visit_queue batch, enclosing;
 } mt_visits;
 
-mt_status mt_visits_open(mt_visits *visits, mt_file *file, int32_t thread);
+mt_status mt_visits_open(mt_visits *visits, mt_by_thread *rows, int32_t thread);
 mt_status mt_visits_advance(mt_visits *visits);
 void mt_visits_close(mt_visits *visits);
 

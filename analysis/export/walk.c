@@ -1,6 +1,7 @@
 #include "export/walk.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "export/visits.h"
 
@@ -11,17 +12,18 @@ typedef struct {
 } open_region;
 
 typedef struct {
-    const mt_source *source;
+    const mt_export_rank *source;
     const mt_selection *selection;
-    int32_t thread;
     const mt_sink *sink;
     void *context;
+    mt_by_thread all_steps, all_samples, all_visits;
+    uint64_t *call_memos, *poll_memos, *region_memos, *event_memos;
+    const mt_pending_row **unfinished; /* by thread */
+    /* Of the thread in hand. */
     int64_t now_ns; /* of the last event */
-    mt_cursor calls, operations, samples;
+    mt_thread_cursor steps, samples;
     mt_visits visits;
     MT_ARRAY(open_region) regions;
-    MT_ARRAY(mt_operation) awaited; /* a heap, by the call that completes them */
-    uint64_t *call_memos, *poll_memos, *region_memos, *event_memos;
 } walker;
 
 static int64_t job_ns(const walker *walk, int64_t node_ns)
@@ -36,24 +38,17 @@ static uint64_t stamp(walker *walk, int64_t time_ns)
     return walk->now_ns + MT_EXPORT_SHIFT_NS;
 }
 
-static bool overlaps(const walker *walk, int64_t start_ns, int64_t end_ns)
-{
-    return end_ns >= walk->selection->from_ns && start_ns <= walk->selection->to_ns;
-}
-
 static mt_status emit_samples(walker *walk, int64_t until_ns)
 {
     for (const mt_sample_row *sample; (sample = walk->samples.row);) {
-        if (sample->thread == walk->thread) {
-            int64_t time_ns = job_ns(walk, sample->time_ns);
-            if (time_ns > until_ns)
-                break;
-            if (mt_selection_has_time(walk->selection, time_ns))
-                MT_TRY(walk->sink->sample(walk->context, stamp(walk, time_ns),
-                                          &walk->source->profile.events.rows[sample->event],
-                                          sample->value, &walk->event_memos[sample->event]));
-        }
-        MT_TRY(mt_cursor_advance(&walk->samples));
+        int64_t time_ns = job_ns(walk, sample->time_ns);
+        if (time_ns > until_ns)
+            break;
+        if (mt_selection_has_time(walk->selection, time_ns))
+            MT_TRY(walk->sink->sample(walk->context, stamp(walk, time_ns),
+                                      &walk->source->profile.events.rows[sample->event],
+                                      sample->value, &walk->event_memos[sample->event]));
+        MT_TRY(mt_thread_cursor_advance(&walk->samples));
     }
     return MT_OK;
 }
@@ -94,7 +89,8 @@ static mt_status catch_up(walker *walk, int64_t until_ns)
         open_region *region = mt_array_push(&walk->regions);
         if (!region)
             return mt_fail_memory();
-        *region = (open_region){end_ns, visit->region, overlaps(walk, start_ns, end_ns)};
+        *region = (open_region){end_ns, visit->region,
+                                mt_selection_overlaps(walk->selection, start_ns, end_ns)};
         MT_TRY(emit_edge(walk, region, true, start_ns));
         MT_TRY(mt_visits_advance(&walk->visits));
     }
@@ -102,123 +98,85 @@ static mt_status catch_up(walker *walk, int64_t until_ns)
     return emit_samples(walk, until_ns);
 }
 
-static bool ends_before(const mt_operation *a, const mt_operation *b)
+static mt_status emit_operations(walker *walk, mt_step_kind kind, int64_t time_ns)
 {
-    return a->row.end_call != b->row.end_call ? a->row.end_call < b->row.end_call : a->id < b->id;
-}
-
-static mt_status await(walker *walk, const mt_operation *operation)
-{
-    if (!mt_array_push(&walk->awaited))
-        return mt_fail_memory();
-    mt_operation *heap = walk->awaited.rows;
-    size_t at = walk->awaited.count - 1;
-    for (; at > 0 && ends_before(operation, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = *operation;
-    return MT_OK;
-}
-
-static mt_operation take_awaited(walker *walk)
-{
-    mt_operation *heap = walk->awaited.rows, first = heap[0];
-    size_t count = --walk->awaited.count, at = 0;
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && ends_before(&heap[child + 1], &heap[child]);
-        if (!ends_before(&heap[child], &heap[count]))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = heap[count];
-    return first;
-}
-
-/* Other threads' operations are followed too, since this one may complete them. */
-static mt_status post_operations(walker *walk, const char *function, int64_t start_ns,
-                                 int64_t end_ns, bool shown)
-{
-    for (const mt_op_row *row; (row = walk->operations.row) && row->call <= walk->calls.index;) {
-        mt_operation operation = {*row, walk->operations.index, function, start_ns, end_ns, false};
-        if (row->call == walk->calls.index) {
-            if (shown && mt_selection_has_time(walk->selection, start_ns))
-                MT_TRY(walk->sink->post(walk->context, stamp(walk, start_ns), &operation));
-            if (row->end_call != MT_NO_CALL && !operation.dropped)
-                MT_TRY(await(walk, &operation));
-        }
-        MT_TRY(mt_cursor_advance(&walk->operations));
+    for (const mt_step *step; (step = walk->steps.row) && step->kind == kind;) {
+        MT_TRY((kind == MT_STEP_POST ? walk->sink->post : walk->sink->complete)(
+            walk->context, stamp(walk, time_ns), &step->operation));
+        MT_TRY(mt_thread_cursor_advance(&walk->steps));
     }
     return MT_OK;
 }
 
-static mt_status complete_operations(walker *walk, int64_t end_ns, bool shown)
-{
-    while (walk->awaited.count > 0 && walk->awaited.rows[0].row.end_call <= walk->calls.index) {
-        mt_operation operation = take_awaited(walk);
-        operation.end_ns = end_ns;
-        if (shown && mt_selection_has_time(walk->selection, end_ns))
-            MT_TRY(walk->sink->complete(walk->context, stamp(walk, end_ns), &operation));
-    }
-    return MT_OK;
-}
-
+/* The steps in hand are the call's operations, if it has any. */
 static mt_status emit_call(walker *walk, const mt_call_row *call, bool unfinished)
 {
-    const mt_source *source = walk->source;
+    const mt_export_rank *source = walk->source;
     int64_t start_ns = job_ns(walk, call->start_ns);
     int64_t end_ns = job_ns(walk, call->start_ns + call->duration_ns + call->gap_ns);
-    bool shown = call->thread == walk->thread && overlaps(walk, start_ns, end_ns);
+    if (unfinished && !mt_selection_overlaps(walk->selection, start_ns, end_ns))
+        return MT_OK;
     mt_slice slice = {.name = source->profile.sites.rows[call->site].function,
                       .unfinished = unfinished,
+                      .site = mt_job_site_of(source->job, source->rank->rank, call->site),
                       .polls = call->polls,
                       .inside_ns = call->duration_ns,
                       .memo = &(call->polls ? walk->poll_memos : walk->call_memos)[call->site]};
-    if (shown) {
-        slice.site = mt_job_site_of(source->job, source->rank->rank, call->site);
-        MT_TRY(catch_up(walk, start_ns));
-        MT_TRY(walk->sink->enter(walk->context, stamp(walk, start_ns), &slice));
-    }
-    if (!unfinished)
-        MT_TRY(post_operations(walk, slice.name, start_ns, end_ns, shown));
-    if (shown)
-        MT_TRY(emit_samples(walk, end_ns));
-    if (!unfinished)
-        MT_TRY(complete_operations(walk, end_ns, shown));
-    return shown ? walk->sink->leave(walk->context, stamp(walk, end_ns), &slice) : MT_OK;
+    MT_TRY(catch_up(walk, start_ns));
+    MT_TRY(walk->sink->enter(walk->context, stamp(walk, start_ns), &slice));
+    MT_TRY(emit_operations(walk, MT_STEP_POST, start_ns));
+    MT_TRY(emit_samples(walk, end_ns));
+    MT_TRY(emit_operations(walk, MT_STEP_COMPLETE, end_ns));
+    return walk->sink->leave(walk->context, stamp(walk, end_ns), &slice);
 }
 
-static mt_status emit_calls(walker *walk)
+static mt_status emit_calls(walker *walk, int32_t thread)
 {
-    const mt_source *source = walk->source;
-    MT_TRY(mt_cursor_open(&walk->calls, source->file, &mt_rank_streams[MT_STREAM_CALLS]));
-    if (walk->sink->post)
-        MT_TRY(mt_cursor_open(&walk->operations, source->file,
-                              &mt_rank_streams[MT_STREAM_OPERATIONS]));
-    for (const mt_call_row *call; (call = walk->calls.row);) {
-        if (job_ns(walk, call->start_ns) > walk->selection->to_ns)
-            break;
-        MT_TRY(emit_call(walk, call, false));
-        MT_TRY(mt_cursor_advance(&walk->calls));
+    MT_TRY(mt_thread_cursor_open(&walk->steps, &walk->all_steps, thread));
+    for (const mt_step *step; (step = walk->steps.row);) {
+        mt_step taken = *step;
+        MT_TRY(mt_thread_cursor_advance(&walk->steps));
+        if (taken.kind == MT_STEP_CALL)
+            MT_TRY(emit_call(walk, &taken.call, false));
     }
-    MT_EACH (at, &source->profile.pending) {
-        mt_call_row call = {at->start_ns, at->duration_ns, .site = at->site, .thread = at->thread};
-        if (at->thread == walk->thread && at->polls == 0)
-            return emit_call(walk, &call, true);
-    }
-    return MT_OK;
+    const mt_pending_row *last = walk->unfinished[thread];
+    if (!last)
+        return MT_OK;
+    return emit_call(walk, &(mt_call_row){last->start_ns, last->duration_ns, .site = last->site},
+                     true);
 }
 
-static mt_status emit_all(walker *walk)
+static mt_status emit_thread(walker *walk, int32_t thread)
 {
-    const mt_source *source = walk->source;
-    MT_TRY(mt_visits_open(&walk->visits, source->file, walk->thread));
-    MT_TRY(mt_cursor_open(&walk->samples, source->file, &mt_rank_streams[MT_STREAM_SAMPLES]));
-    if (source->profile.threads.rows[walk->thread].role == MT_THREAD_CALLER)
-        MT_TRY(emit_calls(walk));
-    return catch_up(walk, INT64_MAX);
+    const mt_profile *profile = &walk->source->profile;
+    walk->now_ns = walk->selection->from_ns;
+    memset(walk->event_memos, 0, profile->events.count * sizeof *walk->event_memos);
+    MT_TRY(walk->sink->begin_thread(walk->context, thread));
+    MT_TRY(mt_visits_open(&walk->visits, &walk->all_visits, thread));
+    MT_TRY(mt_thread_cursor_open(&walk->samples, &walk->all_samples, thread));
+    if (profile->threads.rows[thread].role == MT_THREAD_CALLER)
+        MT_TRY(emit_calls(walk, thread));
+    MT_TRY(catch_up(walk, INT64_MAX));
+    return walk->sink->end_thread ? walk->sink->end_thread(walk->context, thread) : MT_OK;
 }
 
-mt_status mt_walk_thread(const mt_source *source, int32_t thread, const mt_sink *sink,
-                         void *context)
+static mt_status emit_threads(walker *walk)
+{
+    const mt_profile *profile = &walk->source->profile;
+    MT_EACH (call, &profile->pending)
+        if (call->polls == 0 && !walk->unfinished[call->thread])
+            walk->unfinished[call->thread] = call;
+    mt_status status = MT_OK;
+    for (size_t thread = 0; thread < profile->threads.count && status == MT_OK; thread++) {
+        status = emit_thread(walk, (int32_t)thread);
+        mt_thread_cursor_close(&walk->steps);
+        mt_thread_cursor_close(&walk->samples);
+        mt_visits_close(&walk->visits);
+    }
+    return status;
+}
+
+mt_status mt_export_walk(const mt_export_rank *source, const mt_sink *sink, void *context)
 {
     const mt_profile *profile = &source->profile;
     size_t sites = profile->sites.count, regions = profile->regions.count;
@@ -227,21 +185,24 @@ mt_status mt_walk_thread(const mt_source *source, int32_t thread, const mt_sink 
         return mt_fail_memory();
     walker walk = {source,
                    source->selection,
-                   thread,
                    sink,
                    context,
-                   .now_ns = source->selection->from_ns,
+                   .all_steps = {.supply = sink->post ? &mt_step_supply : &mt_call_step_supply,
+                                 .rank = source},
+                   .all_samples = {.supply = &mt_sample_supply, .rank = source},
+                   .all_visits = {.supply = &mt_visit_supply, .rank = source},
                    .call_memos = memos,
                    .poll_memos = memos + sites,
                    .region_memos = memos + 2 * sites,
-                   .event_memos = memos + 2 * sites + regions};
-    mt_status status = emit_all(&walk);
-    mt_reader_close(walk.calls.reader);
-    mt_reader_close(walk.operations.reader);
-    mt_reader_close(walk.samples.reader);
-    mt_visits_close(&walk.visits);
+                   .event_memos = memos + 2 * sites + regions,
+                   .unfinished =
+                       calloc(profile->threads.count + 1, sizeof(const mt_pending_row *))};
+    mt_status status = walk.unfinished ? emit_threads(&walk) : mt_fail_memory();
+    mt_by_thread_free(&walk.all_steps);
+    mt_by_thread_free(&walk.all_samples);
+    mt_by_thread_free(&walk.all_visits);
     free(walk.regions.rows);
-    free(walk.awaited.rows);
+    free(walk.unfinished);
     free(memos);
     return status;
 }

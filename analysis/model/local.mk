@@ -1,6 +1,7 @@
 # Runs, the names of call sites, and a job's tables. It brings all the layers below it.
 noinst_LTLIBRARIES += libmodel.la
 libmodel_la_SOURCES = \
+	analysis/model/address_map.c analysis/model/address_map.h \
 	analysis/model/fold.c analysis/model/fold.h \
 	analysis/model/fold_counters.c analysis/model/fold_counters.h \
 	analysis/model/fold_sites.c analysis/model/fold_sites.h \

@@ -62,6 +62,17 @@ mt_status mt_scratch_make_in(mt_scratch *scratch, const char *run_directory,
     return MT_OK;
 }
 
+mt_status mt_scratch_open_nameless(int *descriptor)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s-XXXXXX", temporary_directory(), scratch_name);
+    *descriptor = mkostemp(path, O_CLOEXEC);
+    if (*descriptor < 0)
+        return mt_fail(MT_ERR_SYSTEM, "cannot make a file in %s: %m", temporary_directory());
+    unlink(path);
+    return MT_OK;
+}
+
 void mt_scratch_sweep(const char *run_directory)
 {
     mt_temporary_sweep(run_directory, (const char *[]){"rank-", "job.h5", scratch_name, NULL});

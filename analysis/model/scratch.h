@@ -22,6 +22,9 @@ mt_status mt_scratch_make(mt_scratch *scratch, mt_text_pool **texts);
 mt_status mt_scratch_make_in(mt_scratch *scratch, const char *run_directory,
                              const mt_access *access, mt_text_pool **texts);
 
+/* A file in $TMPDIR that is gone once it is closed. */
+mt_status mt_scratch_open_nameless(int *descriptor);
+
 /* Removes what killed readers and packers have left, in the run's directory and in $TMPDIR. */
 void mt_scratch_sweep(const char *run_directory);
 

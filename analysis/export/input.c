@@ -1,19 +1,19 @@
-#include "export/source.h"
+#include "export/input.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-mt_status mt_cursor_open(mt_cursor *cursor, mt_file *file, const mt_schema *schema)
+mt_status mt_row_cursor_open(mt_row_cursor *cursor, mt_file *file, const mt_schema *schema)
 {
     cursor->row = NULL;
     cursor->index = -1;
     cursor->row_size = schema->row_size;
     cursor->next = cursor->count = 0;
     MT_TRY(mt_reader_open(file, schema, NULL, &cursor->reader));
-    return mt_cursor_advance(cursor);
+    return mt_row_cursor_advance(cursor);
 }
 
-mt_status mt_cursor_advance(mt_cursor *cursor)
+mt_status mt_row_cursor_advance(mt_row_cursor *cursor)
 {
     cursor->row = NULL;
     cursor->index++;
@@ -27,11 +27,13 @@ mt_status mt_cursor_advance(mt_cursor *cursor)
     return MT_OK;
 }
 
-static mt_status visit_rank(mt_source source, mt_status (*visit)(void *, const mt_source *),
-                            void *context)
+static mt_status visit_rank(mt_export_rank source,
+                            mt_status (*visit)(void *, const mt_export_rank *), void *context)
 {
     char path[PATH_MAX];
     mt_run_trace_path(&source.job->run, source.rank->rank, path);
+    if ((size_t)source.rank->node >= source.job->timeline.clocks.count)
+        return mt_fail(MT_ERR_CORRUPT, "%s is damaged: a node has no clock", source.job->path);
     source.clock = &source.job->timeline.clocks.rows[source.rank->node];
     MT_TRY(mt_rank_open(path, &source.file, &source.profile));
     mt_status status = mt_rank_read_tables(source.file, &source.profile);
@@ -42,26 +44,26 @@ static mt_status visit_rank(mt_source source, mt_status (*visit)(void *, const m
     return status;
 }
 
-mt_status mt_source_each_rank(const mt_job *job, const mt_selection *selection,
-                              mt_status (*visit)(void *context, const mt_source *source),
+mt_status mt_export_each_rank(const mt_job *job, const mt_selection *selection,
+                              mt_status (*visit)(void *context, const mt_export_rank *source),
                               void *context)
 {
     MT_EACH (at, &job->ranks)
         if (mt_selection_place(selection, at->rank) >= 0)
-            MT_TRY(visit_rank((mt_source){job, selection, .rank = at}, visit, context));
+            MT_TRY(visit_rank((mt_export_rank){job, selection, .rank = at}, visit, context));
     return MT_OK;
 }
 
-mt_status mt_source_each_message(const mt_job *job,
+mt_status mt_export_each_message(const mt_job *job,
                                  mt_status (*visit)(void *context, const mt_message_row *message),
                                  void *context)
 {
     mt_file *file;
-    mt_cursor messages;
+    mt_row_cursor messages;
     MT_TRY(mt_file_open(job->path, &mt_job_format, &file));
-    mt_status status = mt_cursor_open(&messages, file, &mt_message_schema);
+    mt_status status = mt_row_cursor_open(&messages, file, &mt_message_schema);
     while (status == MT_OK && messages.row && (status = visit(context, messages.row)) == MT_OK)
-        status = mt_cursor_advance(&messages);
+        status = mt_row_cursor_advance(&messages);
     mt_file_close(file);
     return status;
 }
@@ -108,16 +110,16 @@ static int32_t job_event(const mt_job *job, const char *name)
     return MT_ABSENT;
 }
 
-static mt_status gather(void *held, const mt_source *source)
+static mt_status gather(void *held, const mt_export_rank *source)
 {
     int32_t *events = calloc(source->profile.events.count + 1, sizeof *events);
     if (!events)
         return mt_fail_memory();
     for (size_t i = 0; i < source->profile.events.count; i++)
         events[i] = job_event(source->job, source->profile.events.rows[i].name);
-    mt_cursor cursor;
+    mt_row_cursor cursor;
     mt_status status =
-        mt_cursor_open(&cursor, source->file, &mt_rank_streams[MT_STREAM_NODE_SAMPLES]);
+        mt_row_cursor_open(&cursor, source->file, &mt_rank_streams[MT_STREAM_NODE_SAMPLES]);
     while (status == MT_OK && cursor.row) {
         mt_sample_row sample = *(const mt_sample_row *)cursor.row;
         sample.time_ns = mt_job_time_ns(source->clock, sample.time_ns);
@@ -125,13 +127,13 @@ static mt_status gather(void *held, const mt_source *source)
         if (sample.event != MT_ABSENT)
             status = hold(held, sample);
         if (status == MT_OK)
-            status = mt_cursor_advance(&cursor);
+            status = mt_row_cursor_advance(&cursor);
     }
     free(events);
     return status;
 }
 
-mt_status mt_source_each_node_sample(const mt_job *job, const mt_selection *selection, int32_t node,
+mt_status mt_export_each_node_sample(const mt_job *job, const mt_selection *selection, int32_t node,
                                      mt_status (*visit)(void *context, const mt_sample_row *sample),
                                      void *context)
 {
@@ -143,7 +145,7 @@ mt_status mt_source_each_node_sample(const mt_job *job, const mt_selection *sele
         held.samples.count = 0;
         for (size_t i = 0; status == MT_OK && i < job->ranks.count; i++)
             if (job->ranks.rows[i].node == node)
-                status = visit_rank((mt_source){job, selection, .rank = &job->ranks.rows[i]},
+                status = visit_rank((mt_export_rank){job, selection, .rank = &job->ranks.rows[i]},
                                     gather, &held);
         MT_SORT(&held.samples, by_time);
         for (size_t i = 0; status == MT_OK && i < held.samples.count; i++)
