@@ -1,9 +1,9 @@
 /* mpitally pack DIR */
 #include <stdio.h>
 
+#include "base/rows.h"
 #include "cli/commands.h"
 #include "model/rank_list.h"
-#include "model/rows.h"
 #include "trace/spool/pack.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 #ifndef MT_EXPORT_SELECTION_H
 #define MT_EXPORT_SELECTION_H
 
+#include "base/rows.h"
 #include "model/job.h"
-#include "model/rows.h"
 
 /* The formats have no negative times, and MPI_Init lies before job time 0. */
 #define MT_EXPORT_SHIFT_NS INT64_C(1000000000000)

@@ -1,6 +1,6 @@
 #include "model/address_map.h"
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 mt_status mt_address_map_add(mt_address_map *map, uint64_t low, uint64_t high, int64_t priority,
                              uint64_t value)

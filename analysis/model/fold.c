@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/rows.h"
 #include "model/fold_counters.h"
 #include "model/fold_sites.h"
 #include "model/fold_traffic.h"
 #include "model/rank_list.h"
-#include "model/rows.h"
 #include "model/times.h"
 
 static mt_status describe_job(mt_fold *fold, const mt_rank_info *rank)
@@ -139,7 +139,7 @@ mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
     MT_TRY(mt_fold_sites(fold, profile, rank));
     find_last_call(job, profile, rank);
     mt_times_split(rank, info);
-    fold->lacks_tool_cost |= -1 < 0;
+    fold->lacks_tool_cost |= info->call_cost_outside_ns < 0;
     MT_TRY(mt_fold_traffic(fold, profile));
     MT_TRY(add_threads(job, profile));
     MT_TRY(add_regions(fold, profile));

@@ -1,6 +1,6 @@
 #include "model/fold_counters.h"
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 static mt_status add_events(mt_fold *fold, const mt_profile *profile)
 {

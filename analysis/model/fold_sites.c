@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 static bool is_outside_wall(const char *function)
 {

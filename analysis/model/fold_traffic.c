@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 static mt_status add_peer(mt_job *job, int32_t rank, const mt_peer_row *peer)
 {

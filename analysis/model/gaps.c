@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 enum { MAX_FILES_NAMED = 10, MAX_SHARED_NOTES = 100 };
 

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 mt_status mt_job_keep(mt_job *job, const char *text, const char **kept)
 {

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/rows.h"
 #include "config.h"
 #include "model/fold.h"
 #include "model/gaps.h"
 #include "model/rank_summary.h"
-#include "model/rows.h"
 #include "model/store.h"
 #include "model/times.h"
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/rows.h"
 #include "model/merge.h"
-#include "model/rows.h"
 #include "model/store.h"
 #include "trace/spool/pack.h"
 

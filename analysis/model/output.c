@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 enum { MAX_LINKS = 40 };
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/rows.h"
 #include "model/index.h"
-#include "model/rows.h"
 
 /* Each may hold several descriptors. */
 enum { MAX_OPEN_MODULES = 16 };

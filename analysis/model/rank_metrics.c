@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 static mt_rank_metrics *metrics_of(const mt_job *job, mt_rank_metrics_list *all, int32_t rank)
 {

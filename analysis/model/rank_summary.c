@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 #include "trace/spool/pack.h"
 
 static bool is_lasting(mt_status status)

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 enum {
     MAX_STEPS = 200,

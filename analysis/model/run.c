@@ -12,7 +12,7 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
-#include "model/rows.h"
+#include "base/rows.h"
 #include "trace/spool/format.h"
 #include "trace/spool/pack.h"
 

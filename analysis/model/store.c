@@ -1,6 +1,6 @@
 #include "model/store.h"
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 const mt_format mt_job_format = {"mpitally job", 2};
 const char *const mt_note_kind_names[] = {"remark", "gap", "timeline_gap", NULL};

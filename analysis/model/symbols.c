@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/rows.h"
 #include "model/address_map.h"
-#include "model/rows.h"
 
 enum { MAX_SCOPE_DEPTH = 128, MAX_NAME_BYTES = 1024, MAX_BUILD_ID_BYTES = 64 };
 

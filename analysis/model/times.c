@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/rows.h"
+#include "base/rows.h"
 
 static int64_t cost_of_calls(const mt_job_rank *rank, int64_t each_ns, int64_t most_ns)
 {
@@ -12,12 +12,12 @@ static int64_t cost_of_calls(const mt_job_rank *rank, int64_t each_ns, int64_t m
 /* A part of each call's cost lies around it, and would pass for compute; the rest is in mpi_ns. */
 static void charge_calls(mt_job_rank *rank, const mt_rank_info *info)
 {
-    if ((int64_t)-1 < 0) {
+    if (info->call_cost_outside_ns < 0) {
         rank->overhead_ns =
             mt_plus(rank->tool_ns, cost_of_calls(rank, info->call_cost_ns, rank->wall_ns / 2));
         return;
     }
-    int64_t outside_ns = MIN((int64_t)-1, info->call_cost_ns);
+    int64_t outside_ns = MIN(info->call_cost_outside_ns, MAX(info->call_cost_ns, 0));
     int64_t taken_ns = cost_of_calls(rank, outside_ns, rank->compute_ns);
     rank->compute_ns = MAX(rank->compute_ns - taken_ns, 0);
     rank->tool_ns += taken_ns;

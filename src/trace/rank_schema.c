@@ -102,6 +102,8 @@ static const mt_column info[] = {
     NS(mt_rank_info, tool_ns, "time in mpitally's slow paths"),
     NS(mt_rank_info, paused_ns, "time with recording paused"),
     NS(mt_rank_info, call_cost_ns, "estimated overhead of each call"),
+    MT_COLUMN(mt_rank_info, call_cost_outside_ns, "ns", "the part not in mpi_ns; -1: not known",
+              .min = -1, .max = MAX_NS, .optional = true, .fallback = -1),
     MT_COLUMN(mt_rank_info, interval_ns, "ns", "between counter readings; -1: automatic"),
     PLAIN(mt_rank_info, profile_mode, "1: totals only"),
     PLAIN(mt_rank_info, mpi_time_estimated, "1: polls of several threads overlapped"),

@@ -28,6 +28,7 @@ def layout():
         with h5py.File(job.trace / "rank-000000.h5") as trace:
             short = {n: t.dtype for n, t in trace.items() if isinstance(t, h5py.Dataset)}
             long = {n: {c: t[c].dtype for c in t} for n, t in trace.items() if n not in short}
+            short.setdefault("neighbors", np.dtype([("comm", "u4"), ("source", "i4")]))
             return dict(trace.attrs), short, long
 
 
@@ -43,7 +44,7 @@ def rank(directory, number, ranks, wall=10.0, mpi=0.0, **given):
                   "command": "./app", "job_id": "7", "cpus": str(number), "preemptions": 0,
                   "launch_epoch_ns": EPOCH + START - SECOND, "epoch_offset_ns": EPOCH,
                   "start_ns": START, "end_ns": end, "seen_ns": end, "mpi_ns": round(mpi * SECOND),
-                  "tool_ns": 0, "call_cost_ns": 0}
+                  "tool_ns": 0, "call_cost_ns": 0, "call_cost_outside_ns": 0}
     attributes.update({name: given.pop(name) for name in list(given) if name in real})
     given.setdefault("threads", [{"role": 1}])
     assert set(given) <= set(short) | set(long)
