@@ -58,8 +58,8 @@ MT_INLINE int wait_one(mt_call *call, mt_batch_room *room, MPI_Request *request,
     return result;
 }
 
-MT_BATCH_WRAPPER(MPI_Wait, (MPI_Request * request, MPI_Status *status), 1, wait_one, request,
-                 status)
+MT_BATCH_WRAPPER(MPI_Wait, (MPI_Request * request, MPI_Status *status), 1, request, wait_one,
+                 request, status)
 
 MT_INLINE int wait_any(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
                        int *index, MPI_Status *status)
@@ -71,7 +71,7 @@ MT_INLINE int wait_any(mt_call *call, mt_batch_room *room, int count, MPI_Reques
 }
 
 MT_BATCH_WRAPPER(MPI_Waitany, (int count, MPI_Request requests[], int *index, MPI_Status *status),
-                 count, wait_any, count, requests, index, status)
+                 count, requests, wait_any, count, requests, index, status)
 
 MT_INLINE int wait_all(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
                        MPI_Status *statuses)
@@ -84,7 +84,7 @@ MT_INLINE int wait_all(mt_call *call, mt_batch_room *room, int count, MPI_Reques
 }
 
 MT_BATCH_WRAPPER(MPI_Waitall, (int count, MPI_Request requests[], MPI_Status *statuses), count,
-                 wait_all, count, requests, statuses)
+                 requests, wait_all, count, requests, statuses)
 
 MT_INLINE int wait_some(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
                         int *found, int indices[], MPI_Status *statuses)
@@ -99,7 +99,7 @@ MT_INLINE int wait_some(mt_call *call, mt_batch_room *room, int count, MPI_Reque
 MT_BATCH_WRAPPER(MPI_Waitsome,
                  (int count, MPI_Request requests[], int *found, int indices[],
                   MPI_Status *statuses),
-                 count, wait_some, count, requests, found, indices, statuses)
+                 count, requests, wait_some, count, requests, found, indices, statuses)
 
 MT_INLINE int test_one(mt_call *call, mt_batch_room *room, MPI_Request *request, int *flag,
                        MPI_Status *status)
@@ -113,8 +113,8 @@ MT_INLINE int test_one(mt_call *call, mt_batch_room *room, MPI_Request *request,
     return result;
 }
 
-MT_BATCH_WRAPPER(MPI_Test, (MPI_Request * request, int *flag, MPI_Status *status), 1, test_one,
-                 request, flag, status)
+MT_BATCH_WRAPPER(MPI_Test, (MPI_Request * request, int *flag, MPI_Status *status), 1, request,
+                 test_one, request, flag, status)
 
 /* Testing only inactive requests finds nothing either, and programs spin on that too. */
 MT_INLINE int test_any(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
@@ -131,7 +131,7 @@ MT_INLINE int test_any(mt_call *call, mt_batch_room *room, int count, MPI_Reques
 
 MT_BATCH_WRAPPER(MPI_Testany,
                  (int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status),
-                 count, test_any, count, requests, index, flag, status)
+                 count, requests, test_any, count, requests, index, flag, status)
 
 MT_INLINE int test_all(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
                        int *flag, MPI_Status *statuses)
@@ -146,7 +146,7 @@ MT_INLINE int test_all(mt_call *call, mt_batch_room *room, int count, MPI_Reques
 }
 
 MT_BATCH_WRAPPER(MPI_Testall, (int count, MPI_Request requests[], int *flag, MPI_Status *statuses),
-                 count, test_all, count, requests, flag, statuses)
+                 count, requests, test_all, count, requests, flag, statuses)
 
 MT_INLINE int test_some(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[],
                         int *found, int indices[], MPI_Status *statuses)
@@ -163,7 +163,7 @@ MT_INLINE int test_some(mt_call *call, mt_batch_room *room, int count, MPI_Reque
 MT_BATCH_WRAPPER(MPI_Testsome,
                  (int count, MPI_Request requests[], int *found, int indices[],
                   MPI_Status *statuses),
-                 count, test_some, count, requests, found, indices, statuses)
+                 count, requests, test_some, count, requests, found, indices, statuses)
 
 MT_INLINE int get_status(mt_call *call, mt_batch_room *room, MPI_Request request, int *flag,
                          MPI_Status *status)
@@ -178,4 +178,4 @@ MT_INLINE int get_status(mt_call *call, mt_batch_room *room, MPI_Request request
 }
 
 MT_BATCH_WRAPPER(MPI_Request_get_status, (MPI_Request request, int *flag, MPI_Status *status), 1,
-                 get_status, request, flag, status)
+                 &request, get_status, request, flag, status)

@@ -27,7 +27,7 @@ MT_INLINE int start_one(mt_call *call, mt_batch_room *room, MPI_Request *request
     return result;
 }
 
-MT_BATCH_WRAPPER(MPI_Start, (MPI_Request * request), 1, start_one, request)
+MT_BATCH_WRAPPER(MPI_Start, (MPI_Request * request), 1, request, start_one, request)
 
 MT_INLINE int start_all(mt_call *call, mt_batch_room *room, int count, MPI_Request requests[])
 {
@@ -38,8 +38,8 @@ MT_INLINE int start_all(mt_call *call, mt_batch_room *room, int count, MPI_Reque
     return result;
 }
 
-MT_BATCH_WRAPPER(MPI_Startall, (int count, MPI_Request requests[]), count, start_all, count,
-                 requests)
+MT_BATCH_WRAPPER(MPI_Startall, (int count, MPI_Request requests[]), count, requests, start_all,
+                 count, requests)
 
 int MPI_Cancel(MPI_Request *request)
 {

@@ -74,32 +74,11 @@ void mt_batch_put_back(mt_batch batch)
         mt_request_abandon(batch.call, batch.items[i].request, MT_OP_FREED | MT_OP_ENDED_UNSEEN);
 }
 
-/* A request that a mirror holds is brought back, since the table has no other way to look. */
-static const mt_request *find(mt_call *call, uint64_t handle)
+const mt_request *mt_batch_bring_back(uint64_t handle)
 {
-    mt_request *request = *mt_request_table_link(mt_own_requests, handle);
-    if (!request) {
-        request = mt_request_take_from_others(mt_own_requests, handle);
-        mt_request_keep(call, request, handle);
-    }
+    mt_request *request = mt_request_take_from_others(mt_own_requests, handle);
+    mt_request_keep(NULL, request, handle);
     return request;
-}
-
-void mt_batch_await_untaken(mt_batch batch)
-{
-    if (!batch.call || !batch.count)
-        return;
-    if (!batch.items) {
-        mt_mirror_await(batch.mirror, batch.call);
-        return;
-    }
-    for (int i = 0; i < batch.count; i++) {
-        MPI_Request handle = batch.items[i].handle;
-        const mt_request *request =
-            mt_request_is_void(handle) ? NULL : find(batch.call, MT_HANDLE(handle));
-        if (request)
-            mt_request_await(batch.call, request);
-    }
 }
 
 void mt_batch_close_peeked(mt_batch batch, int found, const int *indices)

@@ -46,7 +46,8 @@ mt_batch mt_batch_open_in(mt_call *call, int count, const MPI_Request *handles,
                           MPI_Status *statuses, unsigned manner, const void *frame);
 void mt_batch_take_from_others(mt_batch batch);
 void mt_batch_put_back(mt_batch batch);
-void mt_batch_await_untaken(mt_batch batch);
+/* For a batch on the stack whose request a mirror holds. NULL if it is not known. */
+const mt_request *mt_batch_bring_back(uint64_t handle);
 
 /* After an error. A call that returns indices passes them; others pass NULL. */
 void mt_batch_fail_one(mt_batch batch, int result, const int *index);
@@ -64,9 +65,10 @@ MT_INLINE mt_batch mt_batch_copy(const mt_batch *batch)
                       batch->items, batch->statuses, batch->mirror};
 }
 
-MT_INLINE bool mt_batch_fits_stack(const mt_call *call, int count)
+MT_INLINE bool mt_batch_fits_stack(const mt_call *call, int count, const MPI_Request *handles)
 {
-    return call && count <= MT_BATCH_ON_STACK && !mt_has_callbacks();
+    return call && count > 0 && count <= MT_BATCH_ON_STACK && handles && mt_own_requests &&
+           !mt_has_callbacks();
 }
 
 MT_INLINE bool mt_batch_is_charged(const mt_batch *batch)
@@ -97,15 +99,26 @@ MT_INLINE void mt_batch_take(mt_batch *batch, mt_request_table *table)
         mt_batch_take_from_others(mt_batch_copy(batch));
 }
 
+MT_INLINE const mt_request *mt_batch_peek(const mt_batch *batch, int index)
+{
+    mt_batch_item item = batch->items[index];
+    if (batch->taken)
+        return item.request;
+    if (mt_request_is_void(item.handle))
+        return NULL;
+    const mt_request *request = *mt_request_table_link(mt_own_requests, MT_HANDLE(item.handle));
+    return MT_LIKELY(request) ? request : mt_batch_bring_back(MT_HANDLE(item.handle));
+}
+
 MT_INLINE void mt_batch_await(const mt_batch *batch)
 {
-    if (!batch->taken) {
-        mt_batch_await_untaken(mt_batch_copy(batch));
-        return;
+    if (!batch->items && batch->call && batch->count)
+        mt_mirror_await(batch->mirror, batch->call);
+    for (int i = 0; batch->items && i < batch->count; i++) {
+        const mt_request *request = mt_batch_peek(batch, i);
+        if (request)
+            mt_request_await(batch->call, request);
     }
-    for (int i = 0; i < batch->count; i++)
-        if (batch->items[i].request)
-            mt_request_await(batch->call, batch->items[i].request);
 }
 
 /* With `room` where mt_batch_fits_stack, else with NULL. */
@@ -114,15 +127,11 @@ MT_INLINE mt_batch mt_batch_open(mt_call *call, mt_batch_room *room, int count,
 {
     if (!room)
         return mt_batch_open_in(call, count, handles, statuses, manner, __builtin_dwarf_cfa());
-    mt_batch batch = {.call = call, .handles = handles, .items = room->items, .statuses = statuses};
-    mt_request_table *table = mt_request_table_own();
-    if (MT_UNLIKELY(count <= 0 || !handles || !table))
-        return batch;
-    batch.count = count;
+    mt_batch batch = {.call = call, .count = count, .handles = handles, .items = room->items};
     batch.statuses = mt_batch_lacks_statuses(statuses, manner) ? room->statuses : statuses;
     batch.taken = (manner & MT_BATCH_TAKES_ALL) || mt_threaded;
     if (batch.taken)
-        mt_batch_take(&batch, table);
+        mt_batch_take(&batch, mt_own_requests);
     else
         for (int i = 0; i < count; i++)
             batch.items[i].handle = handles[i];
@@ -191,7 +200,7 @@ MT_INLINE void mt_batch_close(const mt_batch *batch, bool all_finished)
 
 /* Defines the wrapper `name` from `body(call, room, arguments...)`, of which it makes two copies:
  * one for a batch of `count` requests on the stack, and one for all other cases. */
-#define MT_BATCH_WRAPPER(name, parameters, count, body, ...)                                       \
+#define MT_BATCH_WRAPPER(name, parameters, count, handles, body, ...)                              \
     MT_GENERAL int general_##body(mt_call *call, MT_UNBRACKET parameters)                          \
     {                                                                                              \
         if (mt_record_is_off(call))                                                                \
@@ -201,7 +210,7 @@ MT_INLINE void mt_batch_close(const mt_batch *batch, bool all_finished)
     MT_FAST int name parameters                                                                    \
     {                                                                                              \
         mt_call *call = MT_CALL_BEGIN();                                                           \
-        if (MT_UNLIKELY(!mt_batch_fits_stack(call, count)))                                        \
+        if (MT_UNLIKELY(!mt_batch_fits_stack(call, count, handles)))                               \
             return general_##body(call, __VA_ARGS__);                                              \
         mt_batch_room room;                                                                        \
         return body(call, &room, __VA_ARGS__);                                                     \
