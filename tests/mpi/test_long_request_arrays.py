@@ -57,8 +57,8 @@ def test_what_is_left_of_it_is_the_tools_time(tmp_path):
     tool's time, so that is compared with the shortest such gap."""
     run = Run(tmp_path, "master.c", 1, "single")
     with h5py.File(next(run.trace.glob("rank-*.h5"))) as trace:
-        start, duration, site = (trace["calls"][name][:] for name in ("start_ns", "duration_ns", "site"))
-        waits = (trace["sites"]["function"][site] == b"MPI_Waitany").nonzero()[0]
+        start, duration = trace["calls/start_ns"][:], trace["calls/duration_ns"][:]
+        waits = (trace["sites"]["function"][trace["calls/site"][:]] == b"MPI_Waitany").nonzero()[0]
     gap_ns = (start[waits] - start[waits - 1] - duration[waits - 1]).min()
     (rank,) = run.table("ranks")
     assert gap_ns > 100 and rank["tool_seconds"] * 1e9 > len(waits) * gap_ns / 2

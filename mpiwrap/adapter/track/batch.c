@@ -9,9 +9,8 @@ static void abandon_each(mt_call *call, mt_request *stale)
 }
 
 /* Changes the batch only if it succeeds. */
-static void fill(mt_batch *batch, int count, unsigned manner)
+static void fill(mt_batch *batch, int count, unsigned manner, bool takes)
 {
-    bool takes = manner & MT_BATCH_TAKES_ALL && !mt_has_callbacks();
     size_t items = takes ? (size_t)count : 0, statuses = 0;
     if (mt_batch_lacks_statuses(batch->statuses, manner))
         statuses = manner & MT_BATCH_STATUS_EACH ? (size_t)count : 1;
@@ -35,13 +34,14 @@ mt_batch mt_batch_open_in(mt_call *call, int count, const MPI_Request *handles,
 {
     mt_batch batch = {.call = call, .handles = handles, .statuses = statuses};
     bool is_long = count > MT_BATCH_ON_STACK;
+    bool takes = manner & MT_BATCH_TAKES_ALL && !mt_has_callbacks();
     if (count <= 0 || !handles)
         return batch;
     if (is_long)
         mt_section_enter();
-    batch.mirror = mt_mirror_open(is_long ? handles : NULL, frame);
+    batch.mirror = mt_mirror_open(is_long && !takes ? handles : NULL, frame);
     if (batch.mirror)
-        fill(&batch, count, manner);
+        fill(&batch, count, manner, takes);
     if (manner & MT_BATCH_WAITS)
         mt_batch_await(&batch);
     if (is_long)

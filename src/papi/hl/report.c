@@ -180,7 +180,7 @@ bool mt_hl_report_print(const mt_hl_thread *threads, const mt_anchor *end, FILE 
     fputs("\n  }\n}\n", file);
     if (lost)
         mt_say("the report lacks %" PRId64 " passes through regions: the file that held them "
-                                           "cannot be read, or the program has closed it",
+               "cannot be read, or the program has closed it",
                lost);
     return fflush(file) == 0 && !ferror(file) && printed;
 }
