@@ -16,6 +16,7 @@ libbase_la_SOURCES = src/base/array.c src/base/array.h src/base/clock.c src/base
 	src/base/map.c src/base/map.h src/base/options.c src/base/options.h src/base/quantity.c src/base/quantity.h \
 	src/base/rows.h src/base/pool.c src/base/pool.h src/base/text.c src/base/text.h
 libbase_la_LIBADD = -ldl -lm
+include src/base/launch.mk
 
 if CMOCKA
 check_PROGRAMS += tests/unit/test_base

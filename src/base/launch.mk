@@ -1,0 +1,1 @@
+libbase_la_SOURCES += src/base/launcher.c src/base/launcher.h
