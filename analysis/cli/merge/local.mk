@@ -1,8 +1,24 @@
-libcommands_la_SOURCES += analysis/cli/merge/merge.c
+libcommands_la_SOURCES += analysis/cli/merge/merge.c analysis/cli/merge/merge.h \
+	analysis/cli/merge/launched.c analysis/cli/merge/launched.h \
+	analysis/cli/merge/mpi_library.c analysis/cli/merge/mpi_library.h \
+	analysis/cli/merge/mpi_transport.h
+libcommands_la_CPPFLAGS += -DMT_OPENMPI_LIBDIR='"$(OPENMPI_LIBDIR)"' \
+	-DMT_MPICH_LIBDIR='"$(MPICH_LIBDIR)"'
 
-if MPI
-pkglibexec_PROGRAMS += mpitally-merge
-mpitally_merge_SOURCES = analysis/cli/merge/parallel_merge.c
-mpitally_merge_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(MPI_CFLAGS)
-mpitally_merge_LDADD = libcommands.la $(command_libraries) $(MPI_LIBS)
+transportdir = $(pkglibexecdir)
+transport_LTLIBRARIES =
+transport_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/analysis
+
+if WITH_OPENMPI
+transport_LTLIBRARIES += merge-openmpi.la
+merge_openmpi_la_SOURCES = analysis/cli/merge/mpi_transport.c
+merge_openmpi_la_CPPFLAGS = $(transport_cppflags) $(OPENMPI_CFLAGS)
+merge_openmpi_la_LDFLAGS = -module -avoid-version
+endif
+
+if WITH_MPICH
+transport_LTLIBRARIES += merge-mpich.la
+merge_mpich_la_SOURCES = analysis/cli/merge/mpi_transport.c
+merge_mpich_la_CPPFLAGS = $(transport_cppflags) $(MPICH_CFLAGS)
+merge_mpich_la_LDFLAGS = -module -avoid-version
 endif

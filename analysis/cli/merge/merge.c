@@ -1,7 +1,8 @@
-/* mpitally merge DIR */
-#include "model/merge.h"
+#include "cli/merge/merge.h"
 
 #include "cli/commands.h"
+#include "cli/merge/launched.h"
+#include "model/merge.h"
 #include "model/store.h"
 #include "report/words.h"
 
@@ -15,7 +16,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     request *asked = state->input;
     if (key != 'j')
         return mt_command_parse_directory(key, argument, state, &asked->directory);
-    asked->threads = (int32_t)mt_command_parse_count(state, "--threads", argument, MT_MAX_THREADS);
+    asked->threads =
+        (int32_t)mt_command_parse_count(state, "--threads", argument, MT_TEAM_MAX_THREADS);
     return 0;
 }
 
@@ -44,18 +46,11 @@ static mt_status merge(const mt_team *team, const char *directory, mt_job *job)
     return status;
 }
 
-int mt_merge_command(mt_team *team, int argc, char **argv)
+static int run(const mt_team *team, const void *context)
 {
-    request asked = {0};
-    mt_command_parse(&parser, argc, argv, &asked);
-    mt_team alone = mt_team_alone(asked.threads);
-    if (!team)
-        team = &alone;
-    else if (asked.threads > 0 || team->threads < 1)
-        team->threads = alone.threads;
-
+    const request *asked = context;
     mt_job job;
-    mt_status status = merge(team, asked.directory, &job);
+    mt_status status = merge(team, asked->directory, &job);
     if (status == MT_OK && team->process == 0) {
         mt_command_warn(&job, true);
         mt_say("merged %zu rank%s into %s", job.ranks.count,
@@ -65,4 +60,17 @@ int mt_merge_command(mt_team *team, int argc, char **argv)
     if (team->process != 0)
         return status == MT_OK ? MT_EXIT_DONE : MT_EXIT_INPUT;
     return mt_command_finish(status);
+}
+
+int mt_merge_main(int argc, char **argv)
+{
+    request asked = {0};
+    mt_command_parse(&parser, argc, argv, &asked);
+    return mt_launched_run(asked.threads, run, &asked);
+}
+
+int mt_merge_command(mt_team *team, int argc, char **argv)
+{
+    (void)team;
+    return mt_merge_main(argc, argv);
 }

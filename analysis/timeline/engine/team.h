@@ -9,20 +9,14 @@
 #include <stdint.h>
 
 #include "base/error.h"
-
-enum { MT_TEAM_MAX_THREADS = 16, MT_MAX_THREADS = MT_TEAM_MAX_THREADS };
-
-typedef struct {
-    void *data;
-    size_t size;
-} mt_bytes;
+#include "timeline/engine/team_threads.h"
+#include "timeline/engine/team_transport.h"
 
 typedef struct mt_team {
     int32_t process, processes;
     int32_t threads;
     bool shows_progress;
-    /* Sends out[p] to each process p, and fills in[p] with memory that the caller frees. It ends
-     * the job if it fails. NULL for a single process. */
+    const mt_transport *transport; /* NULL for a single process */
     void (*exchange)(const struct mt_team *team, const mt_bytes *out, mt_bytes *in);
 } mt_team;
 
@@ -40,7 +34,7 @@ mt_status mt_team_broadcast(const mt_team *team, mt_bytes *bytes);
  * several processes. */
 static inline void mt_team_exchange(const mt_team *team, const mt_bytes *out, mt_bytes *in)
 {
-    team->exchange(team, out, in);
+    team->transport->exchange(out, in);
 }
 
 typedef mt_status mt_team_produce(void *context, int64_t index, mt_bytes *result);
@@ -52,9 +46,6 @@ typedef mt_status mt_team_consume(void *context, int64_t index, mt_bytes result)
  * i % processes. `activity` is for the progress line. */
 mt_status mt_team_map(const mt_team *team, const char *activity, int64_t count,
                       mt_team_produce *produce, mt_team_consume *consume, void *context);
-
-/* `thread` is below team->threads, and no two tasks have it at once. */
-typedef mt_status mt_team_task(void *context, int64_t index, int32_t thread);
 
 /* Runs this process's own tasks, first to end - 1, on its threads. */
 mt_status mt_team_run(const mt_team *team, const char *activity, int64_t first, int64_t end,
@@ -74,8 +65,5 @@ static inline int32_t mt_team_filler(const mt_team *team)
  * filled while one is drained. */
 mt_status mt_team_relay(const mt_team *team, const char *activity, size_t block_bytes,
                         mt_team_fill *fill, mt_team_drain *drain, void *context);
-
-/* Lets a long task say what share of it is done, for the progress line. */
-void mt_team_tick(double share);
 
 #endif
