@@ -17,13 +17,15 @@ static const char *const other_variables[] = {PREFIX "SYSROOT"};
 
 static mt_status parse_output(mt_options *options, const char *text)
 {
-    if (!*text)
-        return mt_fail(MT_ERR_INVALID, "the directory's name is empty");
+    char *path = malloc(PATH_MAX);
+    mt_status status = path ? mt_parse_path(text, path) : mt_fail_memory();
     /* Leaves room for a suffix and a file's name. */
-    if (strlen(text) > PATH_MAX - 128)
-        return mt_fail(MT_ERR_LIMIT, "the directory's name is too long");
-    strcpy(options->output, text);
-    return MT_OK;
+    if (status == MT_OK && strlen(path) > PATH_MAX - 128)
+        status = mt_fail(MT_ERR_LIMIT, "the name is too long");
+    if (status == MT_OK)
+        strcpy(options->output, path);
+    free(path);
+    return status;
 }
 
 static mt_status add_event(mt_options *options, const char *name)
@@ -130,7 +132,9 @@ static mt_status check_variable(const char *entry)
 
 void mt_options_load(mt_options *options, void (*complain)(mt_status status, const char *text))
 {
-    *options = (mt_options){.interval_ns = MT_INTERVAL_AUTO, .max_bytes = INT64_C(2) << 30};
+    memset(options, 0, sizeof *options); /* a literal may be built on the stack first */
+    options->interval_ns = MT_INTERVAL_AUTO;
+    options->max_bytes = INT64_C(2) << 30;
     for (const mt_option *option = mt_option_table; option < mt_option_table + MT_OPTION_COUNT;
          option++) {
         const char *text = getenv(option->variable);

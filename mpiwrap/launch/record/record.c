@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
 #include "base/options.h"
-#include "launch/environment.h"
 #include "launch/record/record.h"
 
 enum { FIRST_LONG_KEY = 256 };
@@ -24,6 +24,24 @@ static int key_of(int option)
                                           : FIRST_LONG_KEY + option;
 }
 
+static bool begins_a_flag(const char *name, size_t length)
+{
+    for (int i = 0; i < MT_OPTION_COUNT; i++)
+        if (!strncmp(mt_option_table[i].name, name, length))
+            return true;
+    return false;
+}
+
+/* getopt would repeat an unknown option with its value, which may be the program's secret. */
+static void refuse_unknown_value(const struct argp_state *state, int index)
+{
+    const char *next = state->argv[index];
+    const char *sign = next && !strncmp(next, "--", 2) ? strchr(next, '=') : NULL;
+    if (sign && !begins_a_flag(next + 2, (size_t)(sign - next - 2)))
+        argp_error(state, "unrecognized option '%.*s'; the program's own go after its name",
+                   (int)(sign - next), next);
+}
+
 static error_t parse_argument(int key, char *argument, struct argp_state *state)
 {
     request *wanted = state->input;
@@ -32,6 +50,8 @@ static error_t parse_argument(int key, char *argument, struct argp_state *state)
         state->next = state->argc; /* the rest is the program's */
         return 0;
     }
+    if (key == ARGP_KEY_INIT)
+        refuse_unknown_value(state, 1);
     if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "name the program to trace");
     for (int i = 0; i < MT_OPTION_COUNT; i++) {
@@ -42,6 +62,7 @@ static error_t parse_argument(int key, char *argument, struct argp_state *state)
             exit(MT_EXIT_USAGE);
         }
         wanted->given[i] = argument;
+        refuse_unknown_value(state, state->next);
         return 0;
     }
     return ARGP_ERR_UNKNOWN;
@@ -94,8 +115,10 @@ static mt_status export_flags(const request *wanted)
 static mt_status export_absolute_output(const char *output)
 {
     char directory[PATH_MAX], absolute[2 * PATH_MAX];
-    if (!*output || *output == '/' || !getcwd(directory, sizeof directory))
+    if (!*output)
         return MT_OK;
+    if (*output == '/' || !getcwd(directory, sizeof directory))
+        return export("MPITALLY_OUTPUT", output);
     snprintf(absolute, sizeof absolute, "%s/%s", strcmp(directory, "/") ? directory : "", output);
     return export("MPITALLY_OUTPUT", absolute);
 }
@@ -120,11 +143,22 @@ static mt_status arrange(request *wanted)
 static int explain_failed_exec(const char *program)
 {
     int cause = errno;
-    if (cause == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0)
+    size_t name_length = strcspn(program, "=/");
+    if (cause == ENOENT && program[name_length] == '=')
+        mt_say("cannot run %.*s=...: to set a variable, put 'env' before it", (int)name_length,
+               program);
+    else if (cause == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0)
         mt_say("cannot run %s: it is not in PATH; did you mean ./%s?", program, program);
     else
         mt_say("cannot run %s: %s", program, strerror(cause));
     return cause == ENOENT ? MT_EXIT_NO_PROGRAM : MT_EXIT_CANNOT_RUN;
+}
+
+static bool is_first_rank(void)
+{
+    mt_launcher launcher;
+    mt_launcher_find(&launcher);
+    return launcher.rank == 0;
 }
 
 int mt_record_main(int argc, char **argv)
@@ -136,7 +170,7 @@ int mt_record_main(int argc, char **argv)
         return MT_EXIT_UNUSABLE;
     }
     const char *program = wanted.command[0];
-    const char *obstacle = mt_launch_speaks_for_job() ? mt_program_preload_obstacle(program) : NULL;
+    const char *obstacle = is_first_rank() ? mt_program_preload_obstacle(program) : NULL;
     if (obstacle)
         mt_say("%s %s, so the wrapper cannot be preloaded into it and its own MPI calls will not "
                "be recorded; link it with -lmpitally",

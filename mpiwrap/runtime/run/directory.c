@@ -7,148 +7,165 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-#include "runtime/run/identity.h"
+#include "base/launcher.h"
+#include "loader/process.h"
+#include "runtime/run/claim.h"
+#include "runtime/run/local_disks.h"
+#include "runtime/run/names.h"
 #include "trace/spool/format.h"
 
-#define CLAIM_FILE "run.id"
+enum { MOST_RUNS = 100000, FILE_NAME_SIZE = 32, LOCK_TRIES = 50, LOCK_POLLS = 50, POLL_US = 2000 };
 
-enum { MOST_RUNS = 100000, CLAIM_TRIES = 200, CLAIM_WAIT_US = 5000 };
-
-static char start_directory[PATH_MAX];
-static char base[2 * PATH_MAX], path[2 * PATH_MAX + 64];
-static int suffix;
-static bool claimed, announces;
+static mt_launcher launcher;
 static uint64_t job_hash;
+static mt_names names;
+static int first_number; /* the names before it are other jobs' */
+static char path[MT_NAME_SIZE];
+static bool names_may_differ, on_local_disks, is_open, announces;
 
-/* The program may change directory before MPI_Init. */
-__attribute__((constructor)) static void note_start_directory(void)
+static bool is_foreign(int number)
 {
-    if (!getcwd(start_directory, sizeof start_directory))
-        strcpy(start_directory, ".");
+    mt_names_get(&names, number, path);
+    return mt_claim_is_foreign(path, launcher.job_id);
 }
 
-static void make_absolute(const char *name, char *absolute, size_t size)
+static void tell_other_nodes(void)
 {
-    bool relative = *name != '/';
-    snprintf(absolute, size, "%s%s%s", relative ? start_directory : "", relative ? "/" : "", name);
+    mt_taken_names taken = {first_number, 0};
+    for (int i = 1; i < MT_LATER_NAMES; i++)
+        taken.later |= (uint64_t)is_foreign(first_number + i) << i;
+    mt_local_disks_tell(job_hash, taken);
 }
 
-void mt_directory_resolve(const char *name, char resolved[PATH_MAX])
+/* Of the launchers, only Open MPI's says that a job has several programs. */
+static void start_default_names(void)
 {
-    char absolute[2 * PATH_MAX];
-    make_absolute(name, absolute, sizeof absolute);
-    if (!realpath(absolute, resolved) && !realpath(name, resolved))
-        snprintf(resolved, PATH_MAX, "%s", name);
+    const char *programs = getenv("OMPI_NUM_APP_CTX");
+    bool is_mpmd = launcher.kind == MT_LAUNCHER_OPEN_MPI && programs && strcmp(programs, "1") != 0;
+    char name[NAME_MAX + 1];
+    snprintf(name, sizeof name, MT_DEFAULT_PREFIX "%.200s",
+             is_mpmd ? "mpmd" : program_invocation_short_name);
+    mt_names_start(&names, mt_process_start_directory(), name);
+    names_may_differ = *launcher.job_id && !is_mpmd;
 }
 
-static void set_path(void)
+void mt_directory_prepare(const char *output)
 {
-    snprintf(path, sizeof path, suffix ? "%s.%d" : "%s", base, suffix);
+    mt_launcher_find(&launcher);
+    job_hash = mt_spool_checksum(launcher.job_id, strlen(launcher.job_id));
+    if (*output)
+        mt_names_start(&names, mt_process_start_directory(), output);
+    else
+        start_default_names();
+    while (first_number < MOST_RUNS && is_foreign(first_number))
+        first_number++;
+    on_local_disks = *launcher.job_id && !launcher.is_one_node && mt_local_disks_hold(names.first);
+    if (on_local_disks)
+        tell_other_nodes();
+    mt_names_get(&names, first_number, path);
 }
 
-static bool holds_a_run(void)
+/* A name that another node cannot have is not made, but a rank that did not wait may be in it. */
+static mt_status take_first_name(const mt_world *world)
 {
-    DIR *directory = opendir(path);
-    if (!directory)
+    int first_free = on_local_disks && world->size > 1 ? mt_local_disks_first_free(job_hash) : 0;
+    for (int number = first_number; number < MOST_RUNS; number++) {
+        mt_names_get(&names, number, path);
+        if (number < first_free && mt_claim_join(path, launcher.job_id, world))
+            return MT_OK;
+        mt_status status = number < first_free
+                               ? MT_ERR_CONFLICT
+                               : mt_claim_make(path, launcher.job_id, world, &announces);
+        if (status != MT_ERR_CONFLICT)
+            return status;
+    }
+    return mt_fail(MT_ERR_LIMIT, "%d runs have that name already", MOST_RUNS);
+}
+
+static bool join_own_name(const mt_world *world)
+{
+    mt_names_get(&names, first_number, path);
+    return mt_claim_join(path, launcher.job_id, world);
+}
+
+static bool join_any_default_name(const mt_world *world)
+{
+    if (join_own_name(world))
+        return true;
+    const char *start = mt_process_start_directory();
+    DIR *listing = opendir(start);
+    if (!listing)
         return false;
-    bool found = false;
-    for (const struct dirent *entry; !found && (entry = readdir(directory));)
-        found = !strncmp(entry->d_name, "rank-", 5) || !strcmp(entry->d_name, CLAIM_FILE) ||
-                !strcmp(entry->d_name, "job.h5");
-    closedir(directory);
-    return found;
+    bool joined = false;
+    for (const struct dirent *entry; !joined && (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, MT_DEFAULT_PREFIX, strlen(MT_DEFAULT_PREFIX)) != 0)
+            continue;
+        snprintf(path, sizeof path, "%s/%s", strcmp(start, "/") ? start : "", entry->d_name);
+        joined = mt_claim_join(path, launcher.job_id, world);
+    }
+    closedir(listing);
+    return joined;
+}
+
+/* The ranks may be of several programs. The one that gets the job's lock names the directory after
+ * its own, and the others find that by its claim. */
+static mt_status take_default_name(const mt_world *world)
+{
+    if (join_own_name(world))
+        return MT_OK;
+    char lock[strlen(mt_process_start_directory()) + FILE_NAME_SIZE];
+    snprintf(lock, sizeof lock, "%s/.mpitally-%016" PRIx64, mt_process_start_directory(), job_hash);
+    for (int try = 0; try < LOCK_TRIES && mkdir(lock, 0777) != 0 && errno == EEXIST; try++) {
+        for (int poll = 0; poll < LOCK_POLLS && access(lock, F_OK) == 0; poll++)
+            usleep(POLL_US);
+        if (join_any_default_name(world))
+            return MT_OK;
+    }
+    mt_status status = join_any_default_name(world) ? MT_OK : take_first_name(world);
+    rmdir(lock);
+    return status;
+}
+
+static void start_spawned_names(void)
+{
+    char name[FILE_NAME_SIZE];
+    snprintf(name, sizeof name, "spawn-%08" PRIx32, (uint32_t)job_hash);
+    mt_names_get(&names, 0, path);
+    mt_names_start(&names, path, name);
+    first_number = 0;
+    names_may_differ = on_local_disks = false;
+}
+
+mt_status mt_directory_open(const mt_world *world)
+{
+    if (world->spawned && !is_open)
+        start_spawned_names();
+    if (world->size == 1 && !*launcher.job_id)
+        snprintf(launcher.job_id, sizeof launcher.job_id, "process-%d", getpid());
+    bool needs_lock = names_may_differ && world->size > 1;
+    mt_status status = needs_lock ? take_default_name(world) : take_first_name(world);
+    is_open = status == MT_OK;
+    return status;
 }
 
 void mt_directory_choose(const char *output)
 {
-    /* The programs of one MPMD job must agree on the name. */
-    const char *programs = getenv("OMPI_NUM_APP_CTX");
-    char name[NAME_MAX + 1];
-    snprintf(name, sizeof name, "mpitally-%.200s",
-             programs && strcmp(programs, "1") != 0 ? "mpmd" : program_invocation_short_name);
-    make_absolute(*output ? output : name, base, sizeof base);
-    /* So that "out/" and "out/." go on to "out.1". */
-    for (size_t end = strlen(base);
-         end > 1 && (base[end - 1] == '/' || !strcmp(base + end - 2, "/."));)
-        base[--end] = '\0';
-    for (set_path(); suffix < MOST_RUNS && holds_a_run(); set_path())
-        suffix++;
-}
-
-static mt_status make_directories(void)
-{
-    if (mkdir(path, 0777) == 0 || errno == EEXIST)
-        return MT_OK;
-    for (char *slash = path; errno == ENOENT && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (mkdir(path, 0777) == 0 || errno == EEXIST)
-            errno = ENOENT;
-        *slash = '/';
-    }
-    bool made = errno == ENOENT && (mkdir(path, 0777) == 0 || errno == EEXIST);
-    return made ? MT_OK : mt_fail(MT_ERR_SYSTEM, "%m");
-}
-
-static mt_status write_claim(int file, const char *file_path, const char *line)
-{
-    struct rlimit limit;
-    errno = EFBIG;
-    announces = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= strlen(line) &&
-                write(file, line, strlen(line)) == (ssize_t)strlen(line);
-    mt_status status = announces ? MT_OK : mt_fail(MT_ERR_SYSTEM, "%m");
-    close(file);
-    if (status != MT_OK)
-        unlink(file_path);
-    return status;
-}
-
-/* MT_ERR_CONFLICT if the directory is another job's. */
-static mt_status claim(const char *line)
-{
-    char file_path[sizeof path + sizeof CLAIM_FILE + 1], owner[MT_JOB_ID_SIZE + 2];
-    snprintf(file_path, sizeof file_path, "%s/" CLAIM_FILE, path);
-    MT_TRY(make_directories());
-    for (int try = 0; try < CLAIM_TRIES; try++) {
-        int file = open(file_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file >= 0)
-            return write_claim(file, file_path, line);
-        if (errno != EEXIST)
-            return mt_fail(MT_ERR_SYSTEM, "%m");
-        file = open(file_path, O_RDONLY | O_CLOEXEC);
-        ssize_t length = file < 0 ? 0 : read(file, owner, sizeof owner);
-        if (file >= 0)
-            close(file);
-        if (length > 0)
-            return (size_t)length == strlen(line) && !memcmp(owner, line, (size_t)length)
-                       ? MT_OK
-                       : MT_ERR_CONFLICT;
-        usleep(CLAIM_WAIT_US); /* its maker has yet to write it */
-    }
-    return MT_OK; /* a slow file system: trust the choice made before */
+    mt_directory_prepare(output);
 }
 
 mt_status mt_directory_claim(const mt_world *world, const char *job_id)
 {
-    char line[MT_JOB_ID_SIZE + 1];
-    snprintf(line, sizeof line, "%s\n", job_id);
-    job_hash = mt_spool_checksum(line, strlen(line));
-    if (world->spawned) {
-        size_t length = strlen(base);
-        snprintf(base + length, sizeof base - length, "/spawn-%08" PRIx32, (uint32_t)job_hash);
-        suffix = 0;
-    }
-    mt_status status;
-    for (set_path(); (status = claim(line)) == MT_ERR_CONFLICT && suffix < MOST_RUNS; set_path())
-        suffix++;
-    claimed = status == MT_OK;
-    return status == MT_ERR_CONFLICT ? mt_fail(status, "%d runs have that name already", MOST_RUNS)
-                                     : status;
+    (void)job_id;
+    return mt_directory_open(world);
+}
+
+const char *mt_directory_job_id(void)
+{
+    return launcher.job_id;
 }
 
 const char *mt_directory_path(void)
@@ -156,12 +173,13 @@ const char *mt_directory_path(void)
     return path;
 }
 
+/* A command would take a leading '-' for an option, and mend a leading '~' or '='. */
 const char *mt_directory_short_path(void)
 {
-    size_t length = strlen(start_directory);
-    bool inside =
-        !strncmp(path, start_directory, length) && path[length] == '/' && path[length + 1] != '-';
-    return inside ? path + length + 1 : path;
+    const char *start = mt_process_start_directory(), *rest = path + strlen(start);
+    if (strncmp(path, start, strlen(start)) != 0)
+        return path;
+    return !*rest ? "." : *rest == '/' && !strchr("-~=", rest[1]) ? rest + 1 : path;
 }
 
 bool mt_directory_is_ours_to_announce(void)
@@ -171,30 +189,38 @@ bool mt_directory_is_ours_to_announce(void)
 
 bool mt_directory_is_still_claimed(void)
 {
-    char file_path[sizeof path + sizeof CLAIM_FILE + 1];
-    snprintf(file_path, sizeof file_path, "%s/" CLAIM_FILE, path);
-    return access(file_path, F_OK) == 0 || errno != ENOENT;
+    return mt_claim_stands(path);
 }
 
-/* An abstract socket's name can be taken once on a node, and goes with the process. */
+/* A byte of /dev/zero can be locked once on a node. A mapping keeps the lock without a descriptor,
+ * and it goes with the process. */
 static bool is_first_on_node(uint64_t hash)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "mpitally-%" PRIx64 "-%" PRIx64,
-             job_hash, hash);
-    int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (holder < 0 || bind(holder, (struct sockaddr *)&address, sizeof address) == 0)
+    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)((job_hash ^ hash) >> 2), .l_len = 1};
+    int file = open("/dev/zero", O_RDWR | O_CLOEXEC);
+    if (file < 0)
         return true;
-    bool taken = errno == EADDRINUSE;
-    close(holder);
-    return !taken;
+    bool is_taken = fcntl(file, F_OFD_SETLK, &byte) != 0 && (errno == EAGAIN || errno == EACCES);
+    if (!is_taken)
+        (void)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
+    close(file);
+    return !is_taken;
 }
 
 bool mt_directory_is_first_with(uint64_t hash)
 {
-    char mark[sizeof path + 32];
+    char mark[strlen(path) + FILE_NAME_SIZE];
     snprintf(mark, sizeof mark, "%s/.said-%016" PRIx64, path, hash);
-    if (claimed && mknod(mark, S_IFREG | 0666, 0) == 0)
+    if (is_open && mknod(mark, S_IFREG | 0666, 0) == 0)
         return true;
-    return claimed && errno == EEXIST ? false : is_first_on_node(hash);
+    return is_open && errno == EEXIST ? false : is_first_on_node(hash);
+}
+
+void mt_directory_resolve(const char *name, char resolved[PATH_MAX])
+{
+    const char *start = *name == '/' ? "" : mt_process_start_directory();
+    char absolute[strlen(start) + strlen(name) + 2];
+    snprintf(absolute, sizeof absolute, "%s/%s", start, name);
+    if (!realpath(absolute, resolved) && !realpath(name, resolved))
+        snprintf(resolved, PATH_MAX, "%s", name);
 }

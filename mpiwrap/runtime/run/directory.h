@@ -1,4 +1,5 @@
-/* The trace directory, on which the ranks agree without a message. */
+/* The trace directory, on which the ranks agree without a message: each tries the same names in
+ * the same order, and takes the first that is free or its own job's. */
 #ifndef MT_RUNTIME_DIRECTORY_H
 #define MT_RUNTIME_DIRECTORY_H
 
@@ -8,15 +9,21 @@
 #include "base/error.h"
 #include "runtime/run/world.h"
 
-/* Before PMPI_Init, from which no rank returns until all have entered: finds the first name that
- * holds no run, and creates nothing. */
-void mt_directory_choose(const char *output);
+/* Before MPI starts and changes the environment: reads the launcher's job id, and passes over the
+ * names that other runs have. An empty `output` asks for the default. */
+void mt_directory_prepare(const char *output);
 
-/* After it: creates the directory and marks it as this job's. If another job that started at the
- * same time was quicker, all ranks of this one move on to the next name. */
+/* After it: makes the directory, or joins the ranks that have. If this rank's file then turns out
+ * to be there, a job with the same id was quicker, and another call moves on. */
+mt_status mt_directory_open(const mt_world *world);
+
+void mt_directory_choose(const char *output);
 mt_status mt_directory_claim(const mt_world *world, const char *job_id);
 
-/* Absolute; also after a failed claim. */
+/* Equal on all ranks; "" under an unknown launcher. */
+const char *mt_directory_job_id(void);
+
+/* Absolute; also if it could not be opened. */
 const char *mt_directory_path(void);
 /* As short as the directory that the program was started in allows. */
 const char *mt_directory_short_path(void);

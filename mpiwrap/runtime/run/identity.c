@@ -3,7 +3,6 @@
 #include "runtime/run/identity.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
@@ -11,9 +10,16 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array.h"
+#include "runtime/run/directory.h"
+#include "runtime/run/secrets.h"
 #include "runtime/spool/define.h"
 
-enum { COMMAND_SIZE = 4096, FARTHEST_ANCESTOR = 8 };
+enum {
+    COMMAND_SIZE = 4096,
+    LONGEST_ARGUMENT = 128 << 10,
+    READ_SIZE = COMMAND_SIZE + LONGEST_ARGUMENT
+};
 
 /* All of the environment that a trace may hold. */
 static const char *const allowed_variables[] = {
@@ -23,54 +29,23 @@ static const char *const allowed_variables[] = {
     "MPITALLY_MAX_SIZE",
 };
 
-/* A file of /proc/PID, with spaces between the words of a command line. "" if it cannot be read. */
-static void read_process_file(pid_t process, const char *name, char text[COMMAND_SIZE])
+/* Secrets are found in whole arguments, so it is cut afterwards. */
+static char *read_command(void)
 {
-    snprintf(text, COMMAND_SIZE, "/proc/%d/%s", process, name);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, text, COMMAND_SIZE - 1);
+    char *words = malloc(READ_SIZE + 1);
+    int file = words ? open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC) : -1;
+    size_t size = 0;
+    for (ssize_t got; file >= 0 && (got = read(file, words + size, READ_SIZE - size)) > 0;)
+        size += (size_t)got;
     if (file >= 0)
         close(file);
-    text[length > 0 ? length : 0] = '\0';
-    for (ssize_t i = 0; i < length - 1; i++)
-        if (!text[i])
-            text[i] = ' ';
-}
-
-/* Hydra sets no job id, but all its proxies report to one port of one host. */
-static bool find_hydra_port(char id[MT_JOB_ID_SIZE])
-{
-    char text[COMMAND_SIZE];
-    pid_t process = getppid();
-    for (int step = 0; step < FARTHEST_ANCESTOR && process > 1; step++) {
-        read_process_file(process, "cmdline", text);
-        const char *option = "--control-port ", *port = strstr(text, option);
-        if (port && strstr(text, "hydra_pmi_proxy")) {
-            port += strlen(option);
-            snprintf(id, MT_JOB_ID_SIZE, "%.*s", (int)strcspn(port, " "), port);
-            return true;
-        }
-        read_process_file(process, "stat", text);
-        const char *state = strrchr(text, ')');
-        process = state && strlen(state) > 4 ? (pid_t)strtol(state + 4, NULL, 10) : 0;
-    }
-    return false;
-}
-
-void mt_identity_job(char id[MT_JOB_ID_SIZE])
-{
-    const char *pmix = getenv("PMIX_NAMESPACE"), *slurm = getenv("SLURM_JOB_ID"),
-               *step = getenv("SLURM_STEP_ID");
-    /* Random for each mpirun, unlike the namespace. It is a key, so only its hash is kept. */
-    const char *key = getenv("OMPI_MCA_orte_precondition_transports");
-    id[0] = '\0';
-    if (pmix && key)
-        snprintf(id, MT_JOB_ID_SIZE, "%.160s-%08" PRIx32, pmix,
-                 (uint32_t)mt_spool_checksum(key, strlen(key)));
-    else if (pmix)
-        snprintf(id, MT_JOB_ID_SIZE, "%.160s", pmix);
-    else if (!find_hydra_port(id) && slurm && step && getenv("PMI_JOBID"))
-        snprintf(id, MT_JOB_ID_SIZE, "%.60s.%.60s", slurm, step);
+    if (size > 0 && words[size - 1])
+        words[size++] = '\0';
+    char *command = mt_secrets_hide(words, size);
+    free(words);
+    if (command && strlen(command) >= COMMAND_SIZE)
+        command[COMMAND_SIZE - 1] = '\0';
+    return command;
 }
 
 static void print_cpus(FILE *out)
@@ -96,8 +71,10 @@ static void print_environment(FILE *out)
 {
     for (size_t i = 0; i < MT_COUNT(allowed_variables); i++) {
         const char *value = getenv(allowed_variables[i]);
-        if (value)
-            fprintf(out, "%s=%.1000s\n", allowed_variables[i], value);
+        char *shown = value ? mt_secrets_hide(value, strlen(value) + 1) : NULL;
+        if (shown)
+            fprintf(out, "%s=%.1000s\n", allowed_variables[i], shown);
+        free(shown);
     }
 }
 
@@ -113,16 +90,38 @@ static char *printed(void (*print)(FILE *))
     return text;
 }
 
-void mt_identity_define(const mt_world *world, const char *job_id)
+static const char *or_empty(const char *text)
 {
-    char host[HOST_NAME_MAX + 1] = "", command[COMMAND_SIZE];
+    return text ? text : "";
+}
+
+void mt_identity_describe(const mt_world *world, void (*take)(const char *const *texts))
+{
+    char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host);
-    read_process_file(getpid(), "cmdline", command);
-    char *environment = printed(print_environment), *cpus = printed(print_cpus);
-    mt_define(MT_CHUNK_INFO, &(mt_definition){0},
-              (const char *[]){host, command, world->mpi_library ? world->mpi_library : "",
-                               PACKAGE_VERSION, job_id, environment ? environment : "",
-                               cpus ? cpus : "", NULL});
+    char *command = read_command(), *environment = printed(print_environment);
+    char *cpus = printed(print_cpus);
+    take((const char *[]){host, or_empty(command), or_empty(world->mpi_library), PACKAGE_VERSION,
+                          mt_directory_job_id(), or_empty(environment), or_empty(cpus), NULL});
+    free(command);
     free(environment);
     free(cpus);
+}
+
+static void define_info(const char *const *texts)
+{
+    mt_define(MT_CHUNK_INFO, &(mt_definition){0}, texts);
+}
+
+void mt_identity_define(const mt_world *world, const char *job_id)
+{
+    (void)job_id;
+    mt_identity_describe(world, define_info);
+}
+
+void mt_identity_job(char id[MT_JOB_ID_SIZE])
+{
+    mt_launcher launcher;
+    mt_launcher_find(&launcher);
+    strcpy(id, launcher.job_id);
 }

@@ -2,14 +2,15 @@
 #ifndef MT_RUNTIME_IDENTITY_H
 #define MT_RUNTIME_IDENTITY_H
 
+#include "base/launcher.h"
 #include "runtime/run/world.h"
 
-enum { MT_JOB_ID_SIZE = 192 };
+/* Calls `take` with the texts of a spool's info chunk and then NULL: host, command line, MPI
+ * library, our release, job id, the allowed part of the environment, affinity. None has a secret.
+ */
+void mt_identity_describe(const mt_world *world, void (*take)(const char *const *texts));
 
-/* From the launcher, before MPI changes the environment: equal on all ranks, or "". */
 void mt_identity_job(char id[MT_JOB_ID_SIZE]);
-
-/* Defines host, command line, affinity and the allowed part of the environment in the spool. */
 void mt_identity_define(const mt_world *world, const char *job_id);
 
 #endif
