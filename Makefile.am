@@ -10,6 +10,7 @@ bin_PROGRAMS =
 pkglibexec_PROGRAMS =
 check_PROGRAMS =
 lib_LTLIBRARIES =
+pkglib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 include_HEADERS =
 BUILT_SOURCES =
@@ -37,9 +38,8 @@ include analysis/local.mk
 endif
 if WRAPPER
 include mpiwrap/runtime/local.mk
+include mpiwrap/loader/local.mk
 include mpiwrap/adapter/local.mk
-include mpiwrap/launch/local.mk
-include mpiwrap/adapter/fortran/local.mk
 include mpiwrap/local.mk
 endif
 include tests/local.mk

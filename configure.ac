@@ -8,6 +8,7 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AM_PROG_AS
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
@@ -27,6 +28,10 @@ MT_OPTIONAL([hdf5], [the analysis and the wrapper])
 MT_OPTIONAL([otf2], [the OTF2 export])
 MT_OPTIONAL([perfetto], [the Perfetto export])
 
+# Libraries of their own before glibc 2.34.
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([shm_open], [rt])
+
 AC_CHECK_HEADER([uthash.h], [], [MT_MISSING([uthash], [uthash-dev], [uthash-devel])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [],
     [MT_MISSING([Jansson], [libjansson-dev], [jansson-devel])])
@@ -39,8 +44,8 @@ AS_IF([test "$with_libpfm" != no],
     [AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
         [MT_MISSING([libpfm4], [libpfm4-dev], [libpfm-devel], [use --without-libpfm])])])
 AS_IF([test "$with_hdf5" != no], [
-    PKG_CHECK_MODULES([HDF5], [hdf5-serial >= 1.10.7], [],
-        [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.7], [],
+    PKG_CHECK_MODULES([HDF5], [hdf5-serial >= 1.10.3], [],
+        [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.3], [],
             [MT_MISSING([HDF5], [libhdf5-dev], [hdf5-devel], [use --without-hdf5])])])
     PKG_CHECK_MODULES([ISAL], [libisal], [], [MT_MISSING([ISA-L], [libisal-dev], [isa-l-devel])])
     PKG_CHECK_MODULES([DEFLATE], [libdeflate], [],
@@ -62,10 +67,13 @@ AS_IF([test "$with_perfetto" != no], [
 AS_IF([test -n "$mt_missing"], [AC_MSG_ERROR([missing dependencies:$mt_missing])])
 
 with_wrapper=no
-AS_IF([test "$with_mpi$with_libpfm$with_hdf5" = yesyesyes], [with_wrapper=yes])
+AS_IF([test "$with_mpi$with_libpfm$with_hdf5" = yesyesyes],
+    [AS_CASE([$host_cpu], [x86_64|aarch64|powerpc64le], [with_wrapper=yes],
+        [with_wrapper="no (mpiwrap/loader/stubs.S has nothing for $host_cpu)"])])
+AS_IF([test "$with_wrapper" != yes], [mt_adapters= mt_adapter_lines=])
+AC_DEFINE_UNQUOTED([MT_ADAPTER_LINES], ["$mt_adapter_lines"], [The adapters, for --version.])
 AM_CONDITIONAL([CORE], [test "$with_libpfm" = yes])
 AM_CONDITIONAL([ANALYSIS], [test "$with_hdf5" = yes])
-AM_CONDITIONAL([MPI], [test "$with_mpi" = yes])
 AM_CONDITIONAL([WITH_OPENMPI], [test -n "$OPENMPI_MPICC"])
 AM_CONDITIONAL([WITH_MPICH], [test -n "$MPICH_MPICC"])
 AM_CONDITIONAL([WITH_MPI_ABI], [test -n "$MPI_ABI_MPICC"])
@@ -82,7 +90,6 @@ AC_OUTPUT
 AC_MSG_NOTICE([mpitally $VERSION will build:
   counting core and PAPI layer  $with_libpfm
   MPI wrapper                   $with_wrapper$mt_adapters
-  Fortran calls                 ${with_fortran_calls-no}
   Fortran module                ${with_fortran_module-no}
   analysis                      $with_hdf5
   OTF2 export                   $with_otf2

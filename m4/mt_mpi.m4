@@ -28,7 +28,6 @@ MPICC=$mt_first
 : "${MPIFC=$(echo "$MPICC" | sed 's/mpicc\(@<:@^\/@:>@*\)$/mpifort\1/')}"
 : "${MPIRUN=$(echo "$MPICC" | sed 's/mpicc\(@<:@^\/@:>@*\)$/mpirun\1/')}"
 AC_SUBST([MPI_CFLAGS])
-AC_SUBST([MPI_LIBS])
 m4_foreach_w([abi], [OPENMPI MPICH MPI_ABI], [m4_foreach_w([part], [MPICC CFLAGS LIBS LIBDIR], [
 AC_SUBST(abi[_]part)])])
 ])
@@ -87,7 +86,7 @@ mt_try_mpi() {
     mt_abis="$mt_abis $mt_abi"
     eval "${mt_abi}_MPICC=\$[]1 ${mt_abi}_CFLAGS=\$mt_cflags ${mt_abi}_LIBS=\$mt_libs"
     eval "${mt_abi}_LIBDIR=\$mt_libdir"
-    AS_IF([test -z "$mt_first"], [mt_first=$[]1 MPI_CFLAGS=$mt_cflags MPI_LIBS=$mt_libs])
+    AS_IF([test -z "$mt_first"], [mt_first=$[]1 MPI_CFLAGS=$mt_cflags])
     mt_adapters="$mt_adapters
     $mt_title: from $mt_release ($[]1)"
     mt_adapter_lines="${mt_adapter_lines}adapter for $mt_title (built from $mt_release)\\n"

@@ -6,9 +6,9 @@ EXTRA_DIST += tests/analysis tests/bench tests/conftest.py tests/faults tests/fi
 stage: all
 	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) install prefix="$(abs_builddir)/stage" >/dev/null
 	$(AM_V_at)printf '%s\n' '[build]' 'mpicc=$(MPICC)' 'mpifc=$(MPIFC)' 'mpirun=$(MPIRUN)' \
-	    'sanitize=$(SANITIZE)' >stage/build.ini
+	    'sanitize=$(SANITIZE)' 'openmpi=$(OPENMPI_MPICC)' 'mpich=$(MPICH_MPICC)' >stage/build.ini
 
-# make check-system PYTEST_ARGS='-k ring'
+# make check-system PYTEST_ARGS='-k ring'. MPITALLY_TEST_MPI=mpich picks the second MPI.
 check-system: stage $(check_PROGRAMS)
 	MPITALLY_TEST_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
 	    $(PYTHON) -m pytest "$(srcdir)/tests" $(PYTEST_ARGS)

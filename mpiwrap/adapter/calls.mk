@@ -23,6 +23,6 @@ check_PROGRAMS += tests/unit/test_members
 TESTS += tests/unit/test_members
 tests_unit_test_members_SOURCES = tests/unit/test_members.c mpiwrap/adapter/track/members.c \
 	mpiwrap/adapter/track/handle_map.c
-tests_unit_test_members_CPPFLAGS = $(libwrap_c_la_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_test_members_CPPFLAGS = $(adapter_test_cppflags) $(CMOCKA_CFLAGS)
 tests_unit_test_members_LDADD = libspool_format.la libbase.la $(CMOCKA_LIBS)
 endif

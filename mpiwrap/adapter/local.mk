@@ -1,30 +1,67 @@
-wrap_generator = mpiwrap/adapter/gen/generate.py mpiwrap/adapter/gen/prototypes.py mpiwrap/adapter/gen/roles.py \
-	mpiwrap/adapter/gen/wrappers.py mpiwrap/adapter/gen/roles.ini
-wrap_generated = mpiwrap/adapter/point_to_point.c mpiwrap/adapter/datatypes.c mpiwrap/adapter/collectives.c \
-	mpiwrap/adapter/communicators.c mpiwrap/adapter/topologies.c mpiwrap/adapter/processes.c \
-	mpiwrap/adapter/one_sided.c mpiwrap/adapter/io.c mpiwrap/adapter/timed_only.c
-
-mpiwrap/adapter/mpi_api.i: mpiwrap/adapter/mpi_api.h config.status
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) -std=c11 $(CPPFLAGS) $(MPI_CFLAGS) -E -P -x c \
-	    $(srcdir)/mpiwrap/adapter/mpi_api.h >$@.tmp && mv $@.tmp $@
-
-# The linker knows which files MPI_LIBS stands for.
-mpiwrap/adapter/mpi_symbols.txt: config.status
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	$(CC) -shared -nostdlib $(LDFLAGS) -Wl,--trace,--no-as-needed $(MPI_LIBS) -o $@.so | \
-	    grep -o '/[^()]*\.so[.0-9]*' | xargs $(NM) -D --defined-only >$@.tmp && \
-	    rm $@.so && mv $@.tmp $@
-
-$(wrap_generated): $(wrap_generator) mpiwrap/adapter/mpi_api.i mpiwrap/adapter/mpi_symbols.txt
-	$(AM_V_GEN)$(PYTHON) -B $(srcdir)/mpiwrap/adapter/gen/generate.py $(basename $(@F)) \
-	    mpiwrap/adapter/mpi_api.i mpiwrap/adapter/mpi_symbols.txt >$@.tmp && mv $@.tmp $@
-
-CLEANFILES += $(wrap_generated) mpiwrap/adapter/mpi_api.i mpiwrap/adapter/mpi_symbols.txt
-EXTRA_DIST += $(wrap_generator)
-
-noinst_LTLIBRARIES += libwrap_c.la
+# An adapter is built for each ABI that configure found, from the same sources and its own mpi.h.
 include mpiwrap/adapter/calls.mk
-libwrap_c_la_SOURCES = $(adapter_call_sources) mpiwrap/adapter/lifecycle.c mpiwrap/adapter/mpi_api.h
-nodist_libwrap_c_la_SOURCES = $(wrap_generated)
-libwrap_c_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap $(MPI_CFLAGS)
+adapter_sources = $(adapter_call_sources) mpiwrap/adapter/lifecycle.c mpiwrap/adapter/mpi_api.h \
+	mpiwrap/adapter/queues.c mpiwrap/launch/spawn.c mpiwrap/launch/spawn.h
+adapter_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap
+adapter_test_cppflags = $(adapter_cppflags) $(MPI_CFLAGS)
+adapter_cflags = $(AM_CFLAGS) -fno-plt -funwind-tables
+adapter_libraries = libadapter.la libruntime.la libnode.la libspool_format.la libcore.la \
+	libcomponents.la libbase.la
+adapter_ldflags = -module -avoid-version -Wl,--version-script=$(srcdir)/mpiwrap/adapter/exports.map
+EXTRA_DIST += mpiwrap/adapter/exports.map
 
+# The part that needs no mpi.h.
+noinst_LTLIBRARIES += libadapter.la
+libadapter_la_SOURCES = mpiwrap/adapter/entries.c mpiwrap/adapter/entries.h \
+	mpiwrap/adapter/functions.h mpiwrap/adapter/shim.c mpiwrap/adapter/shim.h \
+	mpiwrap/launch/preload.c mpiwrap/launch/preload.h mpiwrap/loader/names.c
+libadapter_la_CPPFLAGS = $(adapter_cppflags)
+libadapter_la_CFLAGS = $(adapter_cflags)
+
+adapter_generator = mpiwrap/adapter/gen/generate.py mpiwrap/adapter/gen/prototypes.py \
+	mpiwrap/adapter/gen/roles.py mpiwrap/adapter/gen/wrappers.py mpiwrap/adapter/gen/roles.ini
+EXTRA_DIST += $(adapter_generator)
+
+# The stem is the ABI's name in configure's variables.
+adapters/%/fast.c adapters/%/tracking.c adapters/%/timed.c adapters/%/functions.c adapters/%/weak.h: \
+		mpiwrap/adapter/mpi_api.h $(adapter_generator) config.status
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(CC) -std=c11 $(CPPFLAGS) $($*_CFLAGS) -E -P -x c $(srcdir)/mpiwrap/adapter/mpi_api.h >$(@D)/mpi.i && \
+	$(PYTHON) -B $(srcdir)/mpiwrap/adapter/gen/generate.py $(@D)/mpi.i
+CLEANFILES += adapters/*/*.[chi]
+
+if WITH_OPENMPI
+pkglib_LTLIBRARIES += openmpi.la
+BUILT_SOURCES += adapters/OPENMPI/weak.h
+openmpi_la_SOURCES = $(adapter_sources)
+nodist_openmpi_la_SOURCES = adapters/OPENMPI/fast.c adapters/OPENMPI/tracking.c \
+	adapters/OPENMPI/timed.c adapters/OPENMPI/functions.c
+openmpi_la_CPPFLAGS = $(adapter_cppflags) $(OPENMPI_CFLAGS) -include adapters/OPENMPI/weak.h
+openmpi_la_CFLAGS = $(adapter_cflags)
+openmpi_la_LDFLAGS = $(adapter_ldflags)
+openmpi_la_LIBADD = $(adapter_libraries)
+endif
+
+if WITH_MPICH
+pkglib_LTLIBRARIES += mpich.la
+BUILT_SOURCES += adapters/MPICH/weak.h
+mpich_la_SOURCES = $(adapter_sources)
+nodist_mpich_la_SOURCES = adapters/MPICH/fast.c adapters/MPICH/tracking.c \
+	adapters/MPICH/timed.c adapters/MPICH/functions.c
+mpich_la_CPPFLAGS = $(adapter_cppflags) $(MPICH_CFLAGS) -include adapters/MPICH/weak.h
+mpich_la_CFLAGS = $(adapter_cflags)
+mpich_la_LDFLAGS = $(adapter_ldflags)
+mpich_la_LIBADD = $(adapter_libraries)
+endif
+
+if WITH_MPI_ABI
+pkglib_LTLIBRARIES += mpi_abi.la
+BUILT_SOURCES += adapters/MPI_ABI/weak.h
+mpi_abi_la_SOURCES = $(adapter_sources)
+nodist_mpi_abi_la_SOURCES = adapters/MPI_ABI/fast.c adapters/MPI_ABI/tracking.c \
+	adapters/MPI_ABI/timed.c adapters/MPI_ABI/functions.c
+mpi_abi_la_CPPFLAGS = $(adapter_cppflags) $(MPI_ABI_CFLAGS) -include adapters/MPI_ABI/weak.h
+mpi_abi_la_CFLAGS = $(adapter_cflags)
+mpi_abi_la_LDFLAGS = $(adapter_ldflags)
+mpi_abi_la_LIBADD = $(adapter_libraries)
+endif

@@ -13,10 +13,14 @@
 
 /* Passes the application's call on: MT_NEXT(MPI_Wait)(request, status). A question of our own goes
  * straight to the library, as PMPI_Comm_rank(comm, &rank). */
-#define MT_NEXT(function) P##function
+#define MT_NEXT(function)                                                                          \
+    __extension__({                                                                                \
+        extern void *mt_next_##function __attribute__((visibility("hidden")));                     \
+        (__typeof__(&P##function))mt_next_##function;                                              \
+    })
 
 /* Whether the running MPI has the function, which the header that we were built from may not tell.
  */
-#define MT_HAS(function) 1
+#define MT_HAS(function) (MT_NEXT(function) != 0)
 
 #endif

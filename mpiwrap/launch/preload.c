@@ -1,12 +1,13 @@
 #include "launch/preload.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/install.h"
 #include "launch/environment.h"
-#include "launch/module.h"
+#include "loader/process.h"
 
 static const char *preload(void)
 {
@@ -14,17 +15,15 @@ static const char *preload(void)
     return list ? list : "";
 }
 
-bool mt_preload_has_wrapper(void)
-{
-    return strstr(preload(), MT_WRAPPER_FILE);
-}
-
 bool mt_preload_wrapper_path(char path[PATH_MAX])
 {
-    const char *loaded_as = mt_module_at(preload)->l_name;
+    Dl_info loader;
+    if (!dladdr(mt_process_attach, &loader))
+        return false;
+    const char *loaded_as = loader.dli_fname;
     if (*loaded_as == '/')
         snprintf(path, PATH_MAX, "%s", loaded_as);
-    else if (mt_install_find(".", basename(loaded_as), path) != MT_OK)
+    else if (mt_install_find("..", basename(loaded_as), path) != MT_OK)
         return false;
     return !strpbrk(path, MT_PRELOAD_SPECIALS);
 }

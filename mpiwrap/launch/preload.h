@@ -5,8 +5,6 @@
 #include <limits.h>
 #include <stdbool.h>
 
-bool mt_preload_has_wrapper(void);
-
 /* A path by which another process can preload the wrapper; false if there is none. */
 bool mt_preload_wrapper_path(char path[PATH_MAX]);
 

@@ -15,7 +15,7 @@
 MPI_Info *mt_spawn_infos_create(int count, const MPI_Info infos[], int root, MPI_Comm comm);
 void mt_spawn_infos_free(int count, MPI_Info infos[]);
 
-/* From a constructor: turns what a parent passed on into the MPITALLY_ variables. */
+/* Before the options are read: turns what a parent passed on into the MPITALLY_ variables. */
 void mt_spawn_receive_options(void);
 
 #endif

@@ -9,6 +9,9 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "loader/libraries.h"
+#include "loader/names.h"
+
 _Thread_local struct mt_call *mt_own_call;
 
 static const mt_process_hooks *_Atomic runtime;
@@ -24,13 +27,29 @@ const mt_process_hooks *mt_process_runtime(void)
     return runtime;
 }
 
+static mt_thread_starter *_Atomic next_pthread_create;
+static int (*_Atomic next_dlclose)(void *);
+
+/* If only a library needs us, the C library comes before us, and there is no next one. */
+static void *find_next(const char *name)
+{
+    void *next = dlsym(RTLD_NEXT, name);
+    return next ? next : dlsym(RTLD_DEFAULT, name);
+}
+
+static void find_next_functions(void)
+{
+    if (next_dlclose)
+        return;
+    next_pthread_create = find_next("pthread_create");
+    next_dlclose = find_next("dlclose");
+}
+
 int mt_process_start_thread(pthread_t *handle, const pthread_attr_t *attributes,
                             void *(*run)(void *), void *argument)
 {
-    static mt_thread_starter *_Atomic next;
-    if (!next)
-        next = (mt_thread_starter *)dlsym(RTLD_NEXT, "pthread_create");
-    return next ? next(handle, attributes, run, argument) : EAGAIN;
+    find_next_functions();
+    return next_pthread_create(handle, attributes, run, argument);
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
@@ -72,10 +91,8 @@ int thrd_create(thrd_t *handle, thrd_start_t run, void *argument)
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int dlclose(void *handle)
 {
-    static int (*_Atomic next)(void *);
-    if (!next)
-        next = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
-    int result = next(handle), saved_errno = errno;
+    find_next_functions();
+    int result = next_dlclose(handle), saved_errno = errno;
     if (runtime && runtime->modules_changed)
         runtime->modules_changed();
     errno = saved_errno;
@@ -91,17 +108,45 @@ static void at_exit(int status, void *unused)
 
 /* Registered before the C library registers the destructors, at_exit runs after them all: after
  * an MPI_Finalize in any of them, and after Fortran has flushed its units. */
-__attribute__((constructor)) void mt_process_begin(void)
+void mt_process_begin(void)
 {
     if (*start_directory)
         return;
     if (!getcwd(start_directory, sizeof start_directory))
         start_directory[0] = '.', start_directory[1] = '\0';
+    find_next_functions(); /* later, that would clear an error that dlerror still has to give */
     on_exit(at_exit, NULL);
 }
 
 const char *mt_process_start_directory(void)
 {
-    mt_process_begin();
     return start_directory;
+}
+
+typedef struct {
+    const void *address;
+    bool is_mpi_code;
+} code_question;
+
+static bool is_c_function_of_mpi(const char *name, const void *unused)
+{
+    (void)unused;
+    return mt_name_is_mpi(name) && mt_name_is_c(name);
+}
+
+static void classify_code(mt_libraries all, void *context)
+{
+    code_question *question = context;
+    mt_library *library = mt_library_at(all, question->address);
+    question->is_mpi_code =
+        library && (library->role == MT_ROLE_FORTRAN_BINDING || library->role == MT_ROLE_OURS ||
+                    (mt_module_exports(&library->module, is_c_function_of_mpi, NULL) &&
+                     mt_library_is_tool(library)));
+}
+
+bool mt_process_is_mpi_code(const void *address)
+{
+    code_question question = {address, false};
+    mt_libraries_visit(classify_code, &question);
+    return question.is_mpi_code;
 }

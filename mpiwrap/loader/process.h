@@ -3,6 +3,7 @@
 #define MT_LOADER_PROCESS_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -31,6 +32,11 @@ mt_thread_starter mt_process_start_thread;
  * outermost first, and forgets them. Any thread may ask for any other's. */
 void mt_process_take_regions(pid_t thread, void (*take)(const char *name, void *context),
                              void *context);
+
+/* Whether a call that comes from there during another is part of that one, and not from a callback
+ * of the application's: true for Fortran bindings, other PMPI tools and ourselves. MPI's own calls
+ * never reach a wrapper. It takes the lock of dl_iterate_phdr. */
+bool mt_process_is_mpi_code(const void *address);
 
 /* The working directory when the process started; "." if it had none. */
 const char *mt_process_start_directory(void);

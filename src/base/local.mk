@@ -4,7 +4,8 @@ src/base/layout.h: Makefile
 	$(AM_V_GEN)printf '#define %s "%s"\n' \
 	    MT_BIN_TO_LIBEXEC "$(call relative,$(bindir),$(pkglibexecdir))" \
 	    MT_BIN_TO_LIB "$(call relative,$(bindir),$(libdir))" \
-	    MT_LIB_TO_LIBEXEC "$(call relative,$(libdir),$(pkglibexecdir))" >$@
+	    MT_LIB_TO_ADAPTERS "$(call relative,$(libdir),$(pkglibdir))" \
+	    MT_LIB_TO_LIBEXEC "$(call relative,$(pkglibdir),$(pkglibexecdir))" >$@
 BUILT_SOURCES += src/base/layout.h
 CLEANFILES += src/base/layout.h
 AM_CPPFLAGS += -I$(builddir)/src

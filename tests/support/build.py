@@ -16,11 +16,14 @@ LIBEXEC = PREFIX / "libexec" / "mpitally"
 
 _settings = configparser.ConfigParser()
 _settings.read(PREFIX / "build.ini")
-MPICC = _settings["build"]["mpicc"]
-MPIFC = _settings["build"]["mpifc"]
-MPIRUN = _settings["build"]["mpirun"]
 SANITIZE = _settings["build"]["sanitize"]
-IS_MPICH = "mpich" in MPICC
+# The tests use configure's first MPI, or the one that this names: openmpi or mpich.
+if "MPITALLY_TEST_MPI" in os.environ:
+    MPICC = _settings["build"][os.environ["MPITALLY_TEST_MPI"]]
+    MPIFC, MPIRUN = (name.join(MPICC.rsplit("mpicc", 1)) for name in ("mpifort", "mpirun"))
+else:
+    MPICC, MPIFC, MPIRUN = (_settings["build"][name] for name in ("mpicc", "mpifc", "mpirun"))
+IS_MPICH = MPICC == _settings["build"]["mpich"]
 
 # Flags that link a program to the wrapper and let it include <mpitally.h>.
 LINKED = (f"-I{PREFIX}/include", f"-L{LIBDIR}", f"-Wl,-rpath,{LIBDIR}", "-lmpitally")

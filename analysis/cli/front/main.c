@@ -36,12 +36,12 @@ static void print_help(FILE *stream)
           stream);
     for (const command *each = commands; each < commands + MT_COUNT(commands); each++)
         fprintf(stream, "  %-6s %-22s  %s\n", each->name, each->arguments, each->help);
-    fputs(
-        "\nTo begin:\n"
-        "  mpirun -np 4 mpitally record ./app\n"
-        "  mpitally report mpitally-app\n\n"
-        "'mpitally COMMAND --help' gives a command's options; 'mpitally --version' the release.\n",
-        stream);
+    fputs("\nTo begin:\n"
+          "  mpirun -np 4 mpitally record ./app\n"
+          "  mpitally report mpitally-app\n\n"
+          "'mpitally COMMAND --help' gives a command's options; 'mpitally --version' the release\n"
+          "and the MPIs that it can trace.\n",
+          stream);
 }
 
 static const command *nearest_command(const char *name)
@@ -98,7 +98,7 @@ int main(int argc, char **argv)
         return MT_EXIT_USAGE;
     }
     if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
-        puts(PACKAGE_STRING);
+        fputs(PACKAGE_STRING "\n" MT_ADAPTER_LINES, stdout);
         return 0;
     }
     if (asks_for_help(argv[1])) {

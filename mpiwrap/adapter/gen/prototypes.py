@@ -1,4 +1,4 @@
-"""The functions that an MPI library both declares and exports."""
+"""What an MPI library's header declares."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 STRING = r'"(?:\\.|[^"\\])*"'
 ATTRIBUTE = re.compile(rf'__attribute__\s*\(\((?:{STRING}|[^()"]|\((?:{STRING}|[^()"])*\))*\)\)')
 FUNCTION = re.compile(r"(?:extern )?([\w *]+?) ?\b(P?MPIX?_\w+) ?\((.*)\)")
+VARIABLE = re.compile(r"extern [\w *]+?\b((?:o?mpi|O?MPI)\w+) ?(?:\[\w*\])?")
 PARAMETER = re.compile(r"(.*?[ *])(\w+) ?((?:\[\w*\])*)")
 
 
@@ -35,10 +36,14 @@ def parse_parameter(declaration: str, position: int) -> Parameter:
     return Parameter(declaration, match[1].replace(" ", ""), match[2])
 
 
+def statements(preprocessed: str) -> list[str]:
+    return [" ".join(text.split()) for text in re.split(r"[;{}]", ATTRIBUTE.sub("", preprocessed))]
+
+
 def parse_header(preprocessed: str) -> dict[str, Function]:
     functions = {}
-    for statement in re.split(r"[;{}]", ATTRIBUTE.sub("", preprocessed)):
-        match = FUNCTION.fullmatch(" ".join(statement.split()))
+    for statement in statements(preprocessed):
+        match = FUNCTION.fullmatch(statement)
         if not match or match[1].startswith("typedef"):
             continue
         declarations = [part.strip() for part in match[3].split(",")]
@@ -49,12 +54,12 @@ def parse_header(preprocessed: str) -> dict[str, Function]:
     return functions
 
 
-def parse_symbols(listing: str) -> set[str]:
-    """From the output of `nm -D --defined-only`, without symbol versions."""
-    return {line.split()[-1].split("@")[0] for line in listing.splitlines() if line.strip()}
+def parse_variables(preprocessed: str) -> list[str]:
+    """Those of the library's that the header names, such as what MPI_COMM_WORLD points to."""
+    matches = map(VARIABLE.fullmatch, statements(preprocessed))
+    return sorted({match[1] for match in matches if match})
 
 
-def wrappable(declared: dict[str, Function], exported: set[str]) -> list[Function]:
+def wrappable(declared: dict[str, Function]) -> list[Function]:
     """Those that have a PMPI twin to forward to."""
-    available = exported & declared.keys()
-    return [declared[name] for name in sorted(available) if "P" + name in available]
+    return [declared[name] for name in sorted(declared) if "P" + name in declared]

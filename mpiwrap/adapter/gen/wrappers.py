@@ -23,7 +23,7 @@ def statements(texts: Iterable[str]) -> list[str]:
 def real_call(function: Function, passes: Iterable[str] = ()) -> str:
     replaced = dict(text.split(" ", 1) for text in passes)
     arguments = ", ".join(replaced.get(p.name, p.name) for p in function.parameters)
-    return f"P{function.name}({arguments})"
+    return f"MT_NEXT({function.name})({arguments})"
 
 
 def definition(prefix: str, function: Function, body: list[str]) -> str:
@@ -32,7 +32,8 @@ def definition(prefix: str, function: Function, body: list[str]) -> str:
 
 
 def timed_wrapper(function: Function) -> str:
-    return definition(f"{function.returns} {function.name}(", function, [
+    """The name is in brackets, since the handle conversions can be macros as well."""
+    return definition(f"{function.returns} ({function.name})(", function, [
         "mt_call *call = MT_PLAIN_BEGIN();",
         f"{function.returns} returned = {real_call(function)};",
         "mt_plain_finish(call);",

@@ -48,18 +48,18 @@ static mt_status make_loadable(char path[PATH_MAX])
     return MT_OK;
 }
 
-/* Without a witness the run is recorded all the same; only a run without MPI goes unremarked. */
-static void appoint_witness(void)
+/* If this fails the run is recorded all the same; only a run without MPI goes unremarked. */
+static void arm_no_mpi_warning(void)
 {
-    if (getenv(MT_WITNESS_VARIABLE) || !mt_launch_speaks_for_job())
+    if (getenv(MT_NO_MPI_VARIABLE) || !mt_launch_speaks_for_job())
         return; /* an outer `record` has one, or another rank does */
-    int witness = keep_across_exec(memfd_create("mpitally", 0));
+    int flag = keep_across_exec(memfd_create("mpitally", 0));
     struct stat file;
-    if (witness < 0 || fstat(witness, &file) != 0)
+    if (flag < 0 || fstat(flag, &file) != 0)
         return;
     char value[64];
-    snprintf(value, sizeof value, MT_WITNESS_FORMAT, getpid(), witness, (uintmax_t)file.st_ino);
-    setenv(MT_WITNESS_VARIABLE, value, 1);
+    snprintf(value, sizeof value, MT_NO_MPI_FORMAT, getpid(), flag, (uintmax_t)file.st_ino);
+    setenv(MT_NO_MPI_VARIABLE, value, 1);
 }
 
 mt_status mt_preload_arrange(void)
@@ -71,10 +71,9 @@ mt_status mt_preload_arrange(void)
                        "when configured): %s",
                        mt_error_text());
     MT_TRY(make_loadable(library));
-    /* First, because of two libraries that define MPI_Send only the first sees the calls. */
     MT_TRY(prepend("LD_PRELOAD", library));
     /* A program built with AddressSanitizer would refuse to start behind any preload. */
     MT_TRY(prepend("ASAN_OPTIONS", "verify_asan_link_order=0"));
-    appoint_witness();
+    arm_no_mpi_warning();
     return MT_OK;
 }

@@ -6,7 +6,7 @@ libboard_la_SOURCES = mpiwrap/runtime/node/board.c mpiwrap/runtime/node/board.h 
 libboard_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap
 
 libnode_la_SOURCES = mpiwrap/runtime/node/node.c mpiwrap/runtime/node/node.h \
-	mpiwrap/runtime/node/queues.c mpiwrap/runtime/node/queues.h \
+	mpiwrap/runtime/node/queues.h \
 	mpiwrap/runtime/node/setup.c mpiwrap/runtime/node/setup.h
 libnode_la_CPPFLAGS = $(libboard_la_CPPFLAGS) $(MPI_CFLAGS)
 libnode_la_LIBADD = libboard.la

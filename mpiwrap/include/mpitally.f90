@@ -1,7 +1,7 @@
 ! Named regions: `mpitally query DIR regions` gives each one's time, MPI time and counters.
 !
 ! Regions nest, on each thread apart. Trailing blanks are not part of a name. The installed
-! mpitally.mod suits the compiler behind the MPI that mpitally was built for; with another,
+! mpitally.mod suits the Fortran compiler that mpitally was built with; with another,
 ! compile this file. Link with `pkg-config --libs mpitally`.
 module mpitally
     implicit none

@@ -1,0 +1,113 @@
+/* Looks at modules as they are loaded. Once one of them is an MPI library, their references to MPI
+ * are pointed at stubs. libmpitally.so exports none of MPI's functions itself, so the application
+ * finds exactly those that it would find without us. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+
+#include "loader/lookup.h"
+#include "loader/names.h"
+#include "loader/no_mpi_warning.h"
+#include "loader/process.h"
+#include "loader/redirect.h"
+#include "loader/remarks.h"
+
+/* Modules are counted as they come, and join the end of the list. */
+static unsigned long long loads_seen;
+static bool has_mpi;
+
+typedef struct {
+    unsigned long long loads;
+    bool has_mpi;
+} survey;
+
+typedef struct {
+    mt_libraries all;
+    mt_library *user;
+} importer;
+
+static void *find_global(const char *name, void *unused)
+{
+    (void)unused;
+    void *address = dlsym(RTLD_DEFAULT, name);
+    dlerror();
+    return address;
+}
+
+/* If the program takes dlsym's address, ours leads through its slot, which must then stay. */
+static void *choose_dlsym(const mt_import *import, const mt_module *user)
+{
+    bool is_usual = import->is_unbound || import->address == dlsym;
+    void *stub = is_usual && !mt_module_holds(user, dlsym) ? mt_lookup_stub() : NULL;
+    return stub ? stub : import->address;
+}
+
+static void *choose(const mt_import *import, void *context)
+{
+    const importer *at = context;
+    if (*import->name == 'd' && !strcmp(import->name, "dlsym"))
+        return choose_dlsym(import, &at->user->module);
+    if (!mt_name_is_mpi(import->name))
+        return import->address;
+    void *target = import->is_unbound
+                       ? mt_redirect_predict(at->all, at->user, import->name, find_global, NULL)
+                       : import->address;
+    void *chosen = target ? mt_redirect(at->all, at->user, import->name, target) : NULL;
+    return chosen != target ? chosen : import->address;
+}
+
+static void redirect_new(mt_libraries all, void *context)
+{
+    unsigned long long loads = ((survey *)context)->loads, new_count = loads - loads_seen;
+    size_t first = new_count < all.count ? all.count - new_count : 0;
+    /* Older modules may be waiting for a new MPI, with references that are not bound yet. */
+    for (size_t i = first; i < all.count && first; i++)
+        if (all.rows[i].role == MT_ROLE_MPI)
+            first = 0;
+    has_mpi = true;
+    loads_seen = loads;
+    for (mt_library *user = all.rows + first; user < all.rows + all.count; user++)
+        if ((user->role == MT_ROLE_PROGRAM || user->role == MT_ROLE_LIBRARY ||
+             user->role == MT_ROLE_FORTRAN_BINDING) &&
+            !mt_module_rebind(&user->module, choose, &(importer){all, user}))
+            mt_remark("calls from %s were missed: its references to MPI cannot be changed",
+                      mt_library_name(user));
+}
+
+static int look_for_mpi(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    survey *found = context;
+    found->loads = info->dlpi_adds;
+    if (found->loads == loads_seen)
+        return 1;
+    mt_module module = mt_module_read(info);
+    return found->has_mpi = has_mpi || mt_module_function(&module, MT_MPI_MARK);
+}
+
+/* The start-up code of every module calls this, if it exists, for gprof's sake. That is the one
+ * moment at which new modules are relocated, none of their constructors has run, and no other
+ * thread is loading any. Standing in front of dlopen would be later, and break its RUNPATH. */
+void __gmon_start__(void);
+void __gmon_start__(void)
+{
+    int saved_errno = errno;
+    survey found = {0};
+    dl_iterate_phdr(look_for_mpi, &found);
+    if (found.has_mpi)
+        mt_libraries_visit(redirect_new, &found);
+    else
+        loads_seen = found.loads;
+    errno = saved_errno;
+}
+
+static void watch_arrivals(void) __attribute__((alias("__gmon_start__")));
+
+__attribute__((constructor)) static void begin(void)
+{
+    int saved_errno = errno;
+    watch_arrivals(); /* a program that was built with -pg has a __gmon_start__ of its own */
+    mt_process_begin();
+    mt_no_mpi_warning_arm();
+    errno = saved_errno;
+}

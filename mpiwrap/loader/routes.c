@@ -1,0 +1,61 @@
+#include "loader/routes.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/hash_map.h"
+#include "loader/module.h"
+#include "loader/stubs.h"
+
+extern char mt_stubs[MT_STUB_COUNT][MT_STUB_BYTES] __attribute__((visibility("hidden")));
+void *_Atomic mt_stub_table[MT_STUB_COUNT] __attribute__((used));
+
+static mt_route routes[MT_STUB_COUNT];
+static size_t route_count;
+
+typedef struct {
+    void *target;
+    uint64_t name_hash;
+} route_key;
+
+typedef struct {
+    route_key key;
+    void *stub;
+} known_route;
+
+static MT_HASH_MAP(known_route) known;
+
+static void *add_route(const mt_route *wanted)
+{
+    mt_route *route = &routes[route_count];
+    *route = *wanted;
+    if (!(route->entry.name = strdup(wanted->entry.name)) ||
+        (wanted->entry.tool && !(route->entry.tool = strdup(wanted->entry.tool))))
+        return NULL;
+    mt_stub_table[route_count] = mt_stubs[route_count] + MT_STUB_ASKING_OFFSET;
+    return mt_stubs[route_count++];
+}
+
+void *mt_route_stub(const mt_route *wanted)
+{
+    known_route *row =
+        mt_hash_at(&known, (route_key){wanted->entry.target, mt_symbol_hash(wanted->entry.name)});
+    if (row && !row->stub && route_count < MT_STUB_COUNT)
+        row->stub = add_route(wanted);
+    return row ? row->stub : NULL;
+}
+
+void *mt_route_settle(mt_route *route, void *code)
+{
+    mt_stub_table[route - routes] = code;
+    return code;
+}
+
+__attribute__((used)) void *mt_route_resolve(unsigned index, void **arguments,
+                                             const void *return_address)
+{
+    int saved_errno = errno;
+    void *code = routes[index].resolve(&routes[index], arguments, return_address);
+    errno = saved_errno;
+    return code;
+}
