@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += libexport.la
 libexport_la_SOURCES = analysis/export/command.c analysis/export/export.h \
 	analysis/export/by_thread.c analysis/export/by_thread.h \
 	analysis/export/input.c analysis/export/input.h \
+	analysis/export/lanes.c analysis/export/lanes.h \
 	analysis/export/names.c analysis/export/names.h \
 	analysis/export/selection.c analysis/export/selection.h \
 	analysis/export/steps.c analysis/export/steps.h \

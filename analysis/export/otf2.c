@@ -23,10 +23,17 @@ static uint64_t seen(mt_otf2 *otf2, uint64_t time_ns)
     return time_ns;
 }
 
+static OTF2_AttributeList *start_attributes(const mt_otf2 *otf2)
+{
+    if (otf2->thread >= MT_OWN_LANES)
+        OTF2_AttributeList_AddInt64(otf2->attributes, MT_OTF2_THREAD, otf2->thread);
+    return otf2->attributes;
+}
+
 static mt_status enter(void *context, uint64_t time_ns, const mt_slice *slice)
 {
     mt_otf2 *otf2 = context;
-    OTF2_AttributeList *list = otf2->attributes;
+    OTF2_AttributeList *list = start_attributes(otf2);
     if (!*slice->memo) {
         OTF2_RegionRef region;
         MT_TRY(mt_otf2_region(otf2, slice, &region));
@@ -60,8 +67,9 @@ static mt_status sample(void *context, uint64_t time_ns, const mt_event_row *eve
         MT_TRY(mt_otf2_metric(otf2, event, &metric));
         *memo = (uint64_t)metric + 1;
     }
-    return mt_otf2_check(otf2, OTF2_EvtWriter_Metric(otf2->events, NULL, seen(otf2, time_ns),
-                                                     *memo - 1, 1, &(OTF2_Type){OTF2_TYPE_INT64},
+    return mt_otf2_check(otf2, OTF2_EvtWriter_Metric(otf2->events, start_attributes(otf2),
+                                                     seen(otf2, time_ns), *memo - 1, 1,
+                                                     &(OTF2_Type){OTF2_TYPE_INT64},
                                                      &(OTF2_MetricValue){.signed_int = value}));
 }
 
@@ -107,32 +115,41 @@ static mt_status end_location(mt_otf2 *otf2, int32_t rank, int32_t thread, const
                                                  mt_selection_place(otf2->selection, rank)));
 }
 
+static mt_status end_lane(mt_otf2 *otf2)
+{
+    char text[MT_EXPORT_TEXT_SIZE];
+    mt_export_text(text, "thread %d%s", otf2->lane,
+                   otf2->thread == otf2->lane ? "" : " and later ones");
+    otf2->thread = 0;
+    return end_location(otf2, otf2->source->rank->rank, otf2->lane, text);
+}
+
 static mt_status begin_thread(void *context, int32_t thread)
 {
     mt_otf2 *otf2 = context;
-    return begin_location(otf2, otf2->source->rank->rank, thread);
+    if (otf2->lanes.first[thread] != otf2->lane) {
+        MT_TRY(end_lane(otf2));
+        otf2->lane = thread;
+        MT_TRY(begin_location(otf2, otf2->source->rank->rank, thread));
+    }
+    otf2->thread = thread;
+    return MT_OK;
 }
 
-static mt_status end_thread(void *context, int32_t thread)
-{
-    mt_otf2 *otf2 = context;
-    char text[MT_EXPORT_TEXT_SIZE];
-    return end_location(otf2, otf2->source->rank->rank, thread,
-                        mt_export_text(text, "thread %d", thread));
-}
-
+/* Communicators name a rank by its first location, so even one without threads has that. */
 static mt_status write_rank(void *context, const mt_export_rank *source)
 {
-    static const mt_sink sink = {begin_thread, end_thread,   enter,           leave,
+    static const mt_sink sink = {begin_thread, enter,        leave,
                                  sample,       mt_otf2_post, mt_otf2_complete};
     mt_otf2 *otf2 = context;
     otf2->source = source;
+    otf2->lane = 0;
     mt_hash_free(&otf2->cut_sends);
-    if (source->profile.threads.count > 0)
-        return mt_export_walk(source, &sink, otf2);
-    /* Communicators name a rank by its first location. */
-    MT_TRY(begin_thread(otf2, 0));
-    return end_thread(otf2, 0);
+    free(otf2->lanes.order);
+    MT_TRY(mt_lanes_assign(source, &otf2->lanes));
+    MT_TRY(begin_location(otf2, source->rank->rank, 0));
+    MT_TRY(mt_export_walk(source, otf2->lanes.order, &sink, otf2));
+    return end_lane(otf2);
 }
 
 static mt_status write_nodes(mt_otf2 *otf2)
@@ -252,6 +269,7 @@ mt_status mt_export_otf2(const mt_job *job, const mt_selection *selection, const
     mt_otf2_free_comms(&otf2);
     free(otf2.cuts.rows);
     free(otf2.cut_uses);
+    free(otf2.lanes.order);
     mt_hash_free(&otf2.cut_sends);
     free(otf2.event_memos.rows);
     free(copy);

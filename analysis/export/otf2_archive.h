@@ -5,7 +5,7 @@
 #include <otf2/otf2.h>
 
 #include "base/hash_map.h"
-#include "export/input.h"
+#include "export/lanes.h"
 #include "model/index.h"
 
 /* Definitions are numbered as they are first needed, and written at once. */
@@ -35,6 +35,7 @@ enum {
     MT_OTF2_POLLS,
     MT_OTF2_INSIDE,
     MT_OTF2_UNFINISHED,
+    MT_OTF2_THREAD,
 };
 
 typedef struct {
@@ -54,6 +55,8 @@ typedef struct {
     uint64_t first_ns, last_ns;
     const mt_export_rank *source; /* the rank in hand */
     OTF2_EvtWriter *events;       /* of the location in hand */
+    mt_lanes lanes;               /* of that rank */
+    int32_t lane, thread;         /* in hand */
     MT_ARRAY(uint64_t) event_memos;
     /* The first complaint of the library, which it does not always pass on as a result. */
     char complaint[256];

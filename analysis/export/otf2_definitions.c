@@ -133,7 +133,8 @@ static mt_status define_attributes(mt_otf2 *otf2)
     static const char *const names[] = {[MT_OTF2_PLACE] = "called from",
                                         [MT_OTF2_POLLS] = "polls",
                                         [MT_OTF2_INSIDE] = "ns in MPI",
-                                        [MT_OTF2_UNFINISHED] = "unfinished"};
+                                        [MT_OTF2_UNFINISHED] = "unfinished",
+                                        [MT_OTF2_THREAD] = "thread"};
     for (size_t i = 0; i < MT_COUNT(names); i++) {
         OTF2_StringRef name;
         OTF2_Type type = i == MT_OTF2_PLACE ? OTF2_TYPE_SOURCE_CODE_LOCATION : OTF2_TYPE_INT64;

@@ -226,7 +226,7 @@ static mt_status put_rank(void *context, const mt_export_rank *source)
     MT_TRY(put_track(to, &track, to->parent));
     to->rank = rank->rank;
     return mt_export_walk(
-        source, &(mt_sink){put_thread, .enter = enter, .leave = leave, .sample = sample}, to);
+        source, NULL, &(mt_sink){put_thread, .enter = enter, .leave = leave, .sample = sample}, to);
 }
 
 static mt_status put_node_sample(void *context, const mt_sample_row *reading)

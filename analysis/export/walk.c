@@ -156,19 +156,18 @@ static mt_status emit_thread(walker *walk, int32_t thread)
     MT_TRY(mt_thread_cursor_open(&walk->samples, &walk->all_samples, thread));
     if (profile->threads.rows[thread].role == MT_THREAD_CALLER)
         MT_TRY(emit_calls(walk, thread));
-    MT_TRY(catch_up(walk, INT64_MAX));
-    return walk->sink->end_thread ? walk->sink->end_thread(walk->context, thread) : MT_OK;
+    return catch_up(walk, INT64_MAX);
 }
 
-static mt_status emit_threads(walker *walk)
+static mt_status emit_threads(walker *walk, const int32_t *order)
 {
     const mt_profile *profile = &walk->source->profile;
     MT_EACH (call, &profile->pending)
         if (call->polls == 0 && !walk->unfinished[call->thread])
             walk->unfinished[call->thread] = call;
     mt_status status = MT_OK;
-    for (size_t thread = 0; thread < profile->threads.count && status == MT_OK; thread++) {
-        status = emit_thread(walk, (int32_t)thread);
+    for (size_t i = 0; i < profile->threads.count && status == MT_OK; i++) {
+        status = emit_thread(walk, order ? order[i] : (int32_t)i);
         mt_thread_cursor_close(&walk->steps);
         mt_thread_cursor_close(&walk->samples);
         mt_visits_close(&walk->visits);
@@ -176,7 +175,8 @@ static mt_status emit_threads(walker *walk)
     return status;
 }
 
-mt_status mt_export_walk(const mt_export_rank *source, const mt_sink *sink, void *context)
+mt_status mt_export_walk(const mt_export_rank *source, const int32_t *order, const mt_sink *sink,
+                         void *context)
 {
     const mt_profile *profile = &source->profile;
     size_t sites = profile->sites.count, regions = profile->regions.count;
@@ -197,7 +197,7 @@ mt_status mt_export_walk(const mt_export_rank *source, const mt_sink *sink, void
                    .event_memos = memos + 2 * sites + regions,
                    .unfinished =
                        calloc(profile->threads.count + 1, sizeof(const mt_pending_row *))};
-    mt_status status = walk.unfinished ? emit_threads(&walk) : mt_fail_memory();
+    mt_status status = walk.unfinished ? emit_threads(&walk, order) : mt_fail_memory();
     mt_by_thread_free(&walk.all_steps);
     mt_by_thread_free(&walk.all_samples);
     mt_by_thread_free(&walk.all_visits);

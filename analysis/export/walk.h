@@ -18,7 +18,6 @@ typedef struct {
 
 typedef struct {
     mt_status (*begin_thread)(void *context, int32_t thread);
-    mt_status (*end_thread)(void *context, int32_t thread); /* may be NULL */
     mt_status (*enter)(void *context, uint64_t time_ns, const mt_slice *slice);
     mt_status (*leave)(void *context, uint64_t time_ns, const mt_slice *slice);
     /* The memo is the sink's, 0 at first, and shared by the thread's readings of that event. */
@@ -29,6 +28,8 @@ typedef struct {
     mt_status (*complete)(void *context, uint64_t time_ns, const mt_operation *operation);
 } mt_sink;
 
-mt_status mt_export_walk(const mt_export_rank *source, const mt_sink *sink, void *context);
+/* `order` lists all the threads, or is NULL for that of their rows. */
+mt_status mt_export_walk(const mt_export_rank *source, const int32_t *order, const mt_sink *sink,
+                         void *context);
 
 #endif

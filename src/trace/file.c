@@ -60,6 +60,8 @@ static mt_status status_of_errno(void)
 static hid_t access_properties(void)
 {
     hid_t properties = H5Pcreate(H5P_FILE_ACCESS);
+    /* Chunks are read and written whole, and once. */
+    H5Pset_cache(properties, 0, 0, 0, 0);
     /* The metadata cache would grow to 32 MB over a long table's chunk index. */
     H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
     H5Pget_mdc_config(properties, &cache);

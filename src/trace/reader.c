@@ -56,9 +56,7 @@ static mt_status open_column(mt_reader *reader, hid_t group, const mt_column *co
                               .first_row = -1};
     if (column->optional && H5Lexists(group, column->name, H5P_DEFAULT) == 0)
         return MT_OK;
-    MT_HANDLE access = H5Pcreate(H5P_DATASET_ACCESS);
-    H5Pset_chunk_cache(access, 0, 0, 0);
-    chunk->dataset = H5Dopen2(group, column->name, access);
+    chunk->dataset = H5Dopen2(group, column->name, H5P_DEFAULT);
     MT_HANDLE type = H5Dget_type(chunk->dataset);
     const char *fault = NULL;
     if (!mt_store_type_fits(type, column))

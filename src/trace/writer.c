@@ -26,8 +26,6 @@ static mt_status create_datasets(mt_writer *writer, hsize_t length)
     MT_HANDLE group = H5Gcreate2(writer->file->id, schema->name, link, of_group, H5P_DEFAULT);
     MT_HANDLE space = H5Screate_simple(1, &length, &most);
     MT_HANDLE creation = mt_store_object_properties(H5P_DATASET_CREATE);
-    MT_HANDLE access = H5Pcreate(H5P_DATASET_ACCESS);
-    H5Pset_chunk_cache(access, 0, 0, 0);
     if (length > 0) {
         H5Pset_chunk(creation, 1, &length);
         H5Pset_shuffle(creation);
@@ -38,7 +36,7 @@ static mt_status create_datasets(mt_writer *writer, hsize_t length)
         const mt_column *column = chunk->column;
         mt_chunk_cut(chunk, length);
         chunk->dataset = H5Dcreate2(group, column->name, mt_store_number_type(column->type), space,
-                                    H5P_DEFAULT, creation, access);
+                                    H5P_DEFAULT, creation, H5P_DEFAULT);
         if (chunk->dataset < 0 ||
             (*column->unit && !mt_store_write_text(chunk->dataset, "unit", column->unit)))
             return mt_store_unwritable(writer->file);

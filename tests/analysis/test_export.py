@@ -8,7 +8,7 @@ from collections import Counter, namedtuple
 import h5py
 import pytest
 
-from support import build, synthetic, viewed
+from support import build, made_up, synthetic, viewed
 from support.viewed import INNER_VISITS, MESSAGES, SHOWN_NAME, STEPS
 
 pytestmark = pytest.mark.sanitize
@@ -233,6 +233,48 @@ def test_exports_are_on_the_corrected_clock(job):
     barriers = [[e.time for e in otf2(job, f"rank{rank}", "--ranks", rank)
                  if e.kind == "MPI_COLLECTIVE_END"] for rank in range(2)]
     assert len(barriers[0]) == 20 and barriers[0] == pytest.approx(barriers[1], abs=2500)
+
+
+def test_otf2_has_the_locks_of_a_window(job):
+    origin, _ = ranks = synthetic.make_ranks(2, 10000)
+    lock, unlock, flush, exclusive = 16, 17, 18, 1024
+    origin.call("MPI_Win_lock", 100, 200).posts(lock, 1, flags=exclusive)
+    origin.call("MPI_Win_flush", 300, 400).posts(flush, 1)
+    origin.call("MPI_Win_unlock", 500, 600).posts(unlock, 1)
+    origin.call("MPI_Win_lock_all", 700, 800).posts(lock, synthetic.ANY)
+    synthetic.write(job.trace, ranks)
+    found = [event for event in otf2(job, "locks") if event.kind.startswith("RMA")]
+    assert [(e.kind, e.time, re.search(r"Remote: (\w+)", e.text)[1], "EXCLUSIVE" in e.text)
+            for e in found] == [
+        ("RMA_REQUEST_LOCK", 100, "1", True), ("RMA_SYNC", 300, "1", False),
+        ("RMA_RELEASE_LOCK", 500, "1", False), ("RMA_REQUEST_LOCK", 700, "UNDEFINED", False)]
+    assert slices(perfetto_events(perfetto(job))) == slices(otf2(job, "again"))
+
+
+def test_threads_keep_their_calls_when_they_do_not_fit_in_memory(job):
+    """The 99,000 calls of the later threads take more than the 8 MiB that are held."""
+    count, threads = 132000, 4
+    made_up.rank(job.trace, 0, 1, threads=[dict(role=1)] * threads,
+                 sites=[made_up.site("MPI_Wtime")],
+                 calls=[dict(start_ns=made_up.START + 10 * i, duration_ns=5, thread=i % threads)
+                        for i in range(count)])
+    assert [(e.time, e.thread) for e in otf2(job, "many") if e.kind == "ENTER"] == [
+        (10 * i, i % threads) for i in range(count)]
+
+
+def test_short_lived_threads_share_as_few_locations_as_ran_at_once(job):
+    """Each thread's call overlaps those of the next two."""
+    threads = 1000
+    made_up.rank(job.trace, 0, 1, threads=[dict(role=1)] * threads,
+                 sites=[made_up.site("MPI_Barrier")],
+                 calls=[dict(start_ns=made_up.START + 10 * i, duration_ns=25, thread=i)
+                        for i in range(threads)])
+    events = otf2(job, "short")
+    assert stacks(events) == {(0, "MPI_Barrier"): threads}
+    assert {event.thread for event in events} == set(range(64 + 3))
+    named = [(e.time, int((re.findall(r'"thread" <\d+>; INT64; (\d+)', e.text) or [e.thread])[0]))
+             for e in events if e.kind == "ENTER"]
+    assert named == [(10 * i, i) for i in range(threads)]
 
 
 def test_a_killed_jobs_last_calls_are_marked_unfinished(job):

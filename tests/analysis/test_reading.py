@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import time
 
 import h5py
@@ -243,14 +244,26 @@ def test_killed_job_shows_endings_and_unfinished_calls(killed):
     assert (killed.trace / "job.h5").stat().st_ino == first
 
 
+def kill_while_writing(job, command, name):
+    """Kill the command while it has a temporary file for that name. False if it got away."""
+    before = set(job.trace.glob(f"{name}.*.tmp"))
+    process = job.start("mpitally", command, job.trace, env={"TMPDIR": str(job.directory)})
+    while process.poll() is None and set(job.trace.glob(f"{name}.*.tmp")) <= before:
+        pass
+    process.send_signal(signal.SIGSTOP)
+    if process.poll() is None:
+        os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+    caught = not set(job.trace.glob(f"{name}.*.tmp")) <= before
+    process.kill()
+    job.finish(process, None)
+    return caught
+
+
 def test_killed_and_concurrent_merges_lose_nothing(killed, killed_trace):
     expected = killed.query("calls", shutil.copytree(killed_trace, killed.directory / "copy"))
-    for step in range(12):
-        process = killed.start("mpitally", ("pack", "merge")[step % 2], killed.trace,
-                               env={"TMPDIR": str(killed.directory)})
-        time.sleep(0.01 * step)
-        process.kill()
-        killed.finish(process, None)
+    for command, name in ("pack", "rank-*"), ("merge", "rank-*"), ("merge", "job.h5"):
+        assert any(kill_while_writing(killed, command, name) for _ in range(200))
     for process in [killed.start("mpitally", c, killed.trace) for c in ("pack", "merge") * 2]:
         killed.finish(process)
     assert killed.query("calls") == expected
+    assert list(killed.trace.glob("*.tmp")) == []

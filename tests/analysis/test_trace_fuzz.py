@@ -91,7 +91,8 @@ def write_seeds(job):
 def test_the_readers_survive_any_file(job):
     compile_target(job)
     length = f"-max_total_time={SECONDS}" if SECONDS else "-runs=300"
-    log = job.run("./fuzz", "-seed=1", length, "-timeout=60", write_seeds(job),
+    # Leaks are sought once, at the end: HDF5's free lists would set off a search after each run.
+    log = job.run("./fuzz", "-seed=1", length, "-timeout=60", "-detect_leaks=0", write_seeds(job),
                   env={"ASAN_OPTIONS": "detect_leaks=1"}, timeout=SECONDS + 300).stderr
     coverage = [int(number) for number in re.findall(r"cov: (\d+)", log)]
     assert re.search(r"Done \d+ runs", log) and coverage[-1] > coverage[0] > 1000
