@@ -5,27 +5,59 @@ libtimeline_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
 libtimeline_la_CFLAGS = $(AM_CFLAGS) -fno-strict-aliasing -fno-tree-slp-vectorize
 libtimeline_la_LIBADD = -lm
 libtimeline_la_SOURCES = \
-	analysis/timeline/batch.c analysis/timeline/batch.h \
-	analysis/timeline/blame.c analysis/timeline/blame.h \
-	analysis/timeline/bounds.c analysis/timeline/bounds.h \
-	analysis/timeline/clocks.c analysis/timeline/collectives.c \
-	analysis/timeline/inbox.c \
-	analysis/timeline/ledger.c analysis/timeline/ledger.h \
-	analysis/timeline/mail.c analysis/timeline/mail.h \
-	analysis/timeline/match.c analysis/timeline/merge.c \
-	analysis/timeline/merge.h analysis/timeline/messages.c \
-	analysis/timeline/outbox.c analysis/timeline/outcome.h \
-	analysis/timeline/path.c analysis/timeline/plan.c \
-	analysis/timeline/regions.c analysis/timeline/regions.h \
-	analysis/timeline/ring.h analysis/timeline/scan.c \
-	analysis/timeline/scan.h analysis/timeline/scan_calls.c \
-	analysis/timeline/scan_ops.c analysis/timeline/scratch.c \
-	analysis/timeline/scratch.h analysis/timeline/shares.c \
-	analysis/timeline/stretches.c analysis/timeline/sweep.c \
-	analysis/timeline/sweep.h analysis/timeline/tables.c \
-	analysis/timeline/tally.c  \
-	analysis/timeline/timeline.h \
-	analysis/timeline/waits.c
+	analysis/timeline/blame/blame.c analysis/timeline/blame/blame.h \
+	analysis/timeline/blame/endings.c analysis/timeline/blame/endings.h \
+	analysis/timeline/blame/history.c analysis/timeline/blame/history.h \
+	analysis/timeline/blame/origin.h \
+	analysis/timeline/blame/sums.c analysis/timeline/blame/sums.h \
+	analysis/timeline/clocks/clocks.c analysis/timeline/clocks/clocks.h \
+	analysis/timeline/clocks/collectives.c analysis/timeline/clocks/collectives.h \
+	analysis/timeline/clocks/constraints.c analysis/timeline/clocks/constraints.h \
+	analysis/timeline/clocks/fit.c analysis/timeline/clocks/fit.h \
+	analysis/timeline/clocks/node_pair.c analysis/timeline/clocks/node_pair.h \
+	analysis/timeline/engine/batch.c analysis/timeline/engine/batch.h \
+	analysis/timeline/engine/partition.c analysis/timeline/engine/partition.h \
+	analysis/timeline/engine/ring.h \
+	analysis/timeline/engine/scratch.c analysis/timeline/engine/scratch.h \
+	analysis/timeline/engine/shuffle.c analysis/timeline/engine/shuffle.h \
+	analysis/timeline/engine/shuffle_reader.c analysis/timeline/engine/shuffle_reader.h \
+	analysis/timeline/engine/shuffle_writer.c analysis/timeline/engine/shuffle_writer.h \
+	analysis/timeline/engine/step.c analysis/timeline/engine/step.h \
+	analysis/timeline/match/channels.c analysis/timeline/match/channels.h \
+	analysis/timeline/match/match.c analysis/timeline/match/match.h \
+	analysis/timeline/match/message_end.h \
+	analysis/timeline/match/messages.c analysis/timeline/match/messages.h \
+	analysis/timeline/match/pair.c analysis/timeline/match/pair.h \
+	analysis/timeline/notes.c analysis/timeline/notes.h \
+	analysis/timeline/pass.c analysis/timeline/pass.h \
+	analysis/timeline/path/path.c analysis/timeline/path/path.h \
+	analysis/timeline/ranks/input.h \
+	analysis/timeline/ranks/moment.h \
+	analysis/timeline/ranks/ranks.c analysis/timeline/ranks/ranks.h \
+	analysis/timeline/ranks/span.h \
+	analysis/timeline/replay/replay.c analysis/timeline/replay/replay.h \
+	analysis/timeline/scan/calls.c analysis/timeline/scan/calls.h \
+	analysis/timeline/scan/collectives.c analysis/timeline/scan/collectives.h \
+	analysis/timeline/scan/ending.c analysis/timeline/scan/ending.h \
+	analysis/timeline/scan/messages.c analysis/timeline/scan/messages.h \
+	analysis/timeline/scan/one_sided.c analysis/timeline/scan/one_sided.h \
+	analysis/timeline/scan/regions.c analysis/timeline/scan/regions.h \
+	analysis/timeline/scan/scan.c analysis/timeline/scan/scan.h \
+	analysis/timeline/scan/sites.c analysis/timeline/scan/sites.h \
+	analysis/timeline/shares/bins.c analysis/timeline/shares/bins.h \
+	analysis/timeline/shares/shares.c analysis/timeline/shares/shares.h \
+	analysis/timeline/tables/tables.c analysis/timeline/tables/tables.h \
+	analysis/timeline/timeline.c analysis/timeline/timeline.h \
+	analysis/timeline/waits/collectives.c analysis/timeline/waits/collectives.h \
+	analysis/timeline/waits/dependency.h \
+	analysis/timeline/waits/locks.c analysis/timeline/waits/locks.h \
+	analysis/timeline/waits/need.h \
+	analysis/timeline/waits/open_call.h \
+	analysis/timeline/waits/outcome.h \
+	analysis/timeline/waits/sweep.c analysis/timeline/waits/sweep.h \
+	analysis/timeline/waits/targets.c analysis/timeline/waits/targets.h \
+	analysis/timeline/waits/topologies.c analysis/timeline/waits/topologies.h \
+	analysis/timeline/waits/unfinished.c analysis/timeline/waits/unfinished.h
 
 include analysis/timeline/engine/team.mk
 
@@ -37,8 +69,8 @@ tests_analysis_synthetic_synthesize_SOURCES = tests/analysis/synthetic/author.c 
 tests_analysis_synthetic_synthesize_LDADD = libtrace.la libbase.la
 
 if CMOCKA
-check_PROGRAMS += tests/unit/test_mail
-TESTS += tests/unit/test_mail
-tests_unit_test_mail_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(CMOCKA_CFLAGS)
-tests_unit_test_mail_LDADD = libtimeline.la libbase.la $(CMOCKA_LIBS)
+check_PROGRAMS += tests/unit/test_shuffle
+TESTS += tests/unit/test_shuffle
+tests_unit_test_shuffle_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(CMOCKA_CFLAGS)
+tests_unit_test_shuffle_LDADD = libtimeline.la libbase.la $(CMOCKA_LIBS)
 endif

@@ -5,7 +5,8 @@ import numpy
 
 from support import synthetic
 
-KINDS = ("late_sender", "late_receiver", "collective", "finalize")
+KINDS = ("late_sender", "late_receiver", "collective", "finalize", "lock", "late_target",
+         "unfinished")
 
 
 def columns_of(table):

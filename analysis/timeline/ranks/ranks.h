@@ -1,0 +1,92 @@
+/* What every process knows of every rank. */
+#ifndef MT_TIMELINE_RANKS_RANKS_H
+#define MT_TIMELINE_RANKS_RANKS_H
+
+#include "timeline/engine/team.h"
+#include "timeline/ranks/input.h"
+#include "timeline/ranks/moment.h"
+#include "timeline/tables/tables.h"
+
+/* A call or a loop of polls that had not ended when the rank did. */
+typedef struct {
+    int64_t start_ns;
+    int64_t inside_ns; /* less than all since then if it computed between polls; 0 without a call */
+    int32_t site;
+    bool awaits_others; /* unlike MPI_Abort, or a rank's own I/O */
+} mt_unfinished_call;
+
+/* The scan fills it in. Times are on the node's clock. */
+typedef struct {
+    int32_t node;
+    bool has_clock, has_timeline;
+    bool is_cut;   /* operations may be missing from the end of its timeline */
+    bool has_gaps; /* it is cut, paused or damaged */
+    bool finalized;
+    bool crashed; /* it ended by itself, before MPI_Finalize */
+    /* It made calls whose waits the trace does not show: */
+    bool has_unknown_neighbors, has_unknown_epochs;
+    int64_t epoch_offset_ns, start_ns, end_ns, compute_ns;
+    int64_t last_return_ns; /* of a call */
+    int32_t last_site;
+    mt_unfinished_call unfinished;
+    int64_t unseen_sends, unseen_receives; /* with peers outside the world */
+} mt_rank_facts;
+
+typedef struct {
+    int32_t count, node_count;
+    int32_t *firsts; /* the first rank of each process, and then the end */
+    mt_rank_facts *facts;
+    const char **paths;
+    const mt_node_clock *clocks;   /* by node, once they are fitted */
+    const mt_timeline_rank *given; /* on the root only */
+    const char *scratch_directory;
+    bool wants_messages;
+    mt_bytes plan; /* holds the texts */
+} mt_ranks;
+
+/* Shares the root's input, and deals out the ranks. The whole team calls it, with zeroed ranks.
+ * Close them also on failure. */
+mt_status mt_ranks_open(mt_ranks *ranks, const mt_team *team, const mt_timeline_input *input);
+void mt_ranks_close(mt_ranks *ranks);
+
+/* The job's row for a row of a rank's table, or -1. On the root only. */
+static inline int32_t mt_rank_job_site(const mt_ranks *ranks, int32_t rank, int32_t site)
+{
+    const mt_timeline_rank *given = &ranks->given[rank];
+    return (size_t)site < given->site_count ? given->sites[site] : -1;
+}
+
+static inline int32_t mt_rank_job_region(const mt_ranks *ranks, int32_t rank, int32_t region)
+{
+    const mt_timeline_rank *given = &ranks->given[rank];
+    return (size_t)region < given->region_count ? given->regions[region] : -1;
+}
+
+/* What follows needs the clocks, and gives job time. */
+
+static inline const mt_node_clock *mt_rank_clock(const mt_ranks *ranks, int32_t rank)
+{
+    return &ranks->clocks[ranks->facts[rank].node];
+}
+
+static inline int64_t mt_rank_start_ns(const mt_ranks *ranks, int32_t rank)
+{
+    return mt_job_time_ns(mt_rank_clock(ranks, rank), ranks->facts[rank].start_ns);
+}
+
+static inline int64_t mt_rank_end_ns(const mt_ranks *ranks, int32_t rank)
+{
+    return mt_job_time_ns(mt_rank_clock(ranks, rank), ranks->facts[rank].end_ns);
+}
+
+/* Its end, without the time in a call that never returned. */
+static inline int64_t mt_rank_active_until_ns(const mt_ranks *ranks, int32_t rank)
+{
+    const mt_rank_facts *facts = &ranks->facts[rank];
+    return mt_job_time_ns(mt_rank_clock(ranks, rank), facts->end_ns - facts->unfinished.inside_ns);
+}
+
+/* The rank for which that is latest. */
+int32_t mt_ranks_last_active(const mt_ranks *ranks);
+
+#endif

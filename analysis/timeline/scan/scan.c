@@ -1,0 +1,204 @@
+#include "timeline/scan/scan.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "timeline/clocks/collectives.h"
+#include "timeline/engine/partition.h"
+#include "timeline/engine/step.h"
+#include "timeline/ranks/span.h"
+#include "timeline/scan/collectives.h"
+#include "timeline/scan/ending.h"
+#include "timeline/scan/messages.h"
+#include "timeline/scan/one_sided.h"
+#include "timeline/waits/dependency.h"
+#include "timeline/waits/targets.h"
+#include "timeline/waits/unfinished.h"
+
+enum { SPANS, SENDS, RECEIVES, DEPENDENCIES, INTERVALS, ACCESSES, STANDINGS };
+
+typedef struct {
+    mt_ranks *ranks;
+    mt_scratch *scratch;
+    mt_shuffle *notes;
+} job_scan;
+
+typedef struct {
+    mt_profile profile;
+    mt_calls calls;
+    mt_message_scan messages;
+    mt_collective_scan collectives;
+    mt_one_sided_scan one_sided;
+    const mt_comm_row *comm; /* the one last looked up */
+} rank_scan;
+
+static inline mt_status take_operation(rank_scan *scan, const mt_op_row *row, int64_t order)
+{
+    if (row->flags & MT_OP_CANCELLED)
+        return MT_OK;
+    if (row->call >= scan->calls.count)
+        MT_TRY(mt_calls_read_through(&scan->calls, row->call));
+    if (!scan->comm || scan->comm->id != row->comm)
+        scan->comm = mt_profile_comm(&scan->profile, row->comm);
+    const mt_timed_call *call = mt_calls_find(&scan->calls, row->call);
+    if (row->kind >= MT_OP_SEND && row->kind <= MT_OP_PROBE)
+        return mt_message_scan_take(&scan->messages, row, order, scan->comm, call);
+    if (mt_op_is_collective(row->kind))
+        return mt_collective_scan_take(&scan->collectives, row, scan->comm, call);
+    if ((row->kind >= MT_OP_PUT && row->kind <= MT_OP_ACCUMULATE) ||
+        (row->kind >= MT_OP_LOCK && row->kind <= MT_OP_FLUSH))
+        return mt_one_sided_scan_take(&scan->one_sided, row, scan->comm, call);
+    return MT_OK;
+}
+
+/* Reads all operations, and with them all calls. */
+static mt_status read_operations(rank_scan *scan)
+{
+    mt_reader *reader;
+    mt_op_row rows[MT_SCAN_BATCH_ROWS];
+    int64_t order = 0;
+    MT_TRY(mt_reader_open(scan->calls.file, &mt_rank_streams[MT_STREAM_OPERATIONS], NULL, &reader));
+    for (size_t count = MT_SCAN_BATCH_ROWS; count == MT_SCAN_BATCH_ROWS;) {
+        MT_TRY(mt_reader_read(reader, rows, MT_SCAN_BATCH_ROWS, &count));
+        for (const mt_op_row *row = rows, *end = rows + count; row < end; row++)
+            MT_TRY(take_operation(scan, row, order++));
+    }
+    return mt_calls_read_through(&scan->calls, INT64_MAX);
+}
+
+/* The other signals are how a launcher or a user ends a job. */
+static bool has_crashed(const mt_rank_info *info)
+{
+    int ended_by = info->end_signal;
+    return info->ending == MT_ENDING_ABORTED || info->ending == MT_ENDING_EXITED ||
+           (ended_by && ended_by != SIGTERM && ended_by != SIGKILL && ended_by != SIGINT &&
+            ended_by != SIGHUP);
+}
+
+static mt_status learn_facts(const rank_scan *scan, int32_t rank_count)
+{
+    const mt_rank_info *info = &scan->profile.info;
+    mt_rank_facts *facts = scan->calls.facts;
+    if (info->rank != scan->calls.rank || info->world_size != rank_count)
+        return mt_fail(MT_ERR_CONFLICT, "%s holds rank %d of %d", mt_file_path(scan->calls.file),
+                       info->rank, info->world_size);
+    if (info->start_ns < 0) /* it ended inside MPI_Init */
+        return MT_OK;
+    if (!mt_is_node_time(info->start_ns) || info->end_ns >= MT_MAX_NODE_NS)
+        return mt_fail(MT_ERR_CORRUPT, "%s is damaged: its start or end is an impossible time",
+                       mt_file_path(scan->calls.file));
+    facts->has_clock = true;
+    facts->has_timeline = !info->profile_mode;
+    facts->epoch_offset_ns = info->epoch_offset_ns;
+    facts->start_ns = info->start_ns;
+    facts->last_return_ns = facts->end_ns = MAX(info->end_ns, info->start_ns);
+    facts->finalized = info->ending == MT_ENDING_FINALIZED;
+    facts->crashed = !facts->finalized && has_crashed(info);
+    facts->is_cut = info->profile_mode || info->timeline_end_ns >= 0 || info->damaged ||
+                    info->ending == MT_ENDING_RUNNING;
+    facts->has_gaps = facts->is_cut || info->paused_ns > 0;
+    return MT_OK;
+}
+
+static mt_status scan_file(const job_scan *job, rank_scan *scan, mt_shuffle_writer *standings)
+{
+    mt_calls *calls = &scan->calls;
+    MT_TRY(mt_rank_open(job->ranks->paths[calls->rank], &calls->file, &scan->profile));
+    MT_TRY(learn_facts(scan, job->ranks->count));
+    if (!calls->facts->has_timeline)
+        return MT_OK;
+    mt_status status = mt_rank_read_tables(calls->file, &scan->profile);
+    if (status == MT_OK)
+        status = mt_calls_open(calls, job->scratch);
+    if (status != MT_OK) {
+        calls->facts->has_timeline = false;
+        return status;
+    }
+    mt_collective_scan_open(&scan->collectives, &scan->profile);
+    status = read_operations(scan);
+    mt_calls_give_up_awaiting(calls);
+    mt_message_scan_close(&scan->messages);
+    mt_one_sided_scan_close(&scan->one_sided);
+    mt_scan_ending(calls, standings);
+    return status;
+}
+
+static void add_note(mt_shuffle *notes, const mt_calls *calls)
+{
+    char text[MT_NOTE_SIZE];
+    snprintf(text, sizeof text, "Waits and messages leave out %s of rank %d's timeline: %s",
+             calls->count ? "the rest" : "all", calls->rank, mt_error_text());
+    mt_packet packet = {.from = calls->rank, .size = strlen(text) + 1};
+    mt_shuffle_store(notes, &packet, 1, (mt_bytes){text, packet.size});
+}
+
+static mt_status scan_rank(void *context, int32_t rank, int32_t thread, mt_shuffle_writer *out)
+{
+    (void)thread;
+    const job_scan *job = context;
+    mt_rank_facts *facts = &job->ranks->facts[rank];
+    facts->is_cut = facts->has_gaps = true;
+    if (!job->ranks->paths[rank])
+        return MT_OK;
+    rank_scan scan = {
+        .calls = {rank, facts, NULL, &scan.profile, .spans = &out[SPANS],
+                  .dependencies = &out[DEPENDENCIES]},
+        .messages = {&scan.calls, .sends = &out[SENDS], .receives = &out[RECEIVES]},
+        .collectives = {&scan.calls,
+                        .intervals = job->ranks->node_count > 1 ? &out[INTERVALS] : NULL},
+        .one_sided = {&scan.calls, .accesses = &out[ACCESSES]},
+    };
+    mt_status status = scan_file(job, &scan, &out[STANDINGS]);
+    if (status != MT_OK && status != MT_ERR_NO_MEMORY) {
+        facts->is_cut = facts->has_gaps = true;
+        add_note(job->notes, &scan.calls);
+        status = MT_OK;
+    }
+    mt_status regions_status = mt_calls_free(&scan.calls);
+    mt_file_close(scan.calls.file);
+    mt_profile_free(&scan.profile);
+    return status != MT_OK ? status : regions_status;
+}
+
+static void open_rows(mt_scanned *rows, int32_t ranks, mt_scratch *scratch)
+{
+    mt_shuffle_open(&rows->spans, sizeof(mt_span), ranks, scratch);
+    mt_shuffle_open(&rows->sends, sizeof(mt_message_end), ranks, scratch);
+    mt_shuffle_open(&rows->receives, sizeof(mt_message_end), ranks, scratch);
+    mt_shuffle_open(&rows->dependencies, sizeof(mt_dependency), ranks, scratch);
+    mt_shuffle_open(&rows->intervals, sizeof(mt_collective_interval), MT_INTERVAL_BUCKETS, scratch);
+    mt_shuffle_open(&rows->accesses, sizeof(mt_slow_access), ranks, scratch);
+    mt_shuffle_open(&rows->standings, sizeof(mt_standing), 1, scratch);
+    mt_shuffle_open(&rows->notes, sizeof(int64_t), 1, scratch);
+    rows->sends.by_sender = rows->accesses.by_sender = true;
+    rows->spans.is_reread = true;
+}
+
+mt_status mt_scan_ranks(const mt_team *team, mt_ranks *ranks, mt_scratch *scratch, mt_scanned *rows)
+{
+    open_rows(rows, ranks->count, scratch);
+    mt_step step = {"reading the timelines",
+                    ranks->firsts,
+                    scan_rank,
+                    &(job_scan){ranks, scratch, &rows->notes},
+                    {[SPANS] = &rows->spans,
+                     [SENDS] = &rows->sends,
+                     [RECEIVES] = &rows->receives,
+                     [DEPENDENCIES] = &rows->dependencies,
+                     [INTERVALS] = &rows->intervals,
+                     [ACCESSES] = &rows->accesses,
+                     [STANDINGS] = &rows->standings},
+                    {&rows->notes}};
+    MT_TRY(mt_step_run(team, &step));
+    return mt_partition_share(team, ranks->firsts, ranks->facts, sizeof *ranks->facts);
+}
+
+void mt_scanned_close(mt_scanned *rows)
+{
+    mt_shuffle *all[] = {&rows->spans,     &rows->sends,    &rows->receives,  &rows->dependencies,
+                         &rows->intervals, &rows->accesses, &rows->standings, &rows->notes};
+    for (size_t i = 0; i < MT_COUNT(all); i++)
+        mt_shuffle_close(all[i]);
+}

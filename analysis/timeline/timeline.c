@@ -1,0 +1,104 @@
+/* Runs the merge's steps in order. Each has a folder, and hands rows on through shuffles.
+ *
+ *   scan      each rank's file is read once                                 by rank
+ *   match     sends meet their receives                                     by receiver
+ *   clocks    offset and drift are fitted to messages and collectives       on the root
+ *   waits     one-sided calls meet their targets' calls                     by target
+ *   pass      in time order: waits and the replay,                          on the second process
+ *             and meanwhile their blame and the critical path               on the root
+ *   shares    calls are summed into bins and the critical path's shares     by rank
+ */
+#include "timeline/timeline.h"
+
+#include <stdlib.h>
+
+#include "timeline/clocks/clocks.h"
+#include "timeline/match/messages.h"
+#include "timeline/notes.h"
+#include "timeline/pass.h"
+#include "timeline/path/path.h"
+#include "timeline/waits/targets.h"
+
+enum { SCRATCH_MEMORY_BYTES = 256 << 20 };
+
+/* What one step leaves for a later one. */
+typedef struct {
+    mt_ranks ranks;
+    mt_scratch scratch;
+    mt_scanned scanned;
+    mt_matched matched;
+    mt_constraints constraints[MT_TEAM_MAX_THREADS];
+    mt_shuffle segments;
+    mt_wait_bins wait_bins;
+    mt_timeline result; /* whole only on the root */
+} merge;
+
+static void count_timelines(const mt_ranks *ranks, mt_timeline_totals *totals)
+{
+    *totals = (mt_timeline_totals){.whole = 1, .ideal_ns = -1, .stalled_ns = -1};
+    for (int32_t rank = 0; rank < ranks->count; rank++) {
+        totals->traced_ranks += ranks->facts[rank].has_timeline;
+        totals->whole &= !ranks->facts[rank].has_gaps;
+    }
+}
+
+static mt_status analyse_waits(const mt_team *team, merge *job)
+{
+    const mt_ranks *ranks = &job->ranks;
+    mt_scanned *rows = &job->scanned;
+    mt_timeline *result = &job->result;
+    mt_bins_choose_shape(&result->totals, ranks->count);
+    mt_shuffle_open(&job->segments, sizeof(mt_segment), ranks->count, &job->scratch);
+    MT_TRY(mt_find_late_targets(team, ranks, mt_clock_slack_ns(result), &rows->accesses,
+                                &rows->spans, &rows->dependencies));
+    MT_TRY(mt_follow_waits(team, ranks, rows, &job->segments, &job->wait_bins, result));
+    return mt_sum_shares(team, ranks, &rows->spans, &job->segments, &job->wait_bins, result);
+}
+
+static mt_status run_steps(const mt_team *team, const mt_timeline_input *input, merge *job)
+{
+    bool is_root = team->process == 0;
+    mt_ranks *ranks = &job->ranks;
+    mt_scanned *rows = &job->scanned;
+    mt_timeline *result = &job->result;
+    MT_TRY(mt_ranks_open(ranks, team, input));
+    job->scratch.directory = ranks->scratch_directory;
+    MT_TRY(mt_scan_ranks(team, ranks, &job->scratch, rows));
+    count_timelines(ranks, &result->totals);
+    MT_TRY(mt_match_messages(team, ranks, &rows->sends, &rows->receives, &rows->dependencies,
+                             job->constraints, &result->totals, &job->matched));
+    MT_TRY(mt_align_clocks(team, ranks, &rows->intervals, job->constraints, result));
+    if (ranks->wants_messages)
+        MT_TRY(mt_write_messages(team, ranks, &job->matched, is_root ? input->job_file : NULL));
+    if (result->totals.traced_ranks > 0)
+        MT_TRY(analyse_waits(team, job));
+    MT_TRY(mt_shuffle_deliver_to(&rows->notes, team, 0));
+    return mt_team_agree(team, is_root ? mt_note_gaps(ranks, &rows->notes, result) : MT_OK);
+}
+
+static void free_steps(merge *job)
+{
+    mt_scanned_close(&job->scanned);
+    mt_matched_close(&job->matched);
+    mt_shuffle_close(&job->segments);
+    mt_scratch_close(&job->scratch);
+    for (size_t thread = 0; thread < MT_COUNT(job->constraints); thread++)
+        mt_constraints_free(&job->constraints[thread]);
+    free(job->wait_bins.all.cells_ns);
+    free(job->wait_bins.at_finalize.cells_ns);
+    mt_ranks_close(&job->ranks);
+}
+
+mt_status mt_timeline_merge(const mt_team *team, const mt_timeline_input *input,
+                            mt_timeline *timeline)
+{
+    merge job = {0};
+    mt_scratch_open(&job.scratch, NULL, SCRATCH_MEMORY_BYTES);
+    mt_status status = run_steps(team, input, &job);
+    free_steps(&job);
+    if (status == MT_OK && team->process == 0)
+        *timeline = job.result;
+    else
+        mt_timeline_free(&job.result);
+    return status;
+}
