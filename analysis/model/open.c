@@ -53,6 +53,7 @@ static mt_status open_directory(const char *directory, mt_job *job)
     mt_status status = mt_job_load(path, &stored);
     if (status == MT_OK &&
         (run.files.count == 0 || (is_current(&stored, &run) && is_of_this_analysis(&stored)))) {
+        mt_scratch_sweep(run.directory);
         *job = stored;
         job->run = run;
         return MT_OK;
