@@ -58,8 +58,9 @@ static mt_status add_regions(mt_fold *fold, const mt_profile *profile)
             MT_TRY(mt_job_keep(job, region->name, &job->regions.rows[row].name));
         }
         MT_TRY(MT_APPEND(&fold->region_rows, (int32_t)row));
-        MT_TRY(MT_APPEND(&job->rank_regions, profile->info.rank, (int32_t)row, region->calls,
-                         region->duration_ns, region->mpi_ns));
+        MT_TRY(MT_APPEND(&job->rank_regions, profile->info.rank, (int32_t)row,
+                         MAX(region->calls, MT_ABSENT), MAX(region->duration_ns, MT_ABSENT),
+                         MAX(region->mpi_ns, MT_ABSENT)));
     }
     return MT_OK;
 }
