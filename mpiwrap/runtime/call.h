@@ -9,73 +9,18 @@
  *     mt_call_done(call, &op);         any number of done, post and complete
  *     mt_call_end(call);
  *
- * Begin gives NULL for a call made from inside another (by MPI or a callback), before MPI_Init,
- * after MPI_Finalize, in a forked child, and when nothing can be recorded. While paused it gives a
- * call as usual, and the runtime keeps only what later matching needs. */
+ * Begin gives NULL for a call that MPI or a signal handler makes from inside another, before
+ * MPI_Init, after MPI_Finalize, in a forked child, and when nothing can be recorded. While paused
+ * it gives a call as usual, and the runtime keeps only what later matching needs. */
 #ifndef MT_RUNTIME_CALL_H
 #define MT_RUNTIME_CALL_H
 
-#include <stdatomic.h>
+#include "runtime/calls/pause.h"
+#include "runtime/calls/slow_call.h"
+#include "runtime/calls/steps.h"
+#include "runtime/spool/stream.h"
 
-#include "loader/process.h"
-#include "trace/spool/format.h"
-
-#pragma GCC visibility push(hidden)
-
-#define MT_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define MT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define MT_INLINE static inline __attribute__((always_inline))
-
-enum {
-    MT_CALL_PAUSED = 1 << 0,
-    MT_CALL_IN_UNION = 1 << 1,
-    MT_CALL_DESCRIBES_POLLS = 1 << 2,
-    MT_CALL_IN_SHIM = 1 << 3,
-};
-
-/* One thread's recorder. Wrappers only pass it on. */
-typedef struct mt_call {
-    uint64_t *cursor, *limit; /* past `limit`, a call and an operation may no longer fit */
-    mt_slot *slot;
-    const void *frame; /* of the wrapper that the thread is in; NULL between calls */
-    uint64_t start, end, due;
-    uint64_t mpi_ticks;
-    uint64_t *polls; /* the record of the open run of polls, or NULL */
-    uint64_t next_request;
-    uint32_t site, special;
-    const char *adoptable; /* the function whose C wrapper may take over this Fortran call */
-    struct mt_thread *thread;
-} mt_call;
-
-typedef struct {
-    const void *_Atomic address;
-    const char *function;
-    uint32_t site;
-} mt_site_entry;
-
-enum { MT_SITE_CACHE_BITS = 14, MT_POLLS_BEFORE_DESCRIBING = 2 };
-
-extern atomic_uint mt_slow_path_flags; /* not 0 while every call must take the slow path */
-extern uint64_t mt_first_ticks;
-extern mt_site_entry mt_site_cache[1 << MT_SITE_CACHE_BITS];
-
-uint32_t mt_site_find(const char *function, const void *address);
-mt_call *mt_call_begin_slowly(const char *function, const void *address, const void *frame);
-void mt_call_boundary(mt_call *call, mt_boundary boundary);
-void mt_call_make_room(mt_call *call);
-void mt_call_end_slowly(mt_call *call);
-void mt_call_add_paused(mt_call *call, mt_record_type type, mt_op op);
-
-MT_INLINE uint64_t mt_now(void)
-{
-    return mt_clock_ticks() - mt_first_ticks;
-}
-
-/* A reader may look at a slot at any moment, so what a store announces must come before it. */
-MT_INLINE void mt_publish(uint64_t *field, uint64_t value)
-{
-    __atomic_store_n(field, value, __ATOMIC_RELEASE);
-}
+enum { MT_POLLS_BEFORE_DESCRIBING = 2 };
 
 /* Field by field. An operation that is ever copied whole, if only on a rare path, is kept in
  * memory, where narrow stores and wide loads stall the processor. */
@@ -84,27 +29,6 @@ MT_INLINE mt_op mt_op_copy(const mt_op *op)
     return (mt_op){op->bytes_sent, op->bytes_received, op->sequence,
                    op->request,    op->comm,           op->peer,
                    op->tag,        op->flags,          op->kind};
-}
-
-MT_INLINE mt_site_entry *mt_site_entry_for(const void *address)
-{
-    return &mt_site_cache[(uint32_t)(uintptr_t)address * 0x9e3779b1U >> (32 - MT_SITE_CACHE_BITS)];
-}
-
-MT_INLINE void mt_call_enter(mt_call *call, const char *function, const void *address,
-                             const void *frame)
-{
-    call->frame = frame;
-    mt_site_entry *entry = mt_site_entry_for(address);
-    bool cached = atomic_load_explicit(&entry->address, memory_order_acquire) == address &&
-                  entry->function == function;
-    call->site = MT_LIKELY(cached) ? entry->site : mt_site_find(function, address);
-    call->slot->call_site = call->site;
-    call->slot->awaited_count = 0;
-    call->start = mt_now();
-    if (MT_UNLIKELY(call->start >= call->due))
-        mt_call_boundary(call, MT_BOUNDARY_ENTRY);
-    mt_publish(&call->slot->call_start, call->start);
 }
 
 /* `function` is the C name, in static storage; `address` is where the application goes on. */
@@ -127,10 +51,12 @@ MT_INLINE void mt_call_await(mt_call *call, const mt_op *op)
 {
     mt_slot *slot = call->slot;
     uint32_t index = slot->awaited_count;
+    mt_record_type type = op->request ? MT_RECORD_POST : MT_RECORD_DONE;
+    uint64_t sum = MT_AWAITED_WEIGHT;
     if (MT_LIKELY(index < MT_MAX_AWAITED))
-        mt_op_encode(slot->awaited[index], op->request ? MT_RECORD_POST : MT_RECORD_DONE, op,
-                     false);
+        sum += mt_op_encode(slot->awaited[index], type, op, mt_op_length(type, op, false));
     __atomic_store_n(&slot->awaited_count, index + 1, __ATOMIC_RELEASE);
+    mt_publish(&slot->call_sum, slot->call_sum + sum);
 }
 
 MT_INLINE uint32_t mt_call_awaited(const mt_call *call)
@@ -141,36 +67,20 @@ MT_INLINE uint32_t mt_call_awaited(const mt_call *call)
 /* Counts more operations, once MT_MAX_AWAITED are listed. */
 MT_INLINE void mt_call_await_unlisted(mt_call *call, uint32_t count)
 {
-    __atomic_store_n(&call->slot->awaited_count, mt_call_awaited(call) + count, __ATOMIC_RELEASE);
-}
-
-/* Stops the call's clock, and returns its ticks. The thread may have moved to a core that lags. */
-MT_INLINE uint64_t mt_call_stop_clock(mt_call *call)
-{
-    uint64_t now = mt_now();
-    call->end = MT_LIKELY(now > call->start) ? now : call->start;
-    return call->end - call->start;
-}
-
-MT_INLINE void mt_call_returned(mt_call *call)
-{
-    uint64_t ticks = mt_call_stop_clock(call);
-    if (MT_UNLIKELY(call->special & MT_CALL_PAUSED))
-        return;
-    mt_call_encode(call->cursor, MT_RECORD_CALL, call->site, call->start, ticks);
-    call->cursor += MT_CALL_WORDS;
-    __atomic_store_n(&call->mpi_ticks, call->mpi_ticks + ticks, __ATOMIC_RELAXED);
-    call->polls = NULL;
+    mt_slot *slot = call->slot;
+    __atomic_store_n(&slot->awaited_count, mt_call_awaited(call) + count, __ATOMIC_RELEASE);
+    mt_publish(&slot->call_sum, slot->call_sum + (uint64_t)count * MT_AWAITED_WEIGHT);
 }
 
 MT_INLINE void mt_call_add(mt_call *call, mt_record_type type, const mt_op *op)
 {
     if (MT_UNLIKELY(call->cursor > call->limit))
         mt_call_make_room(call);
-    if (MT_UNLIKELY((call->special & MT_CALL_PAUSED) | (op->flags & MT_OP_PAUSED)))
-        mt_call_add_paused(call, type, mt_op_copy(op));
+    if (MT_UNLIKELY((call->special & (MT_CALL_PAUSED | MT_CALL_INTERRUPTED)) |
+                    (op->flags & MT_OP_PAUSED)))
+        mt_call_add_slowly(call, type, mt_op_copy(op));
     else
-        call->cursor += mt_op_encode(call->cursor, type, op, false);
+        mt_call_put_op(call, type, op, mt_op_length(type, op, false));
 }
 
 /* An operation that began and ended in this call, with its real source, tag and size. */
@@ -198,9 +108,7 @@ MT_INLINE void mt_call_complete(mt_call *call, const mt_op *op)
 
 MT_INLINE void mt_call_end(mt_call *call)
 {
-    mt_slot *slot = call->slot;
-    mt_publish(&slot->used, (uint64_t)(call->cursor - slot->words));
-    mt_publish(&slot->call_start, 0);
+    mt_call_close(call);
     if (MT_UNLIKELY(call->end >= call->due || call->cursor > call->limit || call->special))
         mt_call_end_slowly(call);
     else
@@ -227,21 +135,17 @@ MT_INLINE bool mt_call_polled(mt_call *call)
         call->cursor += MT_POLLS_WORDS;
         mt_call_encode(run, MT_RECORD_POLLS, call->site, call->start, 0);
         run[2] = 0;
+        call->sum += run[0];
     }
-    run[3] = call->end;
+    mt_withdraw(&run[MT_POLLS_WORDS - 1]);
     run[1] += ticks << MT_DURATION_SHIFT;
-    if (MT_LIKELY(++run[2] != MT_POLLS_BEFORE_DESCRIBING))
+    run[2]++;
+    run[3] = call->end;
+    mt_publish(&run[MT_POLLS_WORDS - 1], mt_polls_check(run));
+    if (MT_LIKELY(run[2] != MT_POLLS_BEFORE_DESCRIBING))
         return false;
     call->special |= MT_CALL_DESCRIBES_POLLS;
     return true;
 }
-
-/* For a Fortran entry point, around its call into the binding. `function` is the C name. If the
- * binding calls that function's C wrapper, the wrapper takes the call over, with the Fortran call
- * site; other C wrappers see a nested call. If it does not, leave records the time alone. */
-mt_call *mt_call_shim_enter(const char *function, const void *address, const void *frame);
-void mt_call_shim_leave(mt_call *call);
-
-#pragma GCC visibility pop
 
 #endif

@@ -2,31 +2,26 @@
 
 #include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "runtime/counters/counters.h"
-#include "runtime/exit_pack.h"
+#include "base/launcher.h"
+#include "runtime/calls/pause.h"
+#include "runtime/calls/sites.h"
+#include "runtime/calls/slow_call.h"
 #include "runtime/node/node.h"
 #include "runtime/run/directory.h"
 #include "runtime/run/identity.h"
 #include "runtime/section.h"
 #include "runtime/spool/define.h"
 #include "runtime/spool/file.h"
-#include "runtime/spool/heartbeat.h"
 #include "runtime/spool/stream.h"
 #include "runtime/state.h"
-#include "runtime/threads/regions.h"
-#include "runtime/threads/slow_call.h"
-
-_Atomic mt_process_state mt_state;
-mt_options mt_settings;
-bool mt_thread_multiple;
-double mt_ticks_per_ns;
+#include "runtime/storage.h"
+#include "runtime/threads/list.h"
+#include "runtime/threads/own.h"
 
 static mt_anchor first;
-static char job_id[MT_JOB_ID_SIZE];
 static long preemptions_at_start;
 
 static void keep_quiet(mt_status status, const char *text)
@@ -46,8 +41,7 @@ static long count_preemptions(void)
     return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nivcsw : 0;
 }
 
-/* Two readings of the clock are most of what a call costs, and about half as much comes on top. */
-static uint64_t estimate_call_cost(void)
+static uint64_t measure_clock_reading(void)
 {
     enum { READINGS = 64 };
     uint64_t least = UINT64_MAX;
@@ -57,45 +51,57 @@ static uint64_t estimate_call_cost(void)
             after = mt_now();
         least = after - before < least ? after - before : least;
     }
-    return 3 * least / READINGS;
+    return least / READINGS;
+}
+
+static void define_info(const char *const *texts)
+{
+    mt_define(MT_CHUNK_INFO, &(mt_definition){0}, texts);
+}
+
+static mt_status open_storage(const mt_world *world)
+{
+    /* Two readings of the clock are most of what a call costs, and half as much comes on top. */
+    mt_spool_header header = {.rank = world->rank,
+                              .world_size = world->size,
+                              .pid = getpid(),
+                              .first = first,
+                              .interval_ns = mt_settings.interval_ns,
+                              .profile_mode = mt_settings.profile,
+                              .start_cpu = sched_getcpu(),
+                              .call_cost_ticks = 3 * mt_clock_reading_ticks};
+    mt_status status;
+    do {
+        MT_TRY(mt_directory_open(world));
+        status = mt_storage_open(&header, mt_directory_job_id());
+    } while (status == MT_ERR_CONFLICT);
+    return status;
 }
 
 static mt_status open_spool(const mt_world *world)
 {
     if (world->size > MT_MAX_WORLD_SIZE)
         return mt_fail(MT_ERR_LIMIT, "a job has at most %d ranks", MT_MAX_WORLD_SIZE);
-    if (world->size == 1 && !*job_id)
-        snprintf(job_id, sizeof job_id, "process-%d", getpid());
-    MT_TRY(mt_directory_claim(world, job_id));
-    char path[PATH_MAX];
-    mt_rank_path(world->rank, ".spool", path, sizeof path);
-    MT_TRY(mt_spool_create(path, &(mt_spool_header){.rank = world->rank,
-                                                    .world_size = world->size,
-                                                    .pid = getpid(),
-                                                    .first = first,
-                                                    .interval_ns = mt_settings.interval_ns,
-                                                    .profile_mode = mt_settings.profile,
-                                                    .start_cpu = sched_getcpu(),
-                                                    .call_cost_ticks = estimate_call_cost()}));
+    MT_TRY(open_storage(world));
     mt_state = MT_STATE_STARTING;
-    mt_identity_define(world, job_id);
+    mt_identity_describe(world, define_info);
     mt_spool_lock();
     mt_status status = mt_define_start();
     if (status == MT_OK)
         status = mt_streams_start();
+    mt_spool_unlock();
     if (status != MT_OK) {
         mt_state = MT_STATE_OFF;
-        mt_spool_discard();
+        mt_storage_discard();
     }
-    mt_spool_unlock();
     return status;
 }
 
 static void start_node_counters(mt_call *call)
 {
-    const char *events[MT_MAX_REQUESTED_EVENTS];
-    char run_key[PATH_MAX + MT_JOB_ID_SIZE];
-    snprintf(run_key, sizeof run_key, "%s %s", job_id, mt_directory_path());
+    static const char *events[MT_MAX_REQUESTED_EVENTS];
+    static char run_key[PATH_MAX + MT_JOB_ID_SIZE];
+    snprintf(run_key, sizeof run_key, "%s %s", mt_directory_job_id(), mt_directory_path());
     mt_node_options options = {run_key, mt_settings.interval_ns, events, 0};
     for (int i = 0; i < mt_settings.event_count; i++)
         if (mt_node_takes(mt_settings.events[i]))
@@ -103,16 +109,27 @@ static void start_node_counters(mt_call *call)
     mt_node_start(call, &options);
 }
 
-static void take_first_reading(mt_call *call, mt_thread *thread, void *context)
+static void take_first_reading(mt_call *call, mt_thread *thread)
 {
-    (void)context;
-    mt_counters_read(call, thread, MT_BOUNDARY_NONE);
+    mt_thread_sample(call, thread, MT_BOUNDARY_NONE);
+}
+
+/* Threads that have come while MPI started, and not through pthread_create, are MPI's too. */
+static void start_threads(mt_call *call)
+{
+    mt_thread_list_lock();
+    mt_thread_list_survey(NULL, MT_THREAD_MPI);
+    mt_thread_list_start(call->thread);
+    mt_thread_list_each(call, take_first_reading);
+    mt_counters_mark_start();
+    mt_thread_list_unlock();
 }
 
 static mt_status start_recording(const mt_world *world, const char *function, const void *address)
 {
     mt_anchor returned = mt_clock_anchor();
     mt_ticks_per_ns = 1 / mt_clock_ns_per_tick(&first, &returned);
+    mt_clock_reading_ticks = measure_clock_reading();
     mt_thread_multiple = world->thread_multiple;
     MT_TRY(open_spool(world));
     mt_call *call = mt_thread_become_caller();
@@ -120,18 +137,13 @@ static mt_status start_recording(const mt_world *world, const char *function, co
         return mt_fail_memory();
     mt_call_record_first(call, function, address, returned.ticks - first.ticks);
     mt_options_load(&mt_settings, complain);
-    if (mt_header->unsaved & MT_UNSAVED_UNMAPPED)
-        mt_note(
-            "the file system has no shared mappings, so a kill would lose up to a second of calls");
-    mt_counters_choose();
+    mt_thread_events_choose();
     start_node_counters(call);
-    mt_heartbeat_start();
-    mt_threads_start();
-    mt_threads_each(call, take_first_reading);
+    start_threads(call);
 
     preemptions_at_start = count_preemptions();
     mt_spool_lock();
-    mt_publish(&mt_header->start, mt_now());
+    mt_checked_set(&mt_header->start, mt_now());
     mt_spool_beat();
     mt_spool_unlock();
     return MT_OK;
@@ -141,6 +153,7 @@ bool mt_runtime_start(const mt_world *world, const char *function, const void *a
 {
     if (mt_state != MT_STATE_PREPARED)
         return false;
+    mt_section_enter();
     bool started = start_recording(world, function, address) == MT_OK;
     mt_thread_set_initializing(false);
     mt_state = started ? MT_STATE_RECORDING : MT_STATE_OFF;
@@ -149,7 +162,31 @@ bool mt_runtime_start(const mt_world *world, const char *function, const void *a
     else
         mt_warn("cannot write a trace in %s: %s; the job runs on, unrecorded", mt_directory_path(),
                 mt_error_text());
+    mt_section_leave(NULL);
     return started;
+}
+
+void mt_runtime_pause(bool paused)
+{
+    if (mt_pause_set(paused) && !paused)
+        mt_call_restart();
+}
+
+/* A signal handler may have caught the thread's own recorder between two stores. */
+static void take_last_readings(mt_call *own)
+{
+    mt_thread_list_lock();
+    mt_call *call = own->frame && !own->adoptable ? mt_stream_borrow(own->thread->id) : own;
+    if (call)
+        mt_thread_list_retire(call);
+    mt_thread_list_unlock();
+    if (!call)
+        return;
+    mt_section_enter();
+    mt_node_stop(call);
+    if (call != own)
+        mt_stream_return(call);
+    mt_section_leave(NULL);
 }
 
 /* In a signal handler that has interrupted the runtime, only the time is noted. */
@@ -164,16 +201,13 @@ static void end_wall_time(void)
     if (!atomic_compare_exchange_strong(&mt_state, &expected, MT_STATE_ENDING))
         return;
     if (call && call->thread->id == 0) {
-        mt_header->end_cpu = sched_getcpu();
-        mt_header->preemptions = count_preemptions() - preemptions_at_start;
+        mt_checked_set(&mt_header->end_cpu, (uint64_t)sched_getcpu() + 1);
+        mt_checked_set(&mt_header->preemptions,
+                       (uint64_t)(count_preemptions() - preemptions_at_start) + 1);
     }
-    mt_publish(&mt_header->end, mt_now());
-    if (call) {
-        mt_threads_each(call, mt_thread_retire);
-        mt_section_enter();
-        mt_node_stop(call);
-        mt_section_leave(NULL);
-    }
+    mt_checked_set(&mt_header->end, mt_now());
+    if (call)
+        take_last_readings(call);
 }
 
 static void seal(mt_ending ending)
@@ -183,10 +217,12 @@ static void seal(mt_ending ending)
     mt_slow_path_flags |= MT_SLOW_CLOSED;
     if (mt_section_is_open()) {
         mt_state = MT_STATE_SEALED;
-        mt_header->ending = ending == MT_ENDING_FINALIZED ? MT_ENDING_EXITED : ending;
+        mt_checked_set(&mt_header->ending,
+                       ending == MT_ENDING_FINALIZED ? MT_ENDING_EXITED : ending);
         return;
     }
-    mt_threads_hold(true);
+    mt_thread_list_lock();
+    mt_thread_list_stop_counting();
     if (ending == MT_ENDING_FINALIZED)
         mt_streams_finish();
     mt_spool_lock();
@@ -194,7 +230,7 @@ static void seal(mt_ending ending)
         mt_spool_seal(ending);
     mt_state = MT_STATE_SEALED;
     mt_spool_unlock();
-    mt_threads_hold(false);
+    mt_thread_list_unlock();
 }
 
 void mt_runtime_finalizing(void)
@@ -206,9 +242,10 @@ void mt_runtime_finalizing(void)
 
 void mt_runtime_finalized(void)
 {
-    if (mt_state == MT_STATE_ENDING && !mt_section_is_open())
-        mt_heartbeat_stop();
+    bool was_ending = mt_state == MT_STATE_ENDING;
     seal(MT_ENDING_FINALIZED);
+    if (was_ending && !mt_section_is_open())
+        mt_storage_finalized();
 }
 
 void mt_runtime_aborting(void)
@@ -217,7 +254,7 @@ void mt_runtime_aborting(void)
     if (mt_state != MT_STATE_ENDING)
         return;
     seal(MT_ENDING_ABORTED);
-    mt_exit_announce();
+    mt_storage_aborting();
 }
 
 const char *mt_runtime_directory(void)
@@ -228,16 +265,12 @@ const char *mt_runtime_directory(void)
 /* A rank that did not finalize is not packed here: its job is waiting to be ended. */
 static void at_exit(int status)
 {
-    (void)status;
     if (mt_state < MT_STATE_RECORDING || mt_state > MT_STATE_SEALED || mt_header->pid != getpid())
         return;
     end_wall_time();
     seal(MT_ENDING_EXITED);
-    if (mt_header->ending == MT_ENDING_ABORTED || mt_section_is_open())
-        return;
-    if (!mt_spool_is_gone() && mt_header->ending == MT_ENDING_FINALIZED)
-        mt_exit_pack(mt_header->rank);
-    mt_exit_announce();
+    if (mt_checked_get(&mt_header->ending) != MT_ENDING_ABORTED && !mt_section_is_open())
+        mt_storage_exit(status);
 }
 
 static void in_forked_child(void)
@@ -252,18 +285,25 @@ void mt_runtime_prepare(void)
 {
     if (mt_state != MT_STATE_IDLE)
         return;
-    static const mt_process_hooks hooks = {at_exit, mt_thread_start, mt_region_begin,
-                                           mt_region_end};
-    mt_process_attach(&hooks);
-    pthread_atfork(NULL, NULL, in_forked_child);
-    mt_thread_own();
+    static const mt_process_hooks hooks = {.exiting = at_exit,
+                                           .start_thread = mt_thread_start,
+                                           .begin_region = mt_region_begin,
+                                           .end_region = mt_region_end,
+                                           .modules_changed = mt_sites_forget_unloaded};
     mt_clock_init();
+    mt_thread_list_lock();
+    mt_process_attach(&hooks);
+    mt_thread_list_survey(NULL, MT_THREAD_WORKER);
+    mt_thread_list_unlock();
+
+    mt_section_enter();
+    pthread_atfork(NULL, NULL, in_forked_child);
     mt_options_load(&mt_settings, keep_quiet); /* until the ranks can agree on who speaks */
-    mt_identity_job(job_id);
-    mt_directory_choose(mt_settings.output);
-    mt_counters_warm_up();
+    mt_directory_prepare(mt_settings.output);
+    mt_thread_events_warm_up();
     mt_thread_set_initializing(true);
     first = mt_clock_anchor();
     mt_first_ticks = first.ticks;
     mt_state = MT_STATE_PREPARED;
+    mt_section_leave(NULL);
 }

@@ -1,15 +1,21 @@
 /* Brackets the runtime's slow work on an application's thread. Inside, the thread cannot be
- * cancelled while it holds a lock of ours; afterwards errno is as it was. Sections nest. */
+ * cancelled while it holds a lock of ours, and arithmetic does not trap; afterwards errno and the
+ * floating-point flags are as they were. Sections nest. */
 #ifndef MT_RUNTIME_SECTION_H
 #define MT_RUNTIME_SECTION_H
 
-#include "runtime/call.h"
+#include "runtime/recorder.h"
 
 void mt_section_enter(void);
 
-/* The outermost section's time counts as the tool's, if there is a `call` to charge and the wall
- * time runs. */
+/* The outermost section's time counts as the tool's, if there is a `call` to charge. */
 void mt_section_leave(mt_call *call);
+
+/* The time of the outermost section so far, which then starts again, for a later mt_tool_charge. */
+uint64_t mt_section_take_ticks(void);
+
+/* Counts time as the tool's, while the wall time runs. `call` is this thread's own, or borrowed. */
+void mt_tool_charge(mt_call *call, uint64_t ticks);
 
 /* True in a signal handler that has interrupted a section, which must then take no lock. */
 bool mt_section_is_open(void);

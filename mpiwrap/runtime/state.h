@@ -1,9 +1,9 @@
-/* Where the process stands, and its settings. lifecycle.c changes them; the rest only looks. */
+/* Where the process stands, and its settings. lifecycle.c and pauses change them. */
 #ifndef MT_RUNTIME_STATE_H
 #define MT_RUNTIME_STATE_H
 
 #include "base/options.h"
-#include "runtime/call.h"
+#include "runtime/recorder.h"
 
 typedef enum {
     MT_STATE_IDLE,     /* MPI has not been started */
@@ -23,6 +23,8 @@ extern _Atomic mt_process_state mt_state;
 extern mt_options mt_settings;
 extern bool mt_thread_multiple;
 extern double mt_ticks_per_ns;
+extern uint64_t mt_clock_reading_ticks; /* what mt_now costs */
+extern _Atomic uint64_t mt_pauses;      /* as in the spool's header */
 
 static inline bool mt_state_has_spool(void)
 {
@@ -33,6 +35,13 @@ static inline bool mt_state_has_spool(void)
 static inline bool mt_state_is_paused(void)
 {
     return mt_slow_path_flags & MT_SLOW_PAUSED;
+}
+
+/* A clock that stands still in pauses. */
+static inline uint64_t mt_unpaused_now(void)
+{
+    uint64_t pauses = mt_pauses, now = mt_now();
+    return now - mt_paused_ticks(pauses, now);
 }
 
 /* Held to a span that can be added to a time. */

@@ -35,7 +35,7 @@ void mt_storage_aborting(void)
 void mt_storage_exit(int status)
 {
     (void)status;
-    if (!mt_spool_is_gone() && mt_header->ending == MT_ENDING_FINALIZED)
+    if (!mt_spool_is_gone() && mt_checked_get(&mt_header->ending) == MT_ENDING_FINALIZED)
         mt_exit_pack(mt_header->rank);
     mt_exit_announce();
 }

@@ -14,7 +14,7 @@ noinst_LTLIBRARIES += libbase.la
 libbase_la_SOURCES = src/base/array.c src/base/array.h src/base/clock.c src/base/clock.h \
 	src/base/error.c src/base/error.h src/base/hash_map.c src/base/hash_map.h src/base/heap.h \
 	src/base/install.c src/base/install.h \
-	src/base/map.c src/base/map.h src/base/options.c src/base/options.h src/base/quantity.c src/base/quantity.h \
+	src/base/options.c src/base/options.h src/base/quantity.c src/base/quantity.h \
 	src/base/rows.h src/base/pool.c src/base/pool.h src/base/text.c src/base/text.h
 libbase_la_LIBADD = -ldl -lm
 include src/base/launch.mk

@@ -11,6 +11,7 @@ void mt_profile_free(mt_profile *profile)
         profile->site_counters.rows, profile->regions.rows,    profile->region_counters.rows,
         profile->peers.rows,         profile->sizes.rows,      profile->pending.rows,
         profile->progress.rows,      profile->last_calls.rows, profile->notes.rows,
+        profile->neighbors.rows,
     };
     for (size_t i = 0; i < MT_COUNT(arrays); i++)
         free(arrays[i]);

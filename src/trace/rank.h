@@ -10,8 +10,6 @@
 
 #include "base/array.h"
 
-enum { MT_FORMAT_VERSION = 1 };
-
 enum {
     MT_PEER_NONE = -1,    /* the operation has no peer or root */
     MT_PEER_ANY = -2,     /* a wildcard that was never resolved */
@@ -80,7 +78,8 @@ enum {
 
 /* ---- The timeline: long tables, read as streams. Empty in profile mode. ---- */
 
-/* Completed calls of all threads, by start. MPI_Init and MPI_Finalize are among them. */
+/* Completed calls of all threads, by start. MPI_Init and MPI_Finalize are among them. A call
+ * whose callbacks made calls has a row for each stretch between those. */
 typedef struct {
     int64_t start_ns;
     int64_t duration_ns; /* inside MPI; summed for a run of polls */

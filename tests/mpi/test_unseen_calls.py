@@ -40,10 +40,10 @@ def test_pcontrol_is_a_call_like_any_other(run):
 
 
 def test_a_callback_may_complete_receive_make_and_free(run):
-    assert run.matched(CALLBACK) == [(0, 1, 3), (0, 1, 4)]
-    assert seen(run, 1, CALLBACK) == [1, 3, 4]
+    assert run.matched(CALLBACK) == [(0, 1, size) for size in (1, 2, 3, 4)]
+    assert seen(run, 1, CALLBACK) == [1, 2, 3, 4]
     assert seen(run, 0, CALLBACK) == [1, 2, 3, 4]
-    assert "MPI_Comm_split" not in run.calls(0)
+    assert (run.calls(0)["MPI_Comm_split"][0], run.calls(0)["MPI_Comm_free"][0]) == (1, 3)
     assert run.unmatched() == (0, 0)
 
 

@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "base/array.h"
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "base/options.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -102,19 +102,46 @@ static void the_map_agrees_with_an_array(void **state)
     (void)state;
     enum { KEYS = 500 };
     uint64_t model[KEYS] = {0};
-    mt_map map = {.row_size = 2 * sizeof(uint64_t)};
+    typedef struct {
+        struct {
+            int32_t low, middle, high;
+        } key;
+        uint64_t step;
+    } entry;
+    MT_HASH_MAP(entry) map = {0};
     unsigned seed = 1;
     for (uint64_t step = 1; step < 100000; step++) {
-        uint64_t index = (uint64_t)rand_r(&seed) % KEYS, key = (index + 1) << 28;
-        uint64_t *row = mt_map_find(&map, key);
-        assert_int_equal(row ? row[1] : 0, model[index]);
+        int32_t index = rand_r(&seed) % KEYS;
+        entry *row = mt_hash_find(&map, {index % 2, 0, index / 2});
+        assert_int_equal(row ? row->step : 0, model[index]);
         model[index] = row ? 0 : step;
         if (row)
-            mt_map_remove(&map, row);
+            mt_hash_remove(&map, row);
         else
-            ((uint64_t *)mt_map_add(&map, key))[1] = step;
+            mt_hash_at(&map, {index % 2, 0, index / 2})->step = step;
     }
-    mt_map_free(&map);
+    size_t left = map.count;
+    MT_HASH_EACH (row, &map)
+        assert_int_equal(row->step, model[row->key.high * 2 + row->key.low]);
+    for (size_t i = 0; i < KEYS; i++)
+        left -= model[i] != 0;
+    assert_int_equal(left, 0);
+    mt_hash_free(&map);
+}
+
+static void a_text_key_is_found_by_its_letters(void **state)
+{
+    (void)state;
+    typedef struct {
+        const char *key;
+        int number;
+    } entry;
+    MT_HASH_MAP(entry) map = {0};
+    char copy[] = "solve";
+    mt_hash_at(&map, "solve")->number = 7;
+    assert_int_equal(mt_hash_at(&map, copy)->number, 7);
+    assert_null(mt_hash_find(&map, "solv"));
+    mt_hash_free(&map);
 }
 
 int main(void)
@@ -124,6 +151,7 @@ int main(void)
         cmocka_unit_test(times_need_a_unit_unless_zero),
         cmocka_unit_test(variables_are_read_as_people_type_them),
         cmocka_unit_test(escapes_and_broken_bytes_are_overwritten),
+        cmocka_unit_test(a_text_key_is_found_by_its_letters),
         cmocka_unit_test(the_map_agrees_with_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,7 +47,7 @@ mt_batch mt_batch_open_in(mt_call *call, int count, const MPI_Request *handles,
     if (is_long)
         mt_section_leave(call);
     if (is_long && call)
-        mt_record_restart_clock(call);
+        mt_call_restart_clock(call);
     return batch;
 }
 

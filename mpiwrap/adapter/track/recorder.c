@@ -53,9 +53,3 @@ void mt_record_lacks_memory(void)
 {
     mt_warn("out of memory while following MPI's handles: some operations are not in the trace");
 }
-
-void mt_record_restart_clock(mt_call *call)
-{
-    call->start = mt_now();
-    mt_publish(&call->slot->call_start, call->start);
-}

@@ -81,9 +81,6 @@ static inline void mt_record_end(mt_call *call)
 
 void mt_record_lacks_memory(void);
 
-/* The call begins only now: the time until here has been charged to the tool. */
-void mt_record_restart_clock(mt_call *call);
-
 #pragma GCC visibility pop
 
 #endif

@@ -1,218 +1,190 @@
 #include "runtime/counters/counters.h"
 
-#include <fcntl.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <sys/param.h>
 
-#include "core/event_set.h"
-#include "runtime/node/node.h"
-#include "runtime/own_thread.h"
+#include "runtime/budget.h"
+#include "runtime/counters/usage.h"
 #include "runtime/spool/define.h"
-#include "runtime/spool/readings.h"
-#include "runtime/state.h"
 
-/* The threads' sets take at most a quarter of the descriptors, and none of the last half. */
-enum { DESCRIPTOR_SHARE = 4 };
+enum {
+    LIFE_PER_OPENING = 100, /* a thread that lives this many times as long was worth its set */
+    LONGEST_OPENING_NS = 200000,
+    LEAST_UNSEEN_NS = 10000000,
+    USED_PER_UNSEEN = 50,
+};
 
-typedef struct mt_counters {
+struct mt_counters {
+    pid_t os_id;
     mt_event_set *set;
-    uint64_t mpi_ticks, ticks; /* at the last reading */
+    bool wants_set;
+    uint64_t born, opening_ticks;
+    uint64_t ticks, unpaused_ticks, mpi_ticks, switches; /* at the last update */
     int64_t *raw;
     mt_reading totals[];
-} mt_counters;
+};
 
-static const char *const default_events[] = {"PAPI_TOT_CYC", "PAPI_TOT_INS", "perf::TASK-CLOCK",
-                                             "perf::PAGE-FAULTS"};
+static mt_budget short_lived;               /* the sets of threads that were not worth them */
+static _Atomic uint64_t opening_ticks;      /* of the latest set */
+static _Atomic uint64_t switches;           /* how often a pause has begun or ended */
+static _Atomic int64_t cpu_ns, page_faults; /* the sums of all steps, paused ones too */
+static mt_usage process_at_start;
 
-static struct {
-    const mt_event *event;
-    int32_t id;
-} chosen[MT_MAX_THREAD_EVENTS];
-static size_t chosen_count, descriptors_per_set;
-static atomic_size_t open_sets;
-
-/* Only a system call: MPI_Init is changing the environment, which libpfm4 would read. */
-static void *open_first_event(void *unused)
+/* False if the thread has ended. An event that the kernel does not count anyway stays as it was. */
+static bool read_usage(const mt_counters *counters, int64_t *raw)
 {
-    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
-                                         .size = sizeof attributes,
-                                         .config = PERF_COUNT_SW_TASK_CLOCK,
-                                         .disabled = 1,
-                                         .exclude_kernel = 1,
-                                         .exclude_hv = 1};
-    int event = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    if (event >= 0)
-        close(event);
-    return unused;
+    mt_usage usage;
+    if (!mt_usage_of_thread(counters->os_id, &usage))
+        return false;
+    for (size_t i = 0; i < mt_thread_event_count; i++)
+        raw[i] = mt_thread_events[i].is_task_clock    ? usage.cpu_ns
+                 : mt_thread_events[i].is_page_faults ? usage.page_faults
+                                                      : 0;
+    return true;
 }
 
-void mt_counters_warm_up(void)
+static void open_set(mt_counters *counters)
 {
-    pthread_t thread;
-    if (mt_thread_create_hidden(&thread, open_first_event) == 0)
-        pthread_detach(thread);
-}
-
-static void choose(mt_event_set *trial, const char *name, bool requested)
-{
-    static const mt_event *tried[MT_MAX_THREAD_EVENTS];
-    static size_t tried_count;
-    const mt_event *event = NULL;
-    mt_status status = mt_event_find(name, &event);
-    for (size_t i = 0; status == MT_OK && i < tried_count; i++)
-        if (tried[i] == event)
-            return;
-    mt_event_row row = {name, "", "", requested ? MT_EVENT_REQUESTED : 0};
-    if (status == MT_OK) {
-        tried[tried_count++] = event;
-        row.name = mt_event_name(event);
-        row.unit = mt_event_unit(event);
-        status = mt_event_set_add(trial, event);
-    }
-    char *reason = status == MT_OK ? NULL : strdup(mt_error_text());
-    row.absent = status == MT_OK ? "" : reason ? reason : "out of memory";
-    int32_t id = mt_define_event(&row);
-    const mt_formula *formula;
-    if (status == MT_OK && mt_event_formula(event, &formula) == MT_OK) {
-        chosen[chosen_count].event = event;
-        chosen[chosen_count++].id = id;
-        descriptors_per_set += formula->count;
-    } else if (requested) {
-        mt_warn("cannot count %s: %s; see 'mpitally events'", row.name, row.absent);
-    }
-    free(reason);
-}
-
-/* Requested events come first, so that the defaults do not take their hardware counters. */
-void mt_counters_choose(void)
-{
-    mt_event_set *trial;
-    if (mt_event_set_create(&trial) != MT_OK)
+    uint64_t before = mt_now();
+    counters->wants_set = false;
+    if (mt_thread_events_start(counters->os_id, &counters->set) != MT_OK) {
+        mt_note("some threads count only task clock and page faults: %s", mt_error_text());
+        read_usage(counters, counters->raw);
         return;
-    for (int i = 0; i < mt_settings.event_count; i++)
-        if (!mt_node_takes(mt_settings.events[i]))
-            choose(trial, mt_settings.events[i], true);
-    for (size_t i = 0; i < MT_COUNT(default_events); i++)
-        choose(trial, default_events[i], false);
-    if (!chosen_count)
-        mt_warn("threads have no counters: %s", mt_error_text());
-    mt_event_set_destroy(trial);
-}
-
-static mt_status check_descriptors(void)
-{
-    struct rlimit limit;
-    int lowest_free = open("/", O_PATH | O_CLOEXEC);
-    if (lowest_free >= 0)
-        close(lowest_free);
-    if (lowest_free < 0 || getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
-        (rlim_t)lowest_free > limit.rlim_cur / 2 ||
-        (open_sets + 1) * descriptors_per_set > limit.rlim_cur / DESCRIPTOR_SHARE)
-        return mt_fail(MT_ERR_LIMIT,
-                       "the file descriptors are left to the application; raise 'ulimit -n'");
-    return MT_OK;
-}
-
-static mt_status start_set(mt_counters *counters, pid_t os_id)
-{
-    MT_TRY(check_descriptors());
-    MT_TRY(mt_event_set_create(&counters->set));
-    if (os_id != gettid())
-        MT_TRY(mt_event_set_attach(counters->set, os_id));
-    for (size_t i = 0; i < chosen_count; i++) {
-        MT_TRY(mt_event_set_add(counters->set, chosen[i].event));
-        counters->totals[i].event = chosen[i].id;
     }
-    counters->ticks = mt_now();
-    return mt_event_set_start(counters->set);
+    for (size_t i = 0; i < mt_thread_event_count; i++)
+        counters->raw[i] = 0;
+    opening_ticks = counters->opening_ticks =
+        MIN(mt_now() - before, mt_ticks_in(LONGEST_OPENING_NS));
 }
 
-void mt_counters_open(mt_thread *thread)
+mt_counters *mt_counters_open(pid_t os_id, mt_counting_start start)
 {
-    if (!chosen_count)
-        return;
+    size_t count = mt_thread_event_count;
     mt_counters *counters =
-        calloc(1, sizeof *counters + chosen_count * (sizeof(mt_reading) + sizeof(int64_t)));
-    mt_status status = counters ? start_set(counters, thread->os_id) : mt_fail_memory();
-    if (counters) {
-        counters->raw = (int64_t *)(counters->totals + chosen_count);
-        thread->counters = counters;
-        open_sets++;
-    }
-    if (status != MT_OK) {
-        mt_note("some threads have no counters: %s", mt_error_text());
-        mt_counters_close(thread);
-    }
+        count ? calloc(1, sizeof *counters + count * (sizeof(mt_reading) + sizeof(int64_t))) : NULL;
+    if (!counters)
+        return NULL;
+    *counters = (mt_counters){.os_id = os_id,
+                              .wants_set = true,
+                              .switches = switches,
+                              .raw = (int64_t *)(counters->totals + count)};
+    for (size_t i = 0; i < count; i++)
+        counters->totals[i].event = mt_thread_events[i].id;
+    if (start == MT_COUNT_FROM_NOW ||
+        (start == MT_COUNT_NEW_THREAD && !mt_budget_is_spent(&short_lived)))
+        open_set(counters);
+    counters->ticks = mt_now();
+    counters->unpaused_ticks = mt_unpaused_now();
+    counters->born = start == MT_COUNT_FOUND_THREAD ? 0 : counters->ticks;
+    return counters;
 }
 
-void mt_counters_close(mt_thread *thread)
+static bool is_young(const mt_counters *counters)
 {
-    if (!thread->counters)
-        return;
-    if (thread->counters->set)
-        mt_event_set_destroy(thread->counters->set);
-    free(thread->counters);
-    thread->counters = NULL;
-    open_sets--;
+    return counters->born && mt_now() - counters->born < LIFE_PER_OPENING * opening_ticks;
 }
 
-/* The part of the time since the last reading that the thread spent in MPI. */
-static double mpi_share(mt_thread *thread, bool whole_call)
+void mt_counters_close(mt_counters *counters)
 {
-    mt_counters *counters = thread->counters;
-    uint64_t now = mt_now(), ticks = now - counters->ticks;
-    uint64_t mpi_now = mt_thread_mpi_ticks(thread), mpi_ticks = mpi_now - counters->mpi_ticks;
+    if (counters && counters->set) {
+        mt_thread_events_stop(counters->set);
+        if (is_young(counters))
+            short_lived.spent_ticks += counters->opening_ticks;
+    }
+    free(counters);
+}
+
+typedef struct {
+    double unpaused, in_mpi; /* the second is a share of the first */
+    uint32_t flags;
+} shares;
+
+/* Of the time since the last update. */
+static shares share_out(mt_counters *counters, mt_counted_time time)
+{
+    uint64_t now = mt_now(), unpaused_now = mt_unpaused_now(), switched = switches;
+    double ticks = (double)(now - counters->ticks) + 1;
+    double unpaused = (double)(int64_t)(unpaused_now - counters->unpaused_ticks) + 1;
+    double in_mpi = (double)(time.mpi_ticks - counters->mpi_ticks);
+    shares parts = {counters->switches % 2 ? 0 : 1, 1, 0};
+    if (counters->switches < switched) {
+        parts.unpaused = MAX(0, MIN(unpaused / ticks, 1));
+        parts.flags = MT_COUNT_SCALED;
+        counters->switches = switched;
+    }
+    if (!time.all_in_mpi) {
+        parts.in_mpi = in_mpi < unpaused ? in_mpi / unpaused : in_mpi > 0;
+        parts.flags |= in_mpi > 0 ? MT_COUNT_ESTIMATED : 0;
+    }
     counters->ticks = now;
-    counters->mpi_ticks = mpi_now;
-    if (whole_call || thread->role == MT_THREAD_MPI)
-        return 1;
-    return mpi_ticks < ticks ? (double)mpi_ticks / (double)ticks : mpi_ticks > 0;
+    counters->unpaused_ticks = unpaused_now;
+    counters->mpi_ticks = time.mpi_ticks;
+    return parts;
 }
 
-/* Leaves in `steps` what each event has counted since the last reading. */
-static size_t update(mt_thread *thread, bool whole_call, mt_reading *steps)
+static int64_t part_of(int64_t count, double share)
 {
-    mt_counters *counters = thread->counters;
+    return share == 1 ? count : (int64_t)((double)count * share + 0.5);
+}
+
+const mt_reading *mt_counters_update(mt_counters *counters, mt_counted_time time, mt_reading *steps)
+{
     int64_t raw[MT_MAX_THREAD_EVENTS];
-    if (!counters)
-        return 0;
-    bool failed = mt_event_set_read(counters->set, raw) != MT_OK;
-    double share = mpi_share(thread, whole_call);
-    bool exact = whole_call || thread->role == MT_THREAD_MPI || share == 0;
-    uint32_t flags = (exact ? 0 : MT_COUNT_ESTIMATED) | (failed ? MT_COUNT_DROPPED : 0) |
-                     (mt_event_set_was_scaled(counters->set) ? MT_COUNT_SCALED : 0);
-    for (size_t i = 0; i < chosen_count; i++) {
-        int64_t step = failed ? 0 : raw[i] - counters->raw[i];
-        counters->raw[i] += step;
-        steps[i] = (mt_reading){.event = chosen[i].id, .value = thread->paused ? 0 : step};
-        counters->totals[i].value += steps[i].value;
-        counters->totals[i].in_mpi +=
-            share == 1 ? steps[i].value : (int64_t)((double)steps[i].value * share + 0.5);
-        counters->totals[i].flags |= flags;
+    bool read =
+        counters->set ? mt_event_set_read(counters->set, raw) == MT_OK : read_usage(counters, raw);
+    shares parts = share_out(counters, time);
+    if (counters->set && mt_event_set_was_scaled(counters->set))
+        parts.flags |= MT_COUNT_SCALED;
+    for (size_t i = 0; i < mt_thread_event_count; i++) {
+        const mt_thread_event *event = &mt_thread_events[i];
+        int64_t whole = read ? raw[i] - counters->raw[i] : 0, step = part_of(whole, parts.unpaused);
+        bool counted = read && (counters->set || event->is_task_clock || event->is_page_faults);
+        counters->raw[i] += whole;
+        counters->totals[i].value += step;
+        counters->totals[i].in_mpi += part_of(step, parts.in_mpi);
+        counters->totals[i].flags |= parts.flags | (counted ? 0 : MT_COUNT_DROPPED);
+        if (steps)
+            steps[i] = (mt_reading){.event = event->id, .value = step};
+        if (event->is_task_clock || event->is_page_faults)
+            *(event->is_task_clock ? &cpu_ns : &page_faults) += whole;
     }
-    return chosen_count;
+    if (read && counters->wants_set && !is_young(counters))
+        open_set(counters);
+    return counters->totals;
 }
 
-size_t mt_counters_update(mt_thread *thread, const mt_reading **totals)
+void mt_counters_switch_pause(mt_counters *counters)
 {
-    mt_reading steps[MT_MAX_THREAD_EVENTS];
-    *totals = thread->counters ? thread->counters->totals : NULL;
-    return update(thread, false, steps);
+    counters->switches++;
 }
 
-void mt_counters_read(mt_call *call, mt_thread *thread, mt_boundary boundary)
+void mt_counters_pause_switched(void)
 {
-    mt_counters *counters = thread->counters;
-    if (!counters)
-        return;
-    bool whole_call = boundary == MT_BOUNDARY_EXIT && thread->read_at_start == call->start;
-    mt_reading steps[MT_MAX_THREAD_EVENTS];
-    size_t count = update(thread, whole_call, steps);
-    mt_record_sample(call, thread->id, (int64_t)counters->ticks, boundary, counters->totals, count);
-    if (whole_call && mt_settings.interval_ns == 0)
-        mt_record_site_counts(call, steps, count);
+    switches++;
+}
+
+void mt_counters_mark_start(void)
+{
+    process_at_start = mt_usage_of_process();
+    cpu_ns = page_faults = 0;
+}
+
+size_t mt_counters_of_unseen_threads(mt_reading readings[2])
+{
+    mt_usage process = mt_usage_of_process();
+    int64_t used_ns = process.cpu_ns - process_at_start.cpu_ns, unseen_ns = used_ns - cpu_ns;
+    int64_t unseen_faults = process.page_faults - process_at_start.page_faults - page_faults;
+    if (!cpu_ns || unseen_ns < LEAST_UNSEEN_NS || unseen_ns < used_ns / USED_PER_UNSEEN)
+        return 0;
+    double unpaused = switches ? (double)mt_unpaused_now() / (double)mt_now() : 1;
+    size_t count = 0;
+    for (size_t i = 0; i < mt_thread_event_count; i++) {
+        const mt_thread_event *event = &mt_thread_events[i];
+        int64_t whole = event->is_task_clock ? unseen_ns : MAX(unseen_faults, 0);
+        if (event->is_task_clock || event->is_page_faults)
+            readings[count++] = (mt_reading){event->id, switches ? MT_COUNT_SCALED : 0,
+                                             part_of(whole, unpaused), 0};
+    }
+    return count;
 }

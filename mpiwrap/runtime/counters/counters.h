@@ -1,28 +1,47 @@
-/* Each thread's event set, and the split of its counts into MPI and compute. Whoever calls these
- * holds the thread's lock. */
-#ifndef MT_RUNTIME_COUNTERS_H
-#define MT_RUNTIME_COUNTERS_H
+/* One thread's counts, and their split into MPI, compute and pauses. One thread at a time may work
+ * on them, which need not be the one that they count.
+ *
+ * An event set takes longer to open than some threads live. Where such threads are many, a new one
+ * starts without, on the kernel's own task clock and page faults, and gets a set once it is older.
+ */
+#ifndef MT_RUNTIME_COUNTERS_COUNTERS_H
+#define MT_RUNTIME_COUNTERS_COUNTERS_H
 
-#include "base/options.h"
-#include "runtime/threads/threads.h"
+#include "runtime/counters/events.h"
+#include "runtime/recorder.h"
 
-enum { MT_MAX_THREAD_EVENTS = MT_MAX_REQUESTED_EVENTS + 4 };
+typedef struct mt_counters mt_counters;
 
-/* A node's first event makes the kernel wait some 15 ms for all its CPUs. This has that happen in
- * the background, while MPI starts. */
-void mt_counters_warm_up(void);
+typedef enum {
+    MT_COUNT_FROM_NOW,
+    MT_COUNT_NEW_THREAD,
+    MT_COUNT_FOUND_THREAD, /* it has been running unseen since after the wall time began */
+} mt_counting_start;
 
-/* Tries the requested and the default events, and defines each, or why it is absent. */
-void mt_counters_choose(void);
+/* NULL if threads have no counters. */
+mt_counters *mt_counters_open(pid_t os_id, mt_counting_start start);
+void mt_counters_close(mt_counters *counters);
 
-void mt_counters_open(mt_thread *thread);
-void mt_counters_close(mt_thread *thread);
+typedef struct {
+    uint64_t mpi_ticks; /* the thread's so far */
+    bool all_in_mpi;    /* since the last update */
+} mt_counted_time;
 
-/* Brings the totals up to date, and gives them; 0 if the thread has no counters. What was counted
- * in a pause is left out. */
-size_t mt_counters_update(mt_thread *thread, const mt_reading **totals);
+/* Brings the totals up to date, and returns them: mt_thread_event_count of them. `steps`, unless
+ * NULL, gets what each has gained. */
+const mt_reading *mt_counters_update(mt_counters *counters, mt_counted_time time,
+                                     mt_reading *steps);
 
-/* Updates and records the totals. `call` may be another thread's, but not at a boundary. */
-void mt_counters_read(mt_call *call, mt_thread *thread, mt_boundary boundary);
+/* Right after an update: a pause is about to begin or end. For threads that are not told so, the
+ * counts are split by time. Then comes mt_counters_pause_switched, once. */
+void mt_counters_switch_pause(mt_counters *counters);
+void mt_counters_pause_switched(void);
+
+/* When the wall time begins. */
+void mt_counters_mark_start(void);
+
+/* When it ends, after the last updates: what the process's threads have used beyond all counters,
+ * if that is worth telling. Returns the number of readings. */
+size_t mt_counters_of_unseen_threads(mt_reading readings[2]);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef MT_RUNTIME_NODE_NODE_H
 #define MT_RUNTIME_NODE_NODE_H
 
-#include "runtime/call.h"
+#include "runtime/recorder.h"
 
 typedef struct {
     const char *run_key;       /* equal on all ranks of this run, and on no other that is running */

@@ -2,7 +2,7 @@
 #ifndef MT_RUNTIME_NODE_QUEUES_H
 #define MT_RUNTIME_NODE_QUEUES_H
 
-#include "runtime/call.h"
+#include "runtime/recorder.h"
 
 bool mt_queues_takes(const char *event_name);
 

@@ -152,17 +152,6 @@ mt_status mt_directory_open(const mt_world *world)
     return status;
 }
 
-void mt_directory_choose(const char *output)
-{
-    mt_directory_prepare(output);
-}
-
-mt_status mt_directory_claim(const mt_world *world, const char *job_id)
-{
-    (void)job_id;
-    return mt_directory_open(world);
-}
-
 const char *mt_directory_job_id(void)
 {
     return launcher.job_id;

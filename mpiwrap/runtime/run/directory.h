@@ -17,9 +17,6 @@ void mt_directory_prepare(const char *output);
  * to be there, a job with the same id was quicker, and another call moves on. */
 mt_status mt_directory_open(const mt_world *world);
 
-void mt_directory_choose(const char *output);
-mt_status mt_directory_claim(const mt_world *world, const char *job_id);
-
 /* Equal on all ranks; "" under an unknown launcher. */
 const char *mt_directory_job_id(void);
 

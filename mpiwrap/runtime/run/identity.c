@@ -13,7 +13,6 @@
 #include "base/array.h"
 #include "runtime/run/directory.h"
 #include "runtime/run/secrets.h"
-#include "runtime/spool/define.h"
 
 enum {
     COMMAND_SIZE = 4096,
@@ -106,22 +105,4 @@ void mt_identity_describe(const mt_world *world, void (*take)(const char *const 
     free(command);
     free(environment);
     free(cpus);
-}
-
-static void define_info(const char *const *texts)
-{
-    mt_define(MT_CHUNK_INFO, &(mt_definition){0}, texts);
-}
-
-void mt_identity_define(const mt_world *world, const char *job_id)
-{
-    (void)job_id;
-    mt_identity_describe(world, define_info);
-}
-
-void mt_identity_job(char id[MT_JOB_ID_SIZE])
-{
-    mt_launcher launcher;
-    mt_launcher_find(&launcher);
-    strcpy(id, launcher.job_id);
 }

@@ -10,7 +10,4 @@
  */
 void mt_identity_describe(const mt_world *world, void (*take)(const char *const *texts));
 
-void mt_identity_job(char id[MT_JOB_ID_SIZE]);
-void mt_identity_define(const mt_world *world, const char *job_id);
-
 #endif

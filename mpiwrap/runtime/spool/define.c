@@ -32,8 +32,10 @@ static void store(mt_chunk_type type, const void *body, size_t bytes)
     if (mt_spool_append(type, body, bytes) == MT_OK)
         return;
     uint64_t needed = sizeof(mt_chunk_head) + bytes;
-    if (needed <= reserve.bytes && mt_spool_put(reserve.offset, type, body, bytes) == MT_OK)
-        reserve = (mt_area){reserve.offset + needed, reserve.bytes - needed};
+    if (needed > reserve.bytes || mt_spool_put(reserve.offset, type, body, bytes) != MT_OK)
+        return;
+    reserve = (mt_area){reserve.offset + needed, reserve.bytes - needed};
+    mt_checked_add(&mt_header->reserved, 1);
 }
 
 static void define_locked(mt_chunk_type type, const mt_definition *head, const mt_range_row *ranges,
@@ -71,7 +73,7 @@ static const char *or_empty(const char *text)
 
 static bool may_define_comm(void)
 {
-    if (!mt_header->cut)
+    if (!mt_checked_get(&mt_header->cut))
         return true;
     late_comm_definitions += late_comm_definitions <= LATE_COMM_DEFINITIONS;
     return late_comm_definitions <= LATE_COMM_DEFINITIONS;
@@ -107,7 +109,17 @@ void mt_define_comm_name(uint32_t id, const char *name)
 
 void mt_define_neighbors(uint32_t comm, const int32_t *sources, size_t count)
 {
-    (void)comm, (void)sources, (void)count;
+    if (!mt_state_has_spool() || comm == MT_COMM_UNLISTED)
+        return;
+    mt_spool_lock();
+    mt_range_row *ranges = may_define_comm() ? calloc(count + 1, sizeof *ranges) : NULL;
+    for (size_t i = 0; ranges && i < count; i++)
+        ranges[i] = (mt_range_row){sources[i], 1, 0};
+    if (ranges)
+        define_locked(MT_CHUNK_NEIGHBORS, &(mt_definition){.id = comm, .ranges = (uint32_t)count},
+                      ranges, (const char *[]){NULL});
+    free(ranges);
+    mt_spool_unlock();
 }
 
 int32_t mt_define_event(const mt_event_row *event)

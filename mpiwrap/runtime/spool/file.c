@@ -96,7 +96,7 @@ static mt_status write_zeros(uint64_t offset, uint64_t bytes)
 
 mt_status mt_spool_put(uint64_t offset, mt_chunk_type type, const void *body, size_t bytes)
 {
-    if (mt_header->final_checksum)
+    if (mt_checked_get(&mt_header->ending) == MT_ENDING_FINALIZED)
         return mt_fail(MT_ERR_NOT_RUNNING, "the spool is sealed");
     mt_chunk_head head = mt_chunk_head_for(type, body, bytes);
     return write_at(offset, (struct iovec[]){{&head, sizeof head}, {(void *)body, bytes}},
@@ -106,12 +106,12 @@ mt_status mt_spool_put(uint64_t offset, mt_chunk_type type, const void *body, si
 /* Without a body, the zeros go first: a whole head promises that its room is there. */
 mt_status mt_spool_append(mt_chunk_type type, const void *body, size_t bytes)
 {
-    uint64_t offset = mt_header->length;
+    uint64_t offset = mt_checked_get(&mt_header->length);
     mt_status status = body ? MT_OK : write_zeros(offset + sizeof(mt_chunk_head), bytes);
     if (status == MT_OK)
         status = mt_spool_put(offset, type, body, bytes);
     if (status == MT_OK)
-        mt_publish(&mt_header->length, offset + sizeof(mt_chunk_head) + bytes);
+        mt_checked_set(&mt_header->length, offset + sizeof(mt_chunk_head) + bytes);
     else if (status == MT_ERR_SYSTEM && !mt_spool_is_gone() && ftruncate(file, (off_t)offset) != 0)
         return status; /* a torn end does no harm, but takes space that the application may need */
     return status;
@@ -134,7 +134,7 @@ static void *map(uint64_t offset, uint64_t bytes)
 mt_status mt_spool_add_slot(mt_slot **slot)
 {
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE),
-             body = mt_header->length + sizeof(mt_chunk_head);
+             body = mt_checked_get(&mt_header->length) + sizeof(mt_chunk_head);
     uint64_t offset = (body + page - 1) / page * page;
     MT_TRY(mt_spool_append(MT_CHUNK_SLOT, NULL, offset - body + MT_SLOT_BYTES));
     *slot = map(offset, MT_SLOT_BYTES);
@@ -143,7 +143,7 @@ mt_status mt_spool_add_slot(mt_slot **slot)
 
 mt_status mt_spool_add_area(uint64_t bytes, mt_area *area)
 {
-    uint64_t offset = mt_header->length + sizeof(mt_chunk_head);
+    uint64_t offset = mt_checked_get(&mt_header->length) + sizeof(mt_chunk_head);
     MT_TRY(mt_spool_append(MT_CHUNK_AREA, NULL, bytes));
     *area = (mt_area){offset, bytes};
     return MT_OK;
@@ -158,29 +158,20 @@ static void save_stand_ins(void)
     }
 }
 
-static void note_time(void)
-{
-    mt_header->beats[(mt_header->beat + 1) % 2] = mt_clock_anchor();
-    mt_publish(&mt_header->beat, mt_header->beat + 1);
-}
-
 void mt_spool_beat(void)
 {
-    if (mt_header->final_checksum)
+    if (mt_checked_get(&mt_header->ending) == MT_ENDING_FINALIZED)
         return;
-    note_time();
+    mt_spool_header_beat(mt_header);
     save_stand_ins();
 }
 
 void mt_spool_seal(mt_ending ending)
 {
-    note_time();
+    mt_spool_header_beat(mt_header);
     if (stand_ins.count)
-        mt_header->unsaved &= ~(uint32_t)MT_UNSAVED_UNMAPPED;
-    __atomic_store_n(&mt_header->ending, ending, __ATOMIC_RELEASE);
-    if (ending == MT_ENDING_FINALIZED)
-        mt_publish(&mt_header->final_checksum,
-                   mt_spool_checksum(mt_header, offsetof(mt_spool_header, final_checksum)));
+        mt_spool_header_mark(mt_header, MT_UNSAVED_UNMAPPED, false);
+    mt_checked_set(&mt_header->ending, ending);
     save_stand_ins();
 }
 
@@ -190,13 +181,7 @@ static mt_status start_file(mt_spool_header *header)
         return mt_fail(MT_ERR_SYSTEM, "%m");
     if (fcntl(file, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
         mt_spool_boot_id(header->boot_id);
-    memcpy(header->magic, MT_SPOOL_MAGIC, sizeof header->magic);
-    header->version = MT_FORMAT_VERSION;
-    header->checksum = mt_spool_checksum(header, offsetof(mt_spool_header, checksum));
-    header->beats[0] = mt_clock_anchor();
-    header->ending = MT_ENDING_RUNNING;
-    header->length = MT_SPOOL_HEADER_BYTES;
-    header->end_cpu = header->preemptions = -1;
+    mt_spool_header_start(header);
 
     char page[MT_SPOOL_HEADER_BYTES] = {0};
     memcpy(page, header, sizeof *header);
@@ -206,7 +191,7 @@ static mt_status start_file(mt_spool_header *header)
         return mt_fail_memory();
     if (stand_ins.count) {
         *mapped = *header;
-        mapped->unsaved = MT_UNSAVED_UNMAPPED;
+        mt_spool_header_mark(mapped, MT_UNSAVED_UNMAPPED, true);
     }
     mt_header = mapped;
     return MT_OK;

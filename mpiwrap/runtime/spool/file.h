@@ -3,7 +3,7 @@
 #define MT_RUNTIME_SPOOL_H
 
 #include "base/error.h"
-#include "trace/spool/format.h"
+#include "trace/spool/slot.h"
 
 /* NULL until the spool exists. */
 extern mt_spool_header *mt_header;

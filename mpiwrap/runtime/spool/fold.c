@@ -9,9 +9,14 @@
 
 enum { FIRST_AREA_BYTES = 32 << 10 };
 
-static mt_totals totals = MT_TOTALS_EMPTY;
+static mt_tally_keys changed; /* since the last save */
+static mt_totals totals = {.changed = &changed};
 static uint64_t generation;
-static mt_area areas[2]; /* written in turn, so that a kill leaves one whole */
+/* An area holds all totals, and then their changes until it is full. The two take turns, so that a
+ * kill leaves one whole. */
+static mt_area areas[2];
+static size_t present;
+static uint64_t used_bytes; /* of the present area; 0 before the first save */
 
 mt_status mt_fold_start(void)
 {
@@ -24,51 +29,78 @@ mt_status mt_fold_start(void)
 
 void mt_fold_cut_timeline(uint64_t ticks)
 {
-    if (mt_header->cut && mt_header->cut <= ticks)
+    uint64_t cut = mt_checked_get(&mt_header->cut);
+    if (cut && cut <= ticks)
         return;
-    mt_publish(&mt_header->cut, ticks);
-    /* Totals cannot tell afterwards which calls overlapped, so from now on the threads keep track.
-     */
-    if (mt_thread_multiple && !mt_header->union_since) {
-        mt_publish(&mt_header->union_since, mt_now());
+    mt_checked_set(&mt_header->cut, ticks);
+    if (mt_thread_multiple && !mt_checked_get(&mt_header->union_since)) {
+        mt_checked_set(&mt_header->union_since, mt_now());
         mt_slow_path_flags |= MT_SLOW_UNION;
     }
 }
 
-static mt_status save(void)
+static size_t body_bytes(size_t tallies)
 {
-    mt_area *area = &areas[generation % 2];
-    size_t bytes = sizeof generation + totals.tallies.count * sizeof(mt_tally);
-    if (sizeof(mt_chunk_head) + bytes > area->bytes)
-        MT_TRY(mt_spool_add_area(2 * bytes, area));
+    return sizeof generation + tallies * sizeof(mt_tally);
+}
+
+static mt_status put(uint64_t offset, mt_chunk_type type, size_t bytes)
+{
     uint64_t *body = malloc(bytes);
     if (!body)
         return mt_fail_memory();
     body[0] = generation + 1;
-    mt_tally *next = (mt_tally *)(body + 1), *tally;
-    for (size_t place = 0; (tally = mt_map_next(&totals.tallies, &place));)
-        *next++ = *tally;
-    mt_status status = mt_spool_put(area->offset, MT_CHUNK_TOTALS, body, bytes);
+    mt_tally *next = (mt_tally *)(body + 1);
+    if (type == MT_CHUNK_TOTALS) {
+        MT_HASH_EACH (tally, &totals.tallies)
+            *next++ = *tally;
+    } else {
+        MT_HASH_EACH (name, &changed)
+            *next++ = *mt_hash_find(&totals.tallies, name->key);
+    }
+    mt_status status = mt_spool_put(offset, type, body, bytes);
     generation += status == MT_OK;
     free(body);
     return status;
 }
 
-void mt_fold_block(const mt_slot *slot)
+static mt_status save_all(void)
+{
+    mt_area *area = &areas[!present];
+    size_t bytes = body_bytes(totals.tallies.count), needed = sizeof(mt_chunk_head) + bytes;
+    mt_status grown = 2 * needed > area->bytes ? mt_spool_add_area(3 * needed, area) : MT_OK;
+    MT_TRY(needed > area->bytes ? grown : put(area->offset, MT_CHUNK_TOTALS, bytes));
+    present = !present;
+    used_bytes = needed;
+    return MT_OK;
+}
+
+/* Saving all each time would take time that grows with the square of the threads. */
+static mt_status save(void)
+{
+    size_t bytes = body_bytes(changed.count), needed = sizeof(mt_chunk_head) + bytes;
+    if (!used_bytes || totals.incomplete || used_bytes + needed > areas[present].bytes) {
+        MT_TRY(save_all());
+    } else {
+        MT_TRY(put(areas[present].offset + used_bytes, MT_CHUNK_CHANGES, bytes));
+        used_bytes += needed;
+    }
+    mt_hash_free(&changed);
+    memset(totals.recent, 0, sizeof totals.recent);
+    return MT_OK;
+}
+
+void mt_fold_block(const mt_block_head *block, size_t words)
 {
     mt_id_bounds bounds = {mt_header->world_size, MT_MAX_THREADS, MT_MAX_EVENTS, MT_MAX_REGIONS};
     mt_cursor cursor = {0};
     mt_record record = {0};
     mt_totals_set_window(&totals, mt_header);
-    mt_cursor_start(&cursor, &slot->block, slot->used, &bounds);
-    for (mt_record_type type;
-         mt_cursor_peek(&cursor, &type) && mt_cursor_take(&cursor, type, &record);)
-        mt_totals_add(&totals, &record);
-    mt_totals_at(&totals, MT_TALLY_SLOT, (int32_t)slot->block.slot, 0)->slot.block =
-        slot->block.number;
+    mt_cursor_start(&cursor, block, words, &bounds);
+    for (mt_record_type type; mt_cursor_peek(&cursor, &type);)
+        if (mt_cursor_take(&cursor, type, &record))
+            mt_totals_add(&totals, &record);
+    mt_totals_at(&totals, MT_TALLY_SLOT, (int32_t)block->slot, 0)->slot.block = block->number;
     totals.incomplete |= cursor.broken;
-    if (save() == MT_OK && !totals.incomplete)
-        mt_header->unsaved &= ~(uint32_t)MT_UNSAVED_TOTALS;
-    else
-        mt_header->unsaved |= MT_UNSAVED_TOTALS;
+    mt_spool_header_mark(mt_header, MT_UNSAVED_TOTALS, save() != MT_OK || totals.incomplete);
 }

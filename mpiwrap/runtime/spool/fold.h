@@ -11,7 +11,7 @@ mt_status mt_fold_start(void);
 /* Ends the timeline at `ticks`, unless it ended before. */
 void mt_fold_cut_timeline(uint64_t ticks);
 
-/* Adds the slot's block to the totals, and saves them. */
-void mt_fold_block(const mt_slot *slot);
+/* Adds a block to the totals, and saves them. */
+void mt_fold_block(const mt_block_head *block, size_t words);
 
 #endif

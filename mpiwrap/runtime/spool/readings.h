@@ -2,7 +2,7 @@
 #ifndef MT_RUNTIME_READINGS_H
 #define MT_RUNTIME_READINGS_H
 
-#include "runtime/call.h"
+#include "runtime/recorder.h"
 
 /* Totals so far. For MT_WHOLE_NODE `time` is mt_clock_node_ns(); for a thread it is mt_now(). */
 void mt_record_sample(mt_call *call, int32_t thread, int64_t time, mt_boundary boundary,
@@ -10,9 +10,5 @@ void mt_record_sample(mt_call *call, int32_t thread, int64_t time, mt_boundary b
 
 /* At a call's exit: what was counted since its entry. */
 void mt_record_site_counts(mt_call *call, const mt_reading *readings, size_t count);
-
-/* The head's `readings` says how many there are; `span` is NULL for a sample. */
-void mt_record_readings(mt_call *call, mt_record_head head, const mt_record_span *span,
-                        const mt_reading *readings);
 
 #endif

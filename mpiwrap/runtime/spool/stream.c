@@ -7,7 +7,6 @@
 #include "runtime/spool/define.h"
 #include "runtime/spool/file.h"
 #include "runtime/spool/fold.h"
-#include "runtime/spool/readings.h"
 #include "runtime/state.h"
 
 enum { CACHE_LINE = 128 };
@@ -28,7 +27,7 @@ static uint32_t stream_count;
 static bool is_at_max_size(void)
 {
     uint64_t to_come = (stream_count + UINT64_C(1)) * MT_SLOT_BYTES;
-    return mt_header->length + to_come > (uint64_t)mt_settings.max_bytes;
+    return mt_checked_get(&mt_header->length) + to_come > (uint64_t)mt_settings.max_bytes;
 }
 
 static mt_status add_stream(void)
@@ -40,12 +39,12 @@ static mt_status add_stream(void)
         return mt_fail_memory();
     mt_slot *slot = NULL;
     mt_status status = mt_spool_add_slot(&slot);
-    if (status != MT_OK && (!stream_count || !(slot = calloc(1, sizeof *slot)))) {
+    if (status != MT_OK && (!stream_count || !(slot = calloc(1, MT_SLOT_BYTES)))) {
         free(added);
         return status;
     }
     if (status != MT_OK)
-        mt_header->unsaved |= MT_UNSAVED_SLOT;
+        mt_spool_header_mark(mt_header, MT_UNSAVED_SLOT, true);
     *added =
         (stream){.call = {.slot = slot,
                           .cursor = slot->words,
@@ -55,10 +54,10 @@ static mt_status add_stream(void)
                  .next_free = free_streams,
                  .block_start = mt_now(),
                  .unplaced = status != MT_OK,
-                 .folds = mt_header->cut};
-    slot->thread = -1;
-    slot->block.slot = stream_count++;
-    mt_publish(&slot->block.number, 1);
+                 .folds = mt_checked_get(&mt_header->cut)};
+    mt_slot_start(slot, stream_count++);
+    added->call.sum = mt_slot_start_block(slot, 0, 0);
+    mt_checked_add(&mt_header->slots, status == MT_OK);
     all = free_streams = added;
     return MT_OK;
 }
@@ -76,7 +75,7 @@ mt_call *mt_stream_borrow(int32_t thread_id)
     if (lent)
         free_streams = lent->next_free;
     else
-        mt_header->unsaved |= MT_UNSAVED_THREAD;
+        mt_spool_header_mark(mt_header, MT_UNSAVED_THREAD, true);
     mt_spool_unlock();
     if (!lent) {
         mt_warn("a thread is not recorded: %s", mt_error_text());
@@ -84,7 +83,7 @@ mt_call *mt_stream_borrow(int32_t thread_id)
     }
     mt_call *call = &lent->call;
     call->mpi_ticks = call->special = 0;
-    call->slot->thread = thread_id;
+    mt_checked_set(&call->slot->thread, (uint64_t)thread_id + 1);
     mt_stream_mark_time(call);
     return call;
 }
@@ -92,50 +91,66 @@ mt_call *mt_stream_borrow(int32_t thread_id)
 void mt_stream_return(mt_call *call)
 {
     call->frame = call->adoptable = NULL; /* the thread may have ended inside a call */
-    call->slot->call_start = 0;
-    call->slot->thread = -1;
+    call->depth = 0;
+    mt_withdraw(&call->slot->call_sum);
+    mt_checked_set(&call->slot->open_count, 0);
+    mt_checked_set(&call->slot->thread, 0);
     mt_spool_lock();
     ((stream *)call)->next_free = free_streams;
     free_streams = (stream *)call;
     mt_spool_unlock();
 }
 
+int32_t mt_stream_thread(const mt_call *call)
+{
+    return (int32_t)mt_checked_get(&call->slot->thread) - 1;
+}
+
 void mt_stream_mark_time(mt_call *call)
 {
     mt_record_head head = {
-        .type = MT_RECORD_THREAD, .thread = call->slot->thread, .time = (int64_t)mt_now()};
-    mt_record_readings(call, head, NULL, NULL);
+        .type = MT_RECORD_THREAD, .thread = mt_stream_thread(call), .time = (int64_t)mt_now()};
+    mt_stream_append(call, head, NULL, NULL, 0);
     call->polls = NULL;
 }
 
-void mt_stream_commit(mt_call *call)
+void mt_stream_append(mt_call *call, mt_record_head head, const mt_record_span *span,
+                      const mt_reading *readings, size_t count)
 {
-    mt_publish(&call->slot->used, (uint64_t)(call->cursor - call->slot->words));
+    head.words = (uint16_t)(mt_record_fixed_words(head.type) + count * MT_READING_WORDS);
+    mt_stream_reserve(call, head.words);
+    void *end = mempcpy(call->cursor, &head, sizeof head);
+    if (span)
+        end = mempcpy(end, span, sizeof *span);
+    if (count)
+        memcpy(end, readings, count * sizeof *readings);
+    for (size_t i = 0; i < head.words; i++)
+        call->sum += *call->cursor++;
+    mt_call_commit(call);
 }
 
 /* Fails if the block could not be written, which ends the timeline where the block began. */
 static mt_status empty_block(stream *own)
 {
     mt_slot *slot = own->call.slot;
+    size_t used = (size_t)(own->call.cursor - slot->words);
     mt_status status = MT_OK;
+    slot->block.tool_ticks = mt_checked_get(&slot->tool_ticks);
     if (!own->folds)
-        status = mt_spool_append(MT_CHUNK_BLOCK, &slot->block, sizeof slot->block + slot->used * 8);
+        status = mt_spool_append(MT_CHUNK_BLOCK, &slot->block, sizeof slot->block + used * 8);
     if (status != MT_OK)
         mt_fold_cut_timeline(own->block_start);
     if (own->folds || status != MT_OK)
-        mt_fold_block(slot);
+        mt_fold_block(&slot->block, used);
     else if (is_at_max_size())
         mt_fold_cut_timeline(mt_now());
 
-    own->folds = mt_header->cut;
+    own->folds = mt_checked_get(&mt_header->cut);
     own->block_start = mt_now();
     own->call.cursor = slot->words;
     own->call.polls = NULL;
-    mt_publish(&slot->used, 0);
-    slot->block.thread = slot->thread < 0 ? 0 : slot->thread;
-    slot->block.site = own->call.site;
-    mt_publish(&slot->block.number, slot->block.number + 1);
-    atomic_signal_fence(memory_order_seq_cst);
+    int32_t thread = mt_stream_thread(&own->call);
+    own->call.sum = mt_slot_start_block(slot, thread < 0 ? 0 : thread, own->call.site);
     return status;
 }
 
@@ -148,7 +163,7 @@ static void warn_of_failure(const char *cause)
 
 void mt_call_make_room(mt_call *call)
 {
-    mt_stream_commit(call);
+    mt_call_commit(call);
     mt_section_enter();
     mt_spool_lock();
     mt_status status = empty_block((stream *)call);
@@ -167,13 +182,9 @@ void mt_stream_reserve(mt_call *call, size_t words)
 void mt_streams_finish(void)
 {
     mt_spool_lock();
-    for (stream *each = all; each; each = each->next) {
-        mt_slot *slot = each->call.slot;
+    for (stream *each = all; each; each = each->next)
         if (each->unplaced)
             empty_block(each);
-        slot->final_used = slot->used;
-        slot->final_checksum = mt_spool_checksum(&slot->block, sizeof slot->block + slot->used * 8);
-    }
-    mt_header->unsaved &= ~(uint32_t)MT_UNSAVED_SLOT;
+    mt_spool_header_mark(mt_header, MT_UNSAVED_SLOT, false);
     mt_spool_unlock();
 }

@@ -4,7 +4,7 @@
 #define MT_RUNTIME_STREAM_H
 
 #include "base/error.h"
-#include "runtime/call.h"
+#include "runtime/recorder.h"
 
 /* Makes the first slot, and room for totals. The spool is locked. */
 mt_status mt_streams_start(void);
@@ -13,14 +13,24 @@ mt_status mt_streams_start(void);
 mt_call *mt_stream_borrow(int32_t thread_id);
 void mt_stream_return(mt_call *call);
 
+/* The id of the thread that has it; -1 if it is free. */
+int32_t mt_stream_thread(const mt_call *call);
+
 /* Says that the records which follow come after all that any thread has recorded so far. */
 void mt_stream_mark_time(mt_call *call);
 
 /* Makes sure that `words` more will fit. */
 void mt_stream_reserve(mt_call *call, size_t words);
-void mt_stream_commit(mt_call *call);
 
-/* Once no thread records any more: protects the last blocks by checksums. */
+/* Moves the block out of the slot. */
+__attribute__((visibility("hidden"))) void mt_call_make_room(mt_call *call);
+
+/* Adds and commits a record that has a head, whose `words` it sets. `span` is NULL if it has none.
+ */
+void mt_stream_append(mt_call *call, mt_record_head head, const mt_record_span *span,
+                      const mt_reading *readings, size_t count);
+
+/* Once no thread records any more: saves the blocks of slots that have no place in the file. */
 void mt_streams_finish(void);
 
 #endif

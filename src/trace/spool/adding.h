@@ -7,12 +7,13 @@
 static inline void mt_totals_add_call(mt_totals *totals, const mt_record *call)
 {
     mt_tally *site = mt_totals_at(totals, MT_TALLY_SITE, (int32_t)call->site, 0);
-    site->site.calls += call->polls ? call->polls : 1;
+    site->site.calls += call->calls;
     site->site.ticks += call->ticks;
     site->site.polls += call->polls;
     site->site.poll_ticks += call->polls ? call->ticks : 0;
 
     mt_tally *thread = mt_totals_at(totals, MT_TALLY_THREAD, call->thread, 0);
+    thread->thread.mpi_ticks += call->ticks;
     if (call->start >= totals->window_start && call->start < totals->window_end)
         thread->thread.late_mpi_ticks += call->ticks;
     if (call->end < thread->thread.end)
@@ -79,6 +80,8 @@ static inline void mt_totals_add_op(mt_totals *totals, const mt_record *record)
         mt_totals_add_sent(totals, op, site, 1);
         if (mt_op_is_collective(op->kind))
             mt_totals_add_progress(totals, op, site);
+        else if (op->kind >= MT_OP_PUT && op->kind <= MT_OP_ACCUMULATE)
+            mt_totals_add_one_sided(totals, op->kind, op->peer, op->bytes_sent, op->bytes_received);
     }
     if (record->type == MT_RECORD_POST)
         return;
@@ -90,9 +93,9 @@ static inline void mt_totals_add_op(mt_totals *totals, const mt_record *record)
 
 static inline void mt_totals_add(mt_totals *totals, const mt_record *record)
 {
-    if (record->type <= MT_RECORD_POLLS)
+    if (mt_record_is_call(record->type))
         mt_totals_add_call(totals, record);
-    else if (record->type <= MT_RECORD_COMPLETE)
+    else if (mt_record_is_op(record->type))
         mt_totals_add_op(totals, record);
     else
         mt_totals_add_rare(totals, record->type, record->rare);

@@ -18,33 +18,45 @@ void mt_cursor_start(mt_cursor *cursor, const mt_block_head *block, size_t words
     cursor->site = (uint32_t)block->site;
 }
 
-size_t mt_cursor_decode_rare(mt_cursor *cursor, const uint64_t *words, size_t available)
+static bool is_known(mt_record_type type)
 {
-    const mt_id_bounds *bounds = cursor->bounds;
-    mt_rare_record *record = &cursor->rare;
-    mt_record_type type = mt_record_type_of(words[0]);
-    bool has_span = type >= MT_RECORD_SITE_COUNTS;
-    size_t fixed = (sizeof record->head + (has_span ? sizeof record->span : 0)) / 8;
-    if (type < MT_RECORD_THREAD || type > MT_RECORD_VISIT || available < fixed)
-        return 0;
-    memcpy(&record->head, words, sizeof record->head);
-    if (has_span)
-        memcpy(&record->span, words + sizeof record->head / 8, sizeof record->span);
-    size_t count = fixed + record->head.readings * sizeof(mt_reading) / 8;
-    if (available < count)
-        return 0;
-    record->readings = (const mt_reading *)(words + fixed);
-    for (size_t i = 0; i < record->head.readings; i++)
-        if (!is_below(record->readings[i].event, bounds->events))
-            return 0;
+    return type == MT_RECORD_THREAD || type == MT_RECORD_SAMPLE || mt_record_has_span(type);
+}
 
+static bool is_within_bounds(const mt_rare_record *record, const mt_id_bounds *bounds)
+{
+    mt_record_type type = record->head.type;
+    for (size_t i = 0; i < record->reading_count; i++)
+        if (!is_below(record->readings[i].event, bounds->events))
+            return false;
     bool of_node = type == MT_RECORD_SAMPLE && record->head.thread == MT_WHOLE_NODE;
     int32_t owners = type == MT_RECORD_VISIT ? bounds->regions : MT_MAX_SITES;
-    if ((!of_node && !is_below(record->head.thread, bounds->threads)) ||
-        (has_span && !is_below(record->span.owner, owners)) ||
-        record->head.boundary > MT_BOUNDARY_EXIT)
-        return 0;
+    return (of_node || is_below(record->head.thread, bounds->threads)) &&
+           (!mt_record_has_span(type) || is_below(record->span.owner, owners)) &&
+           record->head.boundary <= MT_BOUNDARY_EXIT;
+}
+
+bool mt_cursor_take_rare(mt_cursor *cursor, mt_record_type type)
+{
+    const uint64_t *words = cursor->next;
+    size_t count = mt_record_words(words[0]), fixed = mt_record_fixed_words(type);
+    if (!count || count > (size_t)(cursor->end - words) || (is_known(type) && count < fixed))
+        return mt_cursor_break(cursor);
+    cursor->next = words + count;
+    if (!is_known(type))
+        return false;
+
+    mt_rare_record *record = &cursor->rare;
+    memcpy(&record->head, words, sizeof record->head);
+    if (mt_record_has_span(type))
+        memcpy(&record->span, words + sizeof record->head / 8, sizeof record->span);
+    record->readings = (const mt_reading *)(words + fixed);
+    record->reading_count = (count - fixed) / MT_READING_WORDS;
+    if (!is_within_bounds(record, cursor->bounds))
+        return mt_cursor_break(cursor);
     if (type == MT_RECORD_THREAD)
         cursor->thread = record->head.thread;
-    return count;
+    if (type == MT_RECORD_CALL_PART)
+        cursor->site = (uint32_t)record->span.owner;
+    return true;
 }

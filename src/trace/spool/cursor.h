@@ -14,13 +14,15 @@ typedef struct {
     mt_record_head head;
     mt_record_span span;
     const mt_reading *readings;
+    size_t reading_count;
 } mt_rare_record;
 
 typedef struct {
     mt_record_type type;
     int32_t thread;
-    uint32_t site;                     /* of this call, or of the latest one */
-    uint64_t start, end, ticks, polls; /* of a call; a change of thread has the first */
+    uint32_t site;              /* of this call, or of the latest one */
+    uint64_t start, end, ticks; /* of a call; a change of thread has the first */
+    uint64_t calls, polls;
     mt_op op;
     const mt_rare_record *rare; /* lasts until the cursor moves */
 } mt_record;
@@ -37,37 +39,53 @@ typedef struct {
 void mt_cursor_start(mt_cursor *cursor, const mt_block_head *block, size_t words,
                      const mt_id_bounds *bounds);
 
-/* Each decoder returns the record's words, or 0. */
-size_t mt_cursor_decode_rare(mt_cursor *cursor, const uint64_t *words, size_t available);
+/* A decoder returns whether the record is one that it knows, and sound. If it is not sound, it
+ * breaks the cursor. */
+bool mt_cursor_take_rare(mt_cursor *cursor, mt_record_type type);
 
-static inline size_t mt_cursor_decode_call(const uint64_t *words, size_t available,
-                                           mt_record *record)
+static inline bool mt_cursor_break(mt_cursor *cursor)
 {
+    cursor->broken = true;
+    cursor->next = cursor->end;
+    return false;
+}
+
+static inline bool mt_cursor_take_call(mt_cursor *cursor, mt_record *record)
+{
+    const uint64_t *words = cursor->next;
     bool is_run = record->type == MT_RECORD_POLLS;
-    size_t count = is_run ? MT_POLLS_WORDS : MT_CALL_WORDS;
-    if (available < count)
-        return 0;
-    record->site = mt_call_site(words);
+    ptrdiff_t count = is_run ? MT_POLLS_WORDS : MT_CALL_WORDS;
+    if (cursor->end - words < count || (is_run && (words[2] - 1) >> 56))
+        return mt_cursor_break(cursor);
+    cursor->next = words + count;
+    cursor->site = mt_call_site(words);
     record->start = words[0] >> 8;
     record->ticks = words[1] >> MT_DURATION_SHIFT;
     record->end = record->start + record->ticks;
     record->polls = is_run ? words[2] : 0;
+    record->calls = is_run ? words[2] : 1;
     if (is_run && words[3] > record->end)
         record->end = words[3];
-    return is_run && (record->polls - 1) >> 56 ? 0 : count;
+    return true;
 }
 
-/* Whether the words at hand hold an operation; a peer that cannot be becomes MT_PEER_NONE. */
-static inline bool mt_cursor_decode_op(const uint64_t *words, size_t available, int32_t ranks,
-                                       mt_op *op)
+/* Whether the operation is of a known kind. A peer that cannot be becomes MT_PEER_NONE. */
+static inline bool mt_cursor_decode_op(const uint64_t *words, int32_t ranks, mt_op *op)
 {
-    size_t count = mt_op_words(words[0]);
-    if (count < 3 || count > MT_OP_MAX_WORDS || count > available)
-        return false;
     *op = mt_op_decode(words);
     if (op->peer < MT_PEER_FOREIGN || op->peer >= ranks)
         op->peer = MT_PEER_NONE;
     return op->kind < MT_OP_KIND_COUNT;
+}
+
+static inline bool mt_cursor_take_op(mt_cursor *cursor, mt_record *record)
+{
+    const uint64_t *words = cursor->next;
+    ptrdiff_t count = (ptrdiff_t)mt_op_words(words[0]);
+    if (count < 3 || cursor->end - words < count)
+        return mt_cursor_break(cursor);
+    cursor->next = words + count;
+    return mt_cursor_decode_op(words, cursor->bounds->ranks, &record->op);
 }
 
 /* The type of the next record; false if there is none. */
@@ -79,31 +97,27 @@ static inline bool mt_cursor_peek(const mt_cursor *cursor, mt_record_type *type)
     return true;
 }
 
-/* Decodes that record, or breaks the cursor and returns false. */
+/* Moves past that record. False if it is of a later release, or breaks the cursor. */
 static inline bool mt_cursor_take(mt_cursor *cursor, mt_record_type type, mt_record *record)
 {
-    const uint64_t *words = cursor->next;
-    size_t available = (size_t)(cursor->end - words), count = 0;
     record->type = type;
     if (type == MT_RECORD_CALL || type == MT_RECORD_POLLS) {
-        count = mt_cursor_decode_call(words, available, record);
-        cursor->site = record->site;
-    } else if (type >= MT_RECORD_DONE && type <= MT_RECORD_COMPLETE) {
-        if (mt_cursor_decode_op(words, available, cursor->bounds->ranks, &record->op))
-            count = mt_op_words(words[0]);
-        record->site = cursor->site;
+        if (!mt_cursor_take_call(cursor, record))
+            return false;
+    } else if (mt_record_is_op(type)) {
+        if (!mt_cursor_take_op(cursor, record))
+            return false;
     } else {
-        count = mt_cursor_decode_rare(cursor, words, available);
+        if (!mt_cursor_take_rare(cursor, type))
+            return false;
         record->rare = &cursor->rare;
         record->start = (uint64_t)cursor->rare.head.time;
+        record->ticks = cursor->rare.span.ticks;
+        record->end = record->start + record->ticks;
+        record->calls = record->polls = 0;
     }
-    if (!count) {
-        cursor->broken = true;
-        cursor->next = cursor->end;
-        return false;
-    }
+    record->site = cursor->site;
     record->thread = cursor->thread;
-    cursor->next = words + count;
     return true;
 }
 

@@ -1,8 +1,8 @@
-/* Turns a spool's definitions into rows of its profile. */
+#include "trace/spool/definitions.h"
+
 #include <string.h>
 
 #include "base/pool.h"
-#include "trace/spool/reader.h"
 
 /* Ids come nearly in order, so one far ahead is damage, not a reason to allocate. */
 enum { MOST_TEXTS = 7, FARTHEST_AHEAD = 1 << 12 };
@@ -65,6 +65,19 @@ static bool define_comm(mt_profile *profile, const definition *parsed)
     return true;
 }
 
+static bool define_neighbors(mt_profile *profile, const definition *parsed)
+{
+    for (size_t i = 0; i < parsed->head.ranges; i++) {
+        mt_range_row source;
+        memcpy(&source, parsed->ranges + i * sizeof source, sizeof source);
+        mt_neighbor_row *row = mt_array_push(&profile->neighbors);
+        if (!row)
+            return false;
+        *row = (mt_neighbor_row){parsed->head.id, source.first};
+    }
+    return true;
+}
+
 static bool define(mt_profile *profile, mt_chunk_type type, const definition *parsed)
 {
     uint32_t id = parsed->head.id;
@@ -76,6 +89,8 @@ static bool define(mt_profile *profile, mt_chunk_type type, const definition *pa
         return define_info(&profile->info, parsed);
     case MT_CHUNK_COMM:
         return define_comm(profile, parsed);
+    case MT_CHUNK_NEIGHBORS:
+        return define_neighbors(profile, parsed);
     case MT_CHUNK_COMM_NAME:
         if ((row = ROW(profile->comms, id - 1)))
             profile->comms.rows[id - 1].name = texts[0];
@@ -114,6 +129,8 @@ static bool define(mt_profile *profile, mt_chunk_type type, const definition *pa
 
 mt_status mt_spool_define(mt_spool *spool, mt_chunk_type type, const char *body, size_t bytes)
 {
+    if (type < MT_CHUNK_INFO || type >= MT_CHUNK_TYPE_END)
+        return MT_OK;
     definition parsed;
     bool defined =
         parse(&spool->profile, body, bytes, &parsed) && define(&spool->profile, type, &parsed);

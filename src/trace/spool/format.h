@@ -1,16 +1,19 @@
 /* A spool: a header page, then chunks, in the byte order of the machine that wrote it.
  *
- * The header and the slots are mapped and change in place, so they outlive a kill. Every other
- * chunk is appended in one checksummed write; a torn last one is passed over. */
+ * The header and the slots change in place, so they outlive a kill. Every other chunk is appended
+ * in one checksummed write; a torn last one is passed over. A reader skips the chunks, records,
+ * tallies and header fields that it does not know, so adding one needs no new version. */
 #ifndef MT_TRACE_SPOOL_FORMAT_H
 #define MT_TRACE_SPOOL_FORMAT_H
 
 #include "base/clock.h"
+#include "trace/spool/checked.h"
 #include "trace/spool/record.h"
 
 #define MT_SPOOL_MAGIC "mpitally spool\n"
 
 enum {
+    MT_SPOOL_VERSION = 2,
     MT_SPOOL_HEADER_BYTES = 4096,
     MT_SLOT_BYTES = 256 << 10,
     MT_MAX_SLOTS = 1 << 12,
@@ -22,6 +25,10 @@ enum {
     MT_MAX_REGIONS = 1 << 12,
 };
 
+/* Bytes of the file that are locked: while the rank lives, and until the node's helper has saved
+ * what it left. */
+enum { MT_LOCK_OF_RANK, MT_LOCK_OF_HELPER };
+
 /* Stands for every communicator that has no definition. */
 #define MT_COMM_UNLISTED UINT32_MAX
 
@@ -32,6 +39,12 @@ enum {
     MT_UNSAVED_TOTALS = 1 << 2,
     MT_UNSAVED_THREAD = 1 << 3, /* a thread is not recorded at all */
 };
+
+/* A sign of life. */
+typedef struct {
+    mt_anchor anchor;
+    uint64_t checksum;
+} mt_beat;
 
 /* Times are ticks since `first`. */
 typedef struct {
@@ -45,21 +58,47 @@ typedef struct {
     char boot_id[40];  /* of the kernel that holds the rank's lock on this file; "" without one */
     uint64_t checksum; /* of the above, which never changes */
 
-    mt_anchor beats[2]; /* signs of life, written in turn */
-    uint64_t beat;      /* beats[beat % 2] is whole */
-    uint32_t ending;    /* MT_ENDING_RUNNING until the rank says otherwise, which seals the spool */
-    uint32_t unsaved;   /* MT_UNSAVED_* */
-    uint64_t start;     /* when the application went on after MPI_Init */
-    uint64_t end;       /* the call of MPI_Finalize, MPI_Abort or exit; else 0 */
-    uint64_t cut;       /* when the timeline stopped; else 0 */
-    uint64_t length;    /* of the file, in bytes, up to the end of the latest whole chunk */
-    uint64_t paused_ticks, paused_since;
+    mt_beat beats[2]; /* written in turn */
+
+    /* From here on there are only checked numbers, which start as 0. */
+    mt_checked beat;    /* beats[beat % 2] is whole */
+    mt_checked ending;  /* MT_ENDING_RUNNING until the rank says otherwise, which seals the spool */
+    mt_checked unsaved; /* MT_UNSAVED_* */
+    mt_checked start;   /* when the application went on after MPI_Init */
+    mt_checked end;     /* the call of MPI_Finalize, MPI_Abort or exit */
+    mt_checked cut;     /* when the timeline stopped */
+    mt_checked length;  /* of the file, in bytes, up to the end of the latest whole chunk */
+    mt_checked slots;   /* how many are ready; the rank may have died while making one more */
+    mt_checked reserved; /* how many definitions went into an area, for want of other room */
+    mt_checked pauses;   /* see mt_paused_ticks */
     /* Without a timeline, under MPI_THREAD_MULTIPLE: ticks with a thread in MPI since union_since,
      * less the start of the present stretch while `inside` is not 0. */
-    uint64_t union_since, union_ticks, inside;
-    int64_t end_cpu, preemptions;
-    uint64_t final_checksum; /* of the above, once finalized; else 0 */
+    mt_checked union_since, union_ticks, inside;
+    mt_checked end_cpu, preemptions; /* each plus one */
+    /* How the process ended, as in mt_rank_info. Another process may write these after it has. */
+    mt_checked end_signal, exit_status;
+    mt_checked died_ns; /* on the node's clock, since first.node_ns */
 } mt_spool_header;
+
+/* `pauses` is twice the ticks that were paused; during a pause, twice those that were not, plus 1.
+ */
+static inline bool mt_pauses_is_paused(uint64_t pauses)
+{
+    return pauses & 1;
+}
+
+static inline uint64_t mt_paused_ticks(uint64_t pauses, uint64_t now)
+{
+    uint64_t ticks = pauses >> 1;
+    return !mt_pauses_is_paused(pauses) ? ticks : now > ticks ? now - ticks : 0;
+}
+
+/* What `pauses` becomes when a pause begins or ends. */
+static inline uint64_t mt_pauses_switched(uint64_t pauses, uint64_t now)
+{
+    uint64_t ticks = pauses >> 1;
+    return (now > ticks ? now - ticks : 0) << 1 | !mt_pauses_is_paused(pauses);
+}
 
 typedef enum {
     MT_CHUNK_BLOCK = 1, /* mt_block_head, then records */
@@ -76,6 +115,9 @@ typedef enum {
     MT_CHUNK_EVENT,  /* flags; name, unit, why absent */
     MT_CHUNK_REGION, /* name */
     MT_CHUNK_NOTE,
+    MT_CHUNK_NEIGHBORS, /* of the communicator with that id: a range for each source */
+    MT_CHUNK_CHANGES,   /* as TOTALS, with the rows that differ from the generation before */
+    MT_CHUNK_TYPE_END,
 } mt_chunk_type;
 
 typedef struct {
@@ -95,29 +137,8 @@ typedef struct {
     uint32_t slot;
     int32_t thread;      /* at the block's start */
     uint64_t site;       /* of the latest call before the block's start */
-    uint64_t tool_ticks; /* of the slot so far */
+    uint64_t tool_ticks; /* of the slot so far; set when the block is written */
 } mt_block_head;
-
-enum { MT_SLOT_WORDS = MT_SLOT_BYTES / 8 - 256 };
-
-/* Where one thread at a time records: its present call, and the block that it is filling. */
-typedef struct {
-    uint64_t used;       /* words of whole records */
-    uint64_t call_start; /* of the present call; 0 between calls */
-    uint32_t call_site;
-    uint32_t awaited_count; /* may exceed MT_MAX_AWAITED */
-    uint64_t awaited[MT_MAX_AWAITED][MT_OP_MAX_WORDS];
-    /* While the last record is a run of polls with this start, `awaited` says what it is for. */
-    uint64_t polls_start;
-    uint32_t polls_awaited_count;
-    int32_t thread; /* -1 while the slot is free */
-    uint64_t final_used,
-        final_checksum; /* of the block's head and that many words, once finalized */
-    mt_block_head block;
-    uint64_t words[MT_SLOT_WORDS];
-} mt_slot;
-
-_Static_assert(sizeof(mt_slot) <= MT_SLOT_BYTES, "a slot fits its mapping");
 
 /* XXH3, 64 bits. */
 uint64_t mt_spool_checksum(const void *bytes, size_t count);
@@ -126,6 +147,20 @@ bool mt_spool_checksum_is(uint64_t checksum, const void *bytes, size_t count);
 /* `body` is NULL for a slot or an area. */
 mt_chunk_head mt_chunk_head_for(mt_chunk_type type, const void *body, size_t bytes);
 bool mt_chunk_head_is_whole(const mt_chunk_head *head);
+
+/* Completes a new header whose fixed fields are set, but for the magic text and the version. */
+void mt_spool_header_start(mt_spool_header *header);
+bool mt_spool_header_is_sound(const mt_spool_header *header);
+
+/* Sets or clears bits of `unsaved`. One thread at a time. */
+static inline void mt_spool_header_mark(mt_spool_header *header, uint64_t bits, bool unsaved)
+{
+    uint64_t others = mt_checked_get(&header->unsaved) & ~bits;
+    mt_checked_set(&header->unsaved, others | (unsaved ? bits : 0));
+}
+
+/* Notes the time. One thread at a time. */
+void mt_spool_header_beat(mt_spool_header *header);
 
 /* This kernel's, or "". */
 void mt_spool_boot_id(char id[40]);

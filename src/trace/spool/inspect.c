@@ -1,5 +1,8 @@
 /* The readers of pack.h that make no file. */
+#include "trace/spool/header.h"
 #include "trace/spool/pack.h"
+#include "trace/spool/reader.h"
+#include "trace/spool/summary.h"
 #include "trace/spool/walk.h"
 
 static mt_status add_up(mt_spool *spool)

@@ -4,15 +4,25 @@ libprofile_la_SOURCES = src/trace/profile.c src/trace/rank.h
 
 # What a running rank needs of the spool's format.
 noinst_LTLIBRARIES += libspool_format.la
-libspool_format_la_SOURCES = src/trace/spool/cursor.c src/trace/spool/cursor.h \
-	src/trace/spool/format.c src/trace/spool/format.h src/trace/spool/record.h \
-	src/trace/spool/totals.c src/trace/spool/totals.h src/trace/spool/adding.h
+libspool_format_la_SOURCES = src/trace/spool/adding.h \
+	src/trace/spool/checked.h \
+	src/trace/spool/cursor.c src/trace/spool/cursor.h \
+	src/trace/spool/format.c src/trace/spool/format.h \
+	src/trace/spool/record.h \
+	src/trace/spool/slot.c src/trace/spool/slot.h \
+	src/trace/spool/totals.c src/trace/spool/totals.h
 
 noinst_LTLIBRARIES += libspool.la
-libspool_la_SOURCES = src/trace/spool/definitions.c src/trace/spool/header.c \
-	src/trace/spool/inspect.c src/trace/spool/operations.c src/trace/spool/operations.h \
-	src/trace/spool/pack.c src/trace/spool/pack.h src/trace/spool/pending.c \
-	src/trace/spool/reader.c src/trace/spool/reader.h src/trace/spool/summary.c \
+libspool_la_SOURCES = src/trace/spool/definitions.c src/trace/spool/definitions.h \
+	src/trace/spool/format1.c src/trace/spool/format1.h \
+	src/trace/spool/header.c src/trace/spool/header.h \
+	src/trace/spool/inspect.c \
+	src/trace/spool/operations.c src/trace/spool/operations.h \
+	src/trace/spool/pack.c src/trace/spool/pack.h \
+	src/trace/spool/pending.c src/trace/spool/pending.h \
+	src/trace/spool/reader.c src/trace/spool/reader.h \
+	src/trace/spool/spool.c src/trace/spool/spool.h \
+	src/trace/spool/summary.c src/trace/spool/summary.h \
 	src/trace/spool/walk.c src/trace/spool/walk.h
 # Vectors made of a record's fields only stall the processor.
 libspool_la_CFLAGS = $(AM_CFLAGS) -fno-tree-slp-vectorize

@@ -6,11 +6,6 @@
 
 enum { FEW_ROWS = 2 * MT_APPEND_ROWS + 32, MOST_HELD = 1 << 18, MOST_LATE = 1 << 18 };
 
-typedef struct mt_written_op {
-    uint64_t number; /* one more than the row's index */
-    mt_op_row row;
-} written_op;
-
 static mt_status write_held(mt_operations *operations, size_t count)
 {
     if (!count)
@@ -28,8 +23,7 @@ static mt_status write_unfinished(mt_operations *operations, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (!(operations->held.rows[i].flags & MT_OP_UNFINISHED))
             continue;
-        written_op *copy =
-            mt_map_add(&operations->written, (uint64_t)operations->first_held + i + 1);
+        mt_written_op *copy = mt_hash_at(&operations->written, operations->first_held + (int64_t)i);
         if (!copy)
             return mt_fail_memory();
         copy->row = operations->held.rows[i];
@@ -58,7 +52,7 @@ mt_status mt_operations_make_room(mt_operations *operations)
 
 static int by_index(const void *a, const void *b)
 {
-    uint64_t left = ((const written_op *)a)->number, right = ((const written_op *)b)->number;
+    int64_t left = ((const mt_written_op *)a)->key, right = ((const mt_written_op *)b)->key;
     return (left > right) - (left < right);
 }
 
@@ -67,11 +61,11 @@ static mt_status write_late(mt_operations *operations)
     size_t count = operations->late.count;
     if (!count)
         return MT_OK;
-    qsort(operations->late.rows, count, sizeof(written_op), by_index);
+    qsort(operations->late.rows, count, sizeof(mt_written_op), by_index);
     int64_t *indices = calloc(count, sizeof *indices);
     mt_op_row *rows = calloc(count, sizeof *rows);
     for (size_t i = 0; indices && rows && i < count; i++) {
-        indices[i] = (int64_t)operations->late.rows[i].number - 1;
+        indices[i] = operations->late.rows[i].key;
         rows[i] = operations->late.rows[i].row;
     }
     mt_status status = indices && rows ? mt_writer_replace(operations->writer, indices, rows, count)
@@ -84,7 +78,7 @@ static mt_status write_late(mt_operations *operations)
 
 mt_status mt_operations_keep_older(mt_operations *operations, mt_open_op older)
 {
-    mt_open_op *kept = mt_map_find_or_add(&operations->open, older.request);
+    mt_open_op *kept = mt_hash_at(&operations->open, older.key);
     if (!kept)
         return mt_fail_memory();
     *kept = older;
@@ -93,44 +87,36 @@ mt_status mt_operations_keep_older(mt_operations *operations, mt_open_op older)
 
 static mt_status take_written(mt_operations *operations, int64_t index, mt_op_row **row)
 {
-    written_op *copy = mt_map_find(&operations->written, (uint64_t)index + 1);
+    mt_written_op *copy = mt_hash_find(&operations->written, index);
     if (!copy)
         return MT_OK;
     if (operations->late.count == MOST_LATE)
         MT_TRY(write_late(operations));
-    written_op *late = mt_array_push(&operations->late);
+    mt_written_op *late = mt_array_push(&operations->late);
     if (!late)
         return mt_fail_memory();
     *late = *copy;
     *row = &late->row;
-    mt_map_remove(&operations->written, copy);
+    mt_hash_remove(&operations->written, copy);
     return MT_OK;
 }
 
 mt_status mt_operations_close(mt_operations *operations, uint64_t request, mt_op_row **row)
 {
     mt_open_op *recent = mt_operations_recent(operations, request);
-    mt_open_op *open =
-        recent->request == request ? recent : mt_map_find(&operations->open, request);
+    mt_open_op *open = recent->key == request ? recent : mt_hash_find(&operations->open, request);
     *row = NULL;
     if (!open)
         return MT_OK;
     int64_t index = open->index;
     if (open == recent)
-        recent->request = 0;
+        recent->key = 0;
     else
-        mt_map_remove(&operations->open, open);
+        mt_hash_remove(&operations->open, open);
     if (index < operations->first_held)
         return take_written(operations, index, row);
     *row = &operations->held.rows[index - operations->first_held];
     return MT_OK;
-}
-
-void mt_operations_start(mt_operations *operations, mt_writer *writer)
-{
-    operations->writer = writer;
-    operations->open.row_size = sizeof(mt_open_op);
-    operations->written.row_size = sizeof(written_op);
 }
 
 mt_status mt_operations_finish(mt_operations *operations)
@@ -143,6 +129,6 @@ void mt_operations_free(mt_operations *operations)
 {
     free(operations->held.rows);
     free(operations->late.rows);
-    mt_map_free(&operations->open);
-    mt_map_free(&operations->written);
+    mt_hash_free(&operations->open);
+    mt_hash_free(&operations->written);
 }

@@ -2,29 +2,34 @@
 #ifndef MT_TRACE_SPOOL_OPERATIONS_H
 #define MT_TRACE_SPOOL_OPERATIONS_H
 
-#include "trace/spool/reader.h"
+#include "base/hash_map.h"
+#include "trace/spool/format.h"
 #include "trace/stream.h"
 
 typedef struct {
-    uint64_t request;
+    uint64_t key;  /* the request */
     int64_t index; /* of its row */
 } mt_open_op;
 
+typedef struct {
+    int64_t key; /* the row's index */
+    mt_op_row row;
+} mt_written_op;
+
 enum { MT_RECENT_OPS = 256 };
 
+/* Start with the writer, and zeros. */
 typedef struct {
     mt_writer *writer;
     MT_ARRAY(mt_op_row) held; /* the latest rows, which a completion can still change in memory */
     size_t held_limit;        /* the count at which to write some */
     int64_t first_held;       /* the index of held.rows[0] */
-    mt_open_op recent[MT_RECENT_OPS]; /* open ones by serial number, until a later one moves in */
-    mt_map open;                      /* the others */
-    mt_map written;                   /* copies of the rows that were written unfinished */
-    MT_ARRAY(struct mt_written_op) late; /* those that have been completed since */
+    mt_open_op recent[MT_RECENT_OPS];   /* open ones by serial number, until a later one moves in */
+    MT_HASH_MAP(mt_open_op) open;       /* the others */
+    MT_HASH_MAP(mt_written_op) written; /* copies of the rows that were written unfinished */
+    MT_ARRAY(mt_written_op) late;       /* those that have been completed since */
 } mt_operations;
 
-/* Takes a zeroed one. */
-void mt_operations_start(mt_operations *operations, mt_writer *writer);
 mt_status mt_operations_finish(mt_operations *operations);
 void mt_operations_free(mt_operations *operations);
 
@@ -55,8 +60,8 @@ static inline mt_status mt_operations_complete(mt_operations *operations, const 
     mt_open_op *recent = mt_operations_recent(operations, op->request);
     if (!op->request)
         return MT_OK;
-    if (recent->request == op->request && recent->index >= operations->first_held) {
-        recent->request = 0;
+    if (recent->key == op->request && recent->index >= operations->first_held) {
+        recent->key = 0;
         mt_op_row_end(&operations->held.rows[recent->index - operations->first_held], op, call);
         return MT_OK;
     }
@@ -94,7 +99,7 @@ static inline mt_status mt_operations_add(mt_operations *operations, mt_record_t
     if (type == MT_RECORD_DONE || !op->request)
         return MT_OK;
     mt_open_op *recent = mt_operations_recent(operations, op->request);
-    if (recent->request)
+    if (recent->key)
         MT_TRY(mt_operations_keep_older(operations, *recent));
     *recent = (mt_open_op){op->request, operations->first_held + (int64_t)place};
     return MT_OK;

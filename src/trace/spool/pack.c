@@ -6,6 +6,9 @@
 
 #include "trace/rank_file.h"
 #include "trace/spool/operations.h"
+#include "trace/spool/pending.h"
+#include "trace/spool/reader.h"
+#include "trace/spool/summary.h"
 #include "trace/spool/walk.h"
 
 typedef struct {
@@ -15,6 +18,10 @@ typedef struct {
     mt_call_row calls[MT_APPEND_ROWS];
     int64_t call_count;
     int64_t *latest_call; /* by thread: one more than its row */
+    struct {
+        int32_t thread;
+        int64_t call, operations; /* its first row, and how many operations came before */
+    } interrupted;                /* the latest call that a callback interrupted */
 } packing;
 
 static mt_status add_call(packing *state, const mt_record *call)
@@ -40,8 +47,8 @@ __attribute__((noinline)) static mt_status add_sample(packing *state, const mt_r
     bool of_node = head->thread == MT_WHOLE_NODE;
     int64_t time_ns = of_node ? head->time : mt_spool_time_ns(&state->spool, (uint64_t)head->time);
     mt_writer *writer = state->out.streams[of_node ? MT_STREAM_NODE_SAMPLES : MT_STREAM_SAMPLES];
-    for (const mt_reading *reading = sample->readings; reading < sample->readings + head->readings;
-         reading++)
+    for (const mt_reading *reading = sample->readings;
+         reading < sample->readings + sample->reading_count; reading++)
         MT_TRY(mt_writer_append(
             writer,
             &(mt_sample_row){time_ns, reading->value, head->thread, reading->event, head->boundary},
@@ -59,16 +66,47 @@ __attribute__((noinline)) static mt_status add_visit(packing *state, const mt_ra
     return mt_writer_append(state->out.streams[MT_STREAM_VISITS], &row, 1);
 }
 
+static int64_t operation_count(const packing *state)
+{
+    return state->operations.first_held + (int64_t)state->operations.held.count;
+}
+
+/* An interrupted call's operation began with its first part. Rows stay in the order of posting,
+ * so it can be given that part only if no other was posted since. */
+__attribute__((noinline)) static void post_earlier(packing *state, int32_t thread)
+{
+    mt_op_row *row = &state->operations.held.rows[state->operations.held.count - 1];
+    row->flags &= ~MT_OP_INTERRUPTED;
+    if (state->interrupted.thread == thread && row->call != MT_NO_CALL &&
+        state->interrupted.operations == operation_count(state) - 1) {
+        row->call = state->interrupted.call;
+        state->interrupted.operations++;
+    }
+}
+
+static mt_status add_op(packing *state, const mt_record *record)
+{
+    MT_TRY(mt_operations_add(&state->operations, record->type, &record->op,
+                             state->latest_call[record->thread] - 1));
+    if (record->type == MT_RECORD_DONE && record->op.flags & MT_OP_INTERRUPTED)
+        post_earlier(state, record->thread);
+    return MT_OK;
+}
+
 static mt_status add_record(packing *state, mt_walk *walk, mt_record_type type)
 {
     mt_record record = {0};
     if (!mt_walk_take(walk, type, &record))
         return MT_OK;
-    if (type <= MT_RECORD_POLLS)
+    if (type == MT_RECORD_CALL_PART && record.rare->head.boundary && !record.rare->span.depth) {
+        state->interrupted.thread = record.thread;
+        state->interrupted.call = state->call_count;
+        state->interrupted.operations = operation_count(state);
+    }
+    if (mt_record_is_call(type))
         return add_call(state, &record);
-    if (type <= MT_RECORD_COMPLETE)
-        return mt_operations_add(&state->operations, type, &record.op,
-                                 state->latest_call[record.thread] - 1);
+    if (mt_record_is_op(type))
+        return add_op(state, &record);
     if (type == MT_RECORD_SAMPLE)
         return add_sample(state, record.rare);
     return type == MT_RECORD_VISIT ? add_visit(state, record.rare) : MT_OK;
@@ -94,19 +132,24 @@ __attribute__((flatten, noinline)) static mt_status add_records(packing *state)
     return mt_walk_end(&walk, status);
 }
 
-/* A blocking call that never returned has still taken its place in a channel or a collective. */
+/* A blocking call that never returned has still taken its place in a channel or a collective.
+ * A visit that is open ends with the rank. */
 static mt_status add_unfinished(packing *state)
 {
     const mt_spool *spool = &state->spool;
     for (size_t i = 0; i < spool->lanes.count && spool->profile.info.timeline_end_ns < 0; i++) {
         mt_op ops[MT_MAX_AWAITED];
         const mt_lane *lane = &spool->lanes.rows[i];
-        size_t count = mt_spool_is_in_call(spool, lane) && !spool->header.paused_since
+        size_t count = mt_spool_is_in_call(spool, lane) && !mt_spool_ends_paused(spool)
                            ? mt_spool_awaited(spool, lane, ops)
                            : 0;
         for (const mt_op *op = ops; op < ops + count; op++)
             if (!op->request)
                 MT_TRY(mt_operations_add(&state->operations, MT_RECORD_POST, op, MT_NO_CALL));
+        for (size_t depth = mt_spool_open_visits(spool, lane); depth-- > 0;) {
+            mt_rare_record visit = mt_spool_end_visit(spool, lane, depth);
+            MT_TRY(add_visit(state, &visit));
+        }
     }
     return MT_OK;
 }
@@ -116,8 +159,9 @@ static mt_status write_trace(packing *state, const char *trace_path)
     state->latest_call = calloc((size_t)state->spool.bounds.threads, sizeof *state->latest_call);
     if (!state->latest_call)
         return mt_fail_memory();
-    MT_TRY(mt_rank_create(trace_path, &state->out));
-    mt_operations_start(&state->operations, state->out.streams[MT_STREAM_OPERATIONS]);
+    MT_TRY(mt_rank_create_from(state->spool.path, trace_path, &state->out));
+    state->operations.writer = state->out.streams[MT_STREAM_OPERATIONS];
+    state->interrupted.thread = -1;
     mt_status status = add_records(state);
     if (status == MT_OK)
         status = mt_writer_append(state->out.streams[MT_STREAM_CALLS], state->calls,
@@ -150,7 +194,7 @@ mt_status mt_spool_pack(const char *spool_path, const char *trace_path)
     if (status == MT_OK)
         status = write_trace(state, trace_path);
     /* A damaged spool stays, in case a better copy or reader can get more out of it. */
-    if (status == MT_OK && state->spool.header.ending != MT_ENDING_RUNNING &&
+    if (status == MT_OK && mt_checked_get(&state->spool.header.ending) != MT_ENDING_RUNNING &&
         !state->spool.profile.info.damaged && are_side_by_side(spool_path, trace_path))
         unlink(spool_path);
     mt_spool_close(&state->spool);

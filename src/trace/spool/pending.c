@@ -1,39 +1,30 @@
-/* What each thread was in when the spool was read. */
-#include "trace/spool/reader.h"
+#include "trace/spool/pending.h"
 
-uint32_t mt_spool_known_comm(const mt_spool *spool, uint32_t comm)
+static const mt_tally *history_of(const mt_spool *spool, const mt_lane *lane)
 {
-    return comm <= spool->profile.comms.count ? comm : MT_COMM_NONE;
+    return mt_totals_find(&spool->totals, MT_TALLY_THREAD, lane->thread);
 }
 
-static const mt_tally *history_of(const mt_spool *spool, const mt_slot *slot)
+static bool has_thread(const mt_spool *spool, const mt_lane *lane)
 {
-    static const mt_tally none;
-    const mt_tally *tally =
-        mt_map_find(&spool->totals.tallies, mt_tally_key(MT_TALLY_THREAD, slot->thread, 0));
-    return tally ? tally : &none;
-}
-
-static bool has_thread(const mt_spool *spool, const mt_slot *slot)
-{
-    return slot && slot->thread >= 0 && slot->thread < spool->bounds.threads;
+    return lane->live && lane->thread >= 0 && lane->thread < spool->bounds.threads;
 }
 
 /* A call's record is committed just before the slot says that the call is over. */
 bool mt_spool_is_in_call(const mt_spool *spool, const mt_lane *lane)
 {
     const mt_slot *slot = lane->live;
-    return has_thread(spool, slot) && slot->call_start &&
-           history_of(spool, slot)->thread.end <= slot->call_start;
+    return has_thread(spool, lane) && slot->call_start &&
+           history_of(spool, lane)->thread.end <= slot->call_start;
 }
 
 /* Polling has gone on up to the end if the present call is one more poll, or the last one was
  * about as recent as polls had been frequent. */
 static bool is_polling(const mt_spool *spool, const mt_lane *lane)
 {
-    if (!has_thread(spool, lane->live) || spool->header.ending == MT_ENDING_FINALIZED)
+    if (!has_thread(spool, lane) || mt_checked_get(&spool->header.ending) == MT_ENDING_FINALIZED)
         return false;
-    const mt_tally *history = history_of(spool, lane->live);
+    const mt_tally *history = history_of(spool, lane);
     if (history->thread.polls < 2)
         return false;
     if (mt_spool_is_in_call(spool, lane))
@@ -47,27 +38,29 @@ static size_t awaited_count(const mt_spool *spool, const mt_lane *lane)
     const mt_slot *slot = lane->live;
     if (!is_polling(spool, lane))
         return mt_spool_is_in_call(spool, lane) ? slot->awaited_count : 0;
-    return slot->polls_start >= history_of(spool, slot)->thread.polls_start
-               ? slot->polls_awaited_count
-               : 0;
+    return slot->polls_start >= history_of(spool, lane)->thread.polls_start ? slot->polled_count
+                                                                            : 0;
 }
 
 size_t mt_spool_awaited(const mt_spool *spool, const mt_lane *lane, mt_op ops[MT_MAX_AWAITED])
 {
     size_t count = 0, listed = awaited_count(spool, lane);
-    for (size_t i = 0; i < listed && i < MT_MAX_AWAITED; i++)
-        count += mt_cursor_decode_op(lane->live->awaited[i], MT_OP_MAX_WORDS, spool->bounds.ranks,
-                                     &ops[count]);
+    bool polling = is_polling(spool, lane);
+    for (size_t i = 0; i < listed && i < MT_MAX_AWAITED; i++) {
+        const uint64_t *words = polling ? lane->live->polled[i] : lane->live->awaited[i];
+        count += mt_op_words(*words) >= 3 &&
+                 mt_cursor_decode_op(words, spool->bounds.ranks, &ops[count]);
+    }
     return count;
 }
 
 static mt_status list_lane(mt_spool *spool, const mt_lane *lane)
 {
     const mt_slot *slot = lane->live;
-    const mt_tally *history = history_of(spool, slot);
+    const mt_tally *history = history_of(spool, lane);
     bool polling = is_polling(spool, lane);
     mt_pending_row call = {
-        .thread = slot->thread,
+        .thread = lane->thread,
         .site = (int32_t)(polling ? (uint16_t)history->thread.site : slot->call_site),
         .start_ns =
             mt_spool_time_ns(spool, polling ? history->thread.polls_start : slot->call_start),
@@ -99,14 +92,51 @@ static mt_status list_lane(mt_spool *spool, const mt_lane *lane)
     return named ? MT_OK : mt_fail_memory();
 }
 
+size_t mt_spool_open_visits(const mt_spool *spool, const mt_lane *lane)
+{
+    size_t count = has_thread(spool, lane) ? mt_checked_get(&lane->live->open_count) : 0;
+    for (size_t i = 0; i < count; i++)
+        if (lane->live->open[i].region >= (uint64_t)spool->bounds.regions)
+            return i;
+    return count;
+}
+
+static uint64_t excess(uint64_t ticks, uint64_t less)
+{
+    return ticks > less ? ticks - less : 0;
+}
+
+mt_rare_record mt_spool_end_visit(const mt_spool *spool, const mt_lane *lane, size_t depth)
+{
+    const mt_open_visit *open = lane->live->open, *visit = &open[depth];
+    uint64_t end = mt_spool_wall_end(spool), mpi_ticks = history_of(spool, lane)->thread.mpi_ticks;
+    if (mt_spool_is_in_call(spool, lane) && !mt_spool_ends_paused(spool))
+        mpi_ticks += excess(end, lane->live->call_start);
+    uint64_t paused_ticks = mt_paused_ticks(mt_checked_get(&spool->header.pauses), end);
+    uint64_t ticks = excess(excess(end, visit->start), excess(paused_ticks, visit->paused_ticks));
+    mpi_ticks = excess(mpi_ticks, visit->mpi_ticks);
+    bool recursive = false;
+    for (size_t i = 0; i < depth; i++)
+        recursive |= open[i].region == visit->region;
+    return (mt_rare_record){
+        .head = {MT_RECORD_VISIT, recursive, 0, lane->thread, (int64_t)visit->start},
+        .span = {(int32_t)visit->region, (int32_t)depth, ticks,
+                 mpi_ticks < ticks ? mpi_ticks : ticks}};
+}
+
 mt_status mt_spool_list_pending(mt_spool *spool)
 {
     const mt_lane *lanes = spool->lanes.rows;
     for (size_t i = 0; i < spool->lanes.count; i++)
         if (mt_spool_is_in_call(spool, &lanes[i]) && lanes[i].live->call_start > spool->latest)
             spool->latest = lanes[i].live->call_start;
-    for (size_t i = 0; i < spool->lanes.count; i++)
-        if (mt_spool_is_in_call(spool, &lanes[i]) || is_polling(spool, &lanes[i]))
-            MT_TRY(list_lane(spool, &lanes[i]));
+    for (const mt_lane *lane = lanes; lane && lane < lanes + spool->lanes.count; lane++) {
+        if (mt_spool_is_in_call(spool, lane) || is_polling(spool, lane))
+            MT_TRY(list_lane(spool, lane));
+        for (size_t depth = mt_spool_open_visits(spool, lane); depth-- > 0;) {
+            mt_rare_record visit = mt_spool_end_visit(spool, lane, depth);
+            mt_totals_add_rare(&spool->totals, MT_RECORD_VISIT, &visit);
+        }
+    }
     return MT_OK;
 }

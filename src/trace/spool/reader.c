@@ -1,10 +1,12 @@
-/* Finds the chunks of a spool, which may be damaged or still growing. */
 #include "trace/spool/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
+
+#include "trace/spool/definitions.h"
+#include "trace/spool/format1.h"
+#include "trace/spool/header.h"
 
 enum { LIVE_TRIES = 8, UNDEFINED_IDS = 256 };
 
@@ -12,8 +14,10 @@ typedef struct {
     mt_spool *spool;
     uint64_t offset; /* of the next chunk */
     MT_ARRAY(mt_extent) slots, areas;
-    uint64_t generation; /* of the totals read so far */
-    bool gap;            /* some block is neither written, folded nor live */
+    uint64_t generation;        /* of the totals read so far */
+    uint64_t reserved;          /* definitions found in areas */
+    bool unsound[MT_MAX_SLOTS]; /* by slot: its records fail their check */
+    bool gap;                   /* some block is neither written, folded nor live */
 } scan;
 
 /* NULL if it is not what the head says. */
@@ -27,21 +31,27 @@ static char *read_body(const mt_spool *spool, const mt_extent *extent)
     return NULL;
 }
 
-static mt_status take_totals(scan *state, const char *body, size_t bytes)
+static bool holds_totals(uint32_t type)
+{
+    return type == MT_CHUNK_TOTALS || type == MT_CHUNK_CHANGES;
+}
+
+static mt_status take_totals(scan *state, bool whole, const char *body, size_t bytes)
 {
     uint64_t generation;
     if (bytes % sizeof(mt_tally) != sizeof generation)
         return MT_ERR_CORRUPT;
     memcpy(&generation, body, sizeof generation);
-    if (generation <= state->generation)
+    if (whole ? generation <= state->generation : generation != state->generation + 1)
         return MT_OK;
     state->generation = generation;
-    mt_map *tallies = &state->spool->totals.tallies;
-    mt_map_free(tallies);
+    mt_totals *totals = &state->spool->totals;
+    if (whole)
+        mt_hash_free(&totals->tallies);
     for (size_t at = sizeof generation; at < bytes; at += sizeof(mt_tally)) {
         mt_tally saved;
         memcpy(&saved, body + at, sizeof saved);
-        mt_tally *tally = saved.key ? mt_map_find_or_add(tallies, saved.key) : NULL;
+        mt_tally *tally = saved.key ? mt_hash_at(&totals->tallies, saved.key) : NULL;
         if (!tally)
             return MT_ERR_CORRUPT;
         *tally = saved;
@@ -61,7 +71,6 @@ static mt_status take_block(scan *state, const mt_extent *extent)
     if (!entry)
         return mt_fail_memory();
     *entry = *extent;
-    lane->last_written++; /* the walk checks that the blocks agree */
     return MT_OK;
 }
 
@@ -81,8 +90,8 @@ static mt_status take_chunk(scan *state, mt_chunk_type type, const mt_extent *ex
     }
     char *body = read_body(state->spool, extent);
     mt_status status = !body ? MT_ERR_CORRUPT
-                       : type == MT_CHUNK_TOTALS
-                           ? take_totals(state, body, extent->bytes)
+                       : holds_totals(type)
+                           ? take_totals(state, type == MT_CHUNK_TOTALS, body, extent->bytes)
                            : mt_spool_define(state->spool, type, body, extent->bytes);
     free(body);
     return status;
@@ -117,11 +126,12 @@ static mt_status scan_chunks(scan *state)
     if (fstat(spool->file, &file) != 0)
         return mt_fail(MT_ERR_SYSTEM, "cannot read %s: %m", spool->path);
     spool->size = (uint64_t)file.st_size;
-    if (spool->size < spool->header.length)
+    uint64_t length = mt_checked_get(&spool->header.length);
+    if (spool->size < length)
         mt_spool_damage(spool, "the spool is cut short");
     while (state->offset < spool->size) {
         mt_chunk_head head;
-        bool promised = state->offset < spool->header.length;
+        bool promised = state->offset < length;
         mt_status status = MT_ERR_CORRUPT;
         if (read_head(spool, state->offset, spool->size, &head)) {
             mt_extent body = {state->offset + sizeof head, head.bytes, head.checksum};
@@ -140,65 +150,67 @@ static mt_status scan_chunks(scan *state)
     return MT_OK;
 }
 
-/* A chunk in an area may be torn by a kill; what that loses shows as a gap or an undefined id. */
+static bool may_lie_in_area(uint32_t type)
+{
+    return type != MT_CHUNK_BLOCK && type != MT_CHUNK_SLOT && type != MT_CHUNK_AREA;
+}
+
+/* A chunk in an area may be torn by a kill. What else is lost shows as a gap, or by the count. */
 static void scan_area(scan *state, mt_extent area)
 {
     mt_chunk_head head;
     uint64_t end = area.offset + area.bytes;
     for (uint64_t at = area.offset;
-         read_head(state->spool, at, end, &head) && head.type >= MT_CHUNK_TOTALS;) {
+         read_head(state->spool, at, end, &head) && may_lie_in_area(head.type);) {
         mt_extent body = {at + sizeof head, head.bytes, head.checksum};
-        if (take_chunk(state, head.type, &body) != MT_OK || head.type == MT_CHUNK_TOTALS)
+        if (take_chunk(state, head.type, &body) != MT_OK)
             return;
+        state->reserved += !holds_totals(head.type);
         at = body.offset + body.bytes;
     }
 }
 
-/* The rank empties a slot before it counts the block number up. So a copy is sound if the number
- * is the same before and after it. */
-static mt_slot *copy_slot(const mt_spool *spool, uint64_t offset)
+/* NULL if even its head is damaged. A running rank may move on to a new block during a reading. */
+static mt_slot *read_slot(scan *state, uint64_t offset, size_t *used)
 {
-    uint64_t number_at = offset + offsetof(mt_slot, block.number), before, used, after;
-    for (int try = 0; try < LIVE_TRIES; try++) {
-        if (!mt_spool_read_at(spool, &before, 8, number_at) ||
-            !mt_spool_read_at(spool, &used, 8, offset + offsetof(mt_slot, used)) ||
-            used > MT_SLOT_WORDS)
-            return NULL;
-        mt_slot *slot = malloc(offsetof(mt_slot, words) + used * 8);
-        if (slot && mt_spool_read_at(spool, slot, offsetof(mt_slot, words) + used * 8, offset) &&
-            mt_spool_read_at(spool, &after, 8, number_at) && before == after) {
-            slot->used = used;
-            return slot;
-        }
+    mt_spool *spool = state->spool;
+    mt_slot *slot = malloc(MT_SLOT_BYTES);
+    mt_slot_verdict sound = {0};
+    for (int try = 0; slot && !sound.records && try < (spool->running ? LIVE_TRIES : 1); try++)
+        if (mt_spool_read_at(spool, slot, MT_SLOT_BYTES, offset))
+            sound = mt_slot_check(slot, spool->running, used);
+    if (!sound.head) {
         free(slot);
+        return NULL;
     }
-    return NULL;
+    state->unsound[slot->block.slot] = !sound.records;
+    if (!spool->running && !(sound.call && sound.polls && sound.visits))
+        mt_spool_damage(spool, "the place where a thread stood is damaged");
+    mt_slot *smaller = realloc(slot, sizeof *slot + *used * 8);
+    return smaller ? smaller : slot;
 }
 
-static bool slot_is_whole(const mt_spool *spool, const mt_slot *slot)
+static void take_slot(scan *state, size_t index)
 {
-    return slot->block.slot < MT_MAX_SLOTS && slot->call_site < MT_MAX_SITES &&
-           (spool->header.ending != MT_ENDING_FINALIZED ||
-            (slot->final_used == slot->used &&
-             mt_spool_checksum_is(slot->final_checksum, &slot->block,
-                                  sizeof slot->block + slot->used * 8)));
-}
-
-static void take_slot(scan *state, const mt_extent *extent)
-{
-    mt_slot *slot = copy_slot(state->spool, extent->offset + extent->bytes - MT_SLOT_BYTES);
-    bool unused =
-        slot && !slot->block.number && !slot->used &&
-        state->spool->header.ending != MT_ENDING_FINALIZED; /* the rank died while making it */
-    mt_lane *lane = slot && !unused && slot_is_whole(state->spool, slot)
-                        ? mt_array_at(&state->spool->lanes, slot->block.slot)
-                        : NULL;
+    mt_spool *spool = state->spool;
+    const mt_extent *extent = &state->slots.rows[index];
+    uint64_t offset = extent->offset + extent->bytes - MT_SLOT_BYTES;
+    bool is_old = spool->header.version == 1;
+    size_t used = 0;
+    mt_slot *slot =
+        is_old ? mt_format1_read_slot(spool, offset, &used) : read_slot(state, offset, &used);
+    bool unfinished = is_old ? slot && !slot->block.number && !used
+                             : !slot && index >= mt_checked_get(&spool->header.slots);
+    mt_lane *lane = slot && !unfinished ? mt_array_at(&spool->lanes, slot->block.slot) : NULL;
     if (lane && !lane->live) {
+        uint64_t thread = mt_checked_get(&slot->thread);
         lane->live = slot;
+        lane->used = used;
+        lane->thread = thread <= MT_MAX_THREADS ? (int32_t)thread - 1 : -1;
         return;
     }
-    if (!unused)
-        mt_spool_damage(state->spool, "a thread's last block is damaged");
+    if (!unfinished)
+        mt_spool_damage(spool, "a thread's last block is damaged");
     free(slot);
 }
 
@@ -207,13 +219,13 @@ static void settle_lanes(scan *state)
     mt_spool *spool = state->spool;
     for (size_t i = 0; i < spool->lanes.count; i++) {
         mt_lane *lane = &spool->lanes.rows[i];
-        const mt_tally *folded =
-            mt_map_find(&spool->totals.tallies, mt_tally_key(MT_TALLY_SLOT, (int32_t)i, 0));
-        uint64_t known = folded ? folded->slot.block : lane->last_written;
+        uint64_t folded = mt_totals_find(&spool->totals, MT_TALLY_SLOT, (int32_t)i)->slot.block;
+        uint64_t known = folded ? folded : lane->written.count; /* the walk checks the numbers */
         if (!lane->live)
             continue;
-        lane->tool_ticks = lane->live->block.tool_ticks;
+        lane->tool_ticks = mt_checked_get(&lane->live->tool_ticks);
         lane->live_is_new = lane->live->block.number > known;
+        lane->live_is_lost = lane->live_is_new && state->unsound[i];
         state->gap |= lane->live->block.number > known + 1;
     }
 }
@@ -225,15 +237,17 @@ static mt_status scan_spool(scan *state)
     mt_spool *spool = state->spool;
     MT_TRY(scan_chunks(state));
     for (size_t i = 0; i < state->slots.count; i++)
-        take_slot(state, &state->slots.rows[i]);
+        take_slot(state, i);
     MT_TRY(scan_chunks(state));
     for (size_t i = 0; i < state->areas.count; i++)
         scan_area(state, state->areas.rows[i]);
+    if (state->slots.count < mt_checked_get(&spool->header.slots) ||
+        state->reserved < mt_checked_get(&spool->header.reserved))
+        mt_spool_damage(spool, "a part of the spool is damaged");
     if (spool->running) {
         MT_TRY(mt_spool_read_header(spool));
-        MT_TRY(scan_chunks(state)); /* for what the totals name */
-        spool->running = true;
-        spool->header.ending = MT_ENDING_RUNNING; /* what was copied above is not final */
+        MT_TRY(scan_chunks(state));                               /* for what the totals name */
+        mt_checked_set(&spool->header.ending, MT_ENDING_RUNNING); /* what was copied is not final */
     }
     settle_lanes(state);
     const mt_profile *profile = &spool->profile;
@@ -264,21 +278,7 @@ mt_status mt_spool_open(mt_spool *spool, const char *path)
         mt_spool_close(spool);
         MT_TRY(open_once(spool, path, &gap));
     }
-    if (gap || spool->header.unsaved)
+    if (gap || mt_checked_get(&spool->header.unsaved))
         mt_spool_damage(spool, "some blocks never reached the spool");
     return MT_OK;
-}
-
-void mt_spool_close(mt_spool *spool)
-{
-    if (spool->file >= 0)
-        close(spool->file);
-    for (size_t i = 0; i < spool->lanes.count; i++) {
-        free(spool->lanes.rows[i].written.rows);
-        free(spool->lanes.rows[i].live);
-    }
-    free(spool->lanes.rows);
-    mt_map_free(&spool->totals.tallies);
-    mt_profile_free(&spool->profile);
-    *spool = (mt_spool){.file = -1};
 }

@@ -1,6 +1,6 @@
-/* The records in a block: whole 64-bit words, the type in the low four bits of the first. Times
- * are ticks since the spool's first anchor. Calls and operations, which the hot path writes, are
- * packed by hand; the rarer records are structures with a length. */
+/* The records in a block: whole 64-bit words, of which the first gives the type and the length.
+ * Times are ticks since the spool's first anchor. Calls and operations, which the hot path writes,
+ * are packed by hand; all other records begin with a mt_record_head. */
 #ifndef MT_TRACE_SPOOL_RECORD_H
 #define MT_TRACE_SPOOL_RECORD_H
 
@@ -12,31 +12,69 @@
 
 typedef enum {
     MT_RECORD_CALL = 1,
-    MT_RECORD_POLLS,    /* a call's two words, then the count and the end of the last poll */
+    MT_RECORD_POLLS,    /* a call's two words, the count, the end of the last poll, and a check */
     MT_RECORD_DONE,     /* an operation that the latest call both posted and completed */
     MT_RECORD_POST,     /* one that it posted */
     MT_RECORD_COMPLETE, /* one that it completed */
-    MT_RECORD_THREAD,   /* whose the following records are, and from when */
+    /* The type of the rest is a whole byte, whose low four bits are at least these. */
+    MT_RECORD_THREAD, /* whose the following records are, and from when */
     MT_RECORD_SAMPLE,
     MT_RECORD_SITE_COUNTS,
     MT_RECORD_VISIT,
+    MT_RECORD_CALL_PART, /* a call's time up to one that a callback made from inside it */
 } mt_record_type;
 
-enum { MT_CALL_WORDS = 2, MT_POLLS_WORDS = 4, MT_OP_MAX_WORDS = 6, MT_MAX_SITES = 1 << 16 };
+enum { MT_CALL_WORDS = 2, MT_POLLS_WORDS = 5, MT_OP_MAX_WORDS = 6, MT_MAX_SITES = 1 << 16 };
 
 static inline mt_record_type mt_record_type_of(uint64_t word)
 {
-    return (mt_record_type)(word & 0xf);
+    return (mt_record_type)(word & ((word & 0xf) < MT_RECORD_THREAD ? 0xf : 0xff));
+}
+
+static inline bool mt_record_is_call(mt_record_type type)
+{
+    return type == MT_RECORD_CALL || type == MT_RECORD_POLLS || type == MT_RECORD_CALL_PART;
+}
+
+static inline bool mt_record_is_op(mt_record_type type)
+{
+    return type == MT_RECORD_DONE || type == MT_RECORD_POST || type == MT_RECORD_COMPLETE;
+}
+
+static inline size_t mt_op_words(uint64_t first_word)
+{
+    return first_word >> 4 & 0xf;
+}
+
+/* Of any record, known or not; 0 if the word begins none. */
+static inline size_t mt_record_words(uint64_t first_word)
+{
+    mt_record_type type = mt_record_type_of(first_word);
+    return !type                     ? 0
+           : type == MT_RECORD_CALL  ? MT_CALL_WORDS
+           : type == MT_RECORD_POLLS ? MT_POLLS_WORDS
+           : mt_record_is_op(type)   ? mt_op_words(first_word)
+                                     : (uint16_t)(first_word >> 16);
+}
+
+/* A run of polls changes in place, so it has a check of its own. */
+static inline uint64_t mt_polls_check(const uint64_t *words)
+{
+    return words[1] + words[2] + words[3];
 }
 
 /* 56 bits of start and 52 of duration: 166 and 10 days at 5 GHz. */
 enum { MT_DURATION_SHIFT = 12 };
 
-static inline void mt_call_encode(uint64_t *words, mt_record_type type, uint32_t site,
-                                  uint64_t start, uint64_t duration)
+/* This and mt_op_encode return the sum of the words that they wrote, for the slot's check. */
+static inline uint64_t mt_call_encode(uint64_t *words, mt_record_type type, uint32_t site,
+                                      uint64_t start, uint64_t duration)
 {
-    words[0] = start << 8 | (site >> 12) << 4 | type;
-    words[1] = duration << MT_DURATION_SHIFT | (site & 0xfff);
+    uint64_t first = start << 8 | (site >> 12) << 4 | type;
+    uint64_t second = duration << MT_DURATION_SHIFT | (site & 0xfff);
+    words[0] = first;
+    words[1] = second;
+    return first + second;
 }
 
 static inline uint32_t mt_call_site(const uint64_t *words)
@@ -57,31 +95,34 @@ typedef struct {
     uint8_t kind;
 } mt_op;
 
-/* On a completion: no recorded call did it. */
-enum { MT_OP_ENDED_UNSEEN = 1 << 15 };
+/* Flags that only a spool has. */
+enum {
+    MT_OP_INTERRUPTED = 1 << 14,  /* its call began with the thread's latest first CALL_PART */
+    MT_OP_ENDED_UNSEEN = 1 << 15, /* on a completion: no recorded call did it */
+};
 
-/* Sends and receives take three words, or four with a request; all else takes six. */
-static inline size_t mt_op_encode(uint64_t *words, mt_record_type type, const mt_op *op, bool whole)
+/* Sends and receives take three words, or four with a request, unless `whole`; all else six. */
+static inline size_t mt_op_length(mt_record_type type, const mt_op *op, bool whole)
 {
-    whole |= op->kind > MT_OP_RECEIVE;
-    size_t count = whole ? MT_OP_MAX_WORDS : type == MT_RECORD_DONE ? 3 : 4;
-    words[0] = (uint64_t)op->comm << 32 | (uint64_t)op->flags << 16 | (uint64_t)op->kind << 8 |
-               count << 4 | type;
-    words[1] = (uint64_t)(uint32_t)op->tag << 32 | (uint32_t)op->peer;
-    words[2] =
-        (uint64_t)(!whole && op->kind == MT_OP_RECEIVE ? op->bytes_received : op->bytes_sent);
-    if (count > 3)
-        words[3] = op->request;
-    if (whole) {
-        words[4] = (uint64_t)op->bytes_received;
-        words[5] = (uint64_t)op->sequence;
-    }
-    return count;
+    return whole || op->kind > MT_OP_RECEIVE ? MT_OP_MAX_WORDS : type == MT_RECORD_DONE ? 3 : 4;
 }
 
-static inline size_t mt_op_words(uint64_t first_word)
+static inline uint64_t mt_op_encode(uint64_t *words, mt_record_type type, const mt_op *op,
+                                    size_t count)
 {
-    return first_word >> 4 & 0xf;
+    bool whole = count == MT_OP_MAX_WORDS;
+    uint64_t sum = words[0] = (uint64_t)op->comm << 32 | (uint64_t)op->flags << 16 |
+                              (uint64_t)op->kind << 8 | count << 4 | type;
+    sum += words[1] = (uint64_t)(uint32_t)op->tag << 32 | (uint32_t)op->peer;
+    sum += words[2] =
+        (uint64_t)(!whole && op->kind == MT_OP_RECEIVE ? op->bytes_received : op->bytes_sent);
+    if (count > 3)
+        sum += words[3] = op->request;
+    if (whole) {
+        sum += words[4] = (uint64_t)op->bytes_received;
+        sum += words[5] = (uint64_t)op->sequence;
+    }
+    return sum;
 }
 
 static inline mt_op mt_op_decode(const uint64_t *words)
@@ -94,7 +135,7 @@ static inline mt_op mt_op_decode(const uint64_t *words)
                 .tag = (int32_t)(words[1] >> 32),
                 .bytes_sent = (int64_t)words[2],
                 .request = count > 3 ? words[3] : 0};
-    if (count == MT_OP_MAX_WORDS) {
+    if (count >= MT_OP_MAX_WORDS) {
         op.bytes_received = (int64_t)words[4];
         op.sequence = (int64_t)words[5];
     } else if (op.kind == MT_OP_RECEIVE) {
@@ -112,19 +153,34 @@ typedef struct {
 
 enum { MT_MAX_READINGS = 1024 };
 
-/* The head of the other records; `readings` of mt_reading follow. */
+/* The head of the other records. Those known here fill the rest of their words with mt_reading. */
 typedef struct {
     uint8_t type;
-    uint8_t boundary; /* of a sample; of a visit, 1 if it lies within a visit to the same region */
-    uint16_t readings;
+    /* Of a sample. Of a visit, 1 if it lies within a visit to the same region. Of a part of a call,
+     * 1 if it is the first. */
+    uint8_t boundary;
+    uint16_t words; /* with the head */
     int32_t thread;
     int64_t time; /* ticks; nanoseconds for a node's sample */
 } mt_record_head;
 
-/* Between the head and the readings of SITE_COUNTS and VISIT. */
+/* Between the head and the readings of SITE_COUNTS, VISIT and CALL_PART. */
 typedef struct {
     int32_t owner, depth;
     uint64_t ticks, mpi_ticks;
 } mt_record_span;
+
+static inline bool mt_record_has_span(mt_record_type type)
+{
+    return type == MT_RECORD_SITE_COUNTS || type == MT_RECORD_VISIT || type == MT_RECORD_CALL_PART;
+}
+
+/* The words before the readings. */
+static inline size_t mt_record_fixed_words(mt_record_type type)
+{
+    return (sizeof(mt_record_head) + (mt_record_has_span(type) ? sizeof(mt_record_span) : 0)) / 8;
+}
+
+enum { MT_READING_WORDS = sizeof(mt_reading) / 8 };
 
 #endif

@@ -1,12 +1,19 @@
-/* From a spool's totals, in ticks, to the rows of its profile. */
+#include "trace/spool/summary.h"
+
 #include <stdlib.h>
 
-#include "trace/spool/reader.h"
+#include "base/rows.h"
+#include "trace/spool/pending.h"
 
 static int by_key(const void *a, const void *b)
 {
-    uint64_t left = ((const mt_tally *)a)->key, right = ((const mt_tally *)b)->key;
-    return (left > right) - (left < right);
+    return MT_ORDER(((const mt_tally *)a)->key, ((const mt_tally *)b)->key);
+}
+
+static int by_peer(const void *a, const void *b)
+{
+    return MT_ORDER((uint32_t)((const mt_peer_row *)a)->peer,
+                    (uint32_t)((const mt_peer_row *)b)->peer);
 }
 
 /* Makes sure that the table has the row, even if its definition was lost. */
@@ -60,26 +67,41 @@ static bool add_region(mt_spool *spool, const mt_tally *tally)
     return true;
 }
 
-static bool add_traffic(mt_spool *spool, const mt_tally *tally)
+/* A peer may have a tally of messages, one of one-sided operations, or both. */
+static bool add_peer(mt_spool *spool, const mt_tally *tally)
 {
     int32_t owner = mt_tally_owner(tally);
+    const mt_tally *two = mt_totals_find(&spool->totals, MT_TALLY_PEER, owner);
+    const mt_tally *one = mt_totals_find(&spool->totals, MT_TALLY_ONE_SIDED, owner);
     mt_peer_row peer = {owner,
-                        (int64_t)tally->traffic.messages_sent,
-                        (int64_t)tally->traffic.bytes_sent,
-                        (int64_t)tally->traffic.messages_received,
-                        (int64_t)tally->traffic.bytes_received,
-                        -1,
-                        -1,
-                        -1,
-                        -1};
-    if (!peer.messages_sent && !peer.messages_received)
+                        (int64_t)two->traffic.messages_sent,
+                        (int64_t)two->traffic.bytes_sent,
+                        (int64_t)two->traffic.messages_received,
+                        (int64_t)two->traffic.bytes_received,
+                        (int64_t)one->traffic.messages_sent,
+                        (int64_t)one->traffic.bytes_sent,
+                        (int64_t)one->traffic.messages_received,
+                        (int64_t)one->traffic.bytes_received};
+    bool is_old = spool->header.version == 1; /* its folded totals lack them */
+    if (is_old)
+        peer.rma_messages_sent = peer.rma_bytes_sent = peer.rma_messages_received =
+            peer.rma_bytes_received = -1;
+    if (!peer.messages_sent && !peer.messages_received && (is_old || !one->key))
         return true;
-    if (mt_tally_kind_of(tally) == MT_TALLY_PEER)
-        return owner >= MT_PEER_FOREIGN && owner < spool->bounds.ranks &&
-               APPEND(spool->profile.peers, peer);
-    return owner >= 0 && owner < 64 &&
-           APPEND(spool->profile.sizes, (mt_size_row){(int64_t)(UINT64_C(1) << owner >> 1),
-                                                      peer.messages_sent, peer.bytes_sent});
+    if (mt_tally_kind_of(tally) == MT_TALLY_ONE_SIDED && two->key)
+        return true;
+    return owner >= MT_PEER_FOREIGN && owner < spool->bounds.ranks &&
+           APPEND(spool->profile.peers, peer);
+}
+
+static bool add_size(mt_spool *spool, const mt_tally *tally)
+{
+    int32_t bits = mt_tally_owner(tally);
+    return !tally->traffic.messages_sent ||
+           (bits >= 0 && bits < 64 &&
+            APPEND(spool->profile.sizes, (mt_size_row){(int64_t)(UINT64_C(1) << bits >> 1),
+                                                       (int64_t)tally->traffic.messages_sent,
+                                                       (int64_t)tally->traffic.bytes_sent}));
 }
 
 static bool add_tally(mt_spool *spool, const mt_tally *tally)
@@ -91,8 +113,10 @@ static bool add_tally(mt_spool *spool, const mt_tally *tally)
     case MT_TALLY_SITE:
         return add_site(spool, tally);
     case MT_TALLY_PEER:
+    case MT_TALLY_ONE_SIDED:
+        return add_peer(spool, tally);
     case MT_TALLY_SIZE:
-        return add_traffic(spool, tally);
+        return add_size(spool, tally);
     case MT_TALLY_COUNTER:
         return add_counter(spool, tally);
     case MT_TALLY_SITE_COUNT:
@@ -118,26 +142,25 @@ static bool add_tally(mt_spool *spool, const mt_tally *tally)
                  APPEND(profile->last_calls,
                         (mt_last_call_row){owner, (int32_t)tally->thread.site,
                                            mt_spool_time_ns(spool, tally->thread.end)})));
-    case MT_TALLY_SLOT:
+    default:
         return true;
     }
-    return false;
 }
 
 static mt_status add_tallies(mt_spool *spool)
 {
-    const mt_map *map = &spool->totals.tallies;
-    mt_tally *sorted = calloc(map->count + 1, sizeof *sorted), *tally;
+    mt_tally *sorted = calloc(spool->totals.tallies.count + 1, sizeof *sorted);
     if (!sorted)
         return mt_fail_memory();
     size_t count = 0;
-    for (size_t place = 0; (tally = mt_map_next(map, &place));)
+    MT_HASH_EACH (tally, &spool->totals.tallies)
         sorted[count++] = *tally;
     qsort(sorted, count, sizeof *sorted, by_key);
     for (size_t i = 0; i < count; i++)
         if (!add_tally(spool, &sorted[i]))
             mt_spool_damage(spool, "the spool's totals are damaged");
     free(sorted);
+    MT_SORT(&spool->profile.peers, by_peer);
     return MT_OK;
 }
 
@@ -184,13 +207,14 @@ static uint64_t mpi_ticks(const mt_spool *spool, uint64_t end)
 {
     const mt_spool_header *header = &spool->header;
     uint64_t ticks = spool->union_ticks, stuck_since = end, overlap = 0;
-    const mt_tally *tally;
-    for (size_t place = 0; (tally = mt_map_next(&spool->totals.tallies, &place));)
+    MT_HASH_EACH (tally, &spool->totals.tallies)
         if (mt_tally_kind_of(tally) == MT_TALLY_THREAD)
             ticks += tally->thread.late_mpi_ticks;
-    if (header->union_since)
-        return ticks + header->union_ticks + (header->inside ? end : 0);
-    for (size_t i = 0; i < spool->lanes.count && !header->paused_since; i++) {
+    if (mt_checked_get(&header->union_since)) {
+        uint64_t open = mt_checked_get(&header->inside) ? end : 0;
+        return ticks + ((mt_checked_get(&header->union_ticks) + open) << 8 >> 8);
+    }
+    for (size_t i = 0; i < spool->lanes.count && !mt_spool_ends_paused(spool); i++) {
         const mt_lane *lane = &spool->lanes.rows[i];
         if (mt_spool_is_in_call(spool, lane) && lane->live->call_start < stuck_since) {
             stuck_since = lane->live->call_start;
@@ -208,26 +232,50 @@ static int64_t take_ns(const mt_spool *spool, uint64_t ticks, int64_t *left_ns)
     return ns;
 }
 
+/* Threads that are at work together delay the rank by no more than the most delayed of them.
+ * Those that follow one another share a slot. Format 1's figure was the sum. */
+static uint64_t tool_ticks(const mt_spool *spool)
+{
+    uint64_t ticks = 0;
+    MT_EACH (lane, &spool->lanes)
+        ticks =
+            spool->header.version == 1 ? ticks + lane->tool_ticks : MAX(ticks, lane->tool_ticks);
+    return ticks;
+}
+
 static void set_times(mt_spool *spool)
 {
     const mt_spool_header *header = &spool->header;
     mt_rank_info *info = &spool->profile.info;
-    uint64_t end = header->end ? header->end : spool->latest, tool_ticks = 0;
-    uint64_t start = header->start && header->start < end ? header->start : end;
-    for (size_t i = 0; i < spool->lanes.count; i++)
-        tool_ticks += spool->lanes.rows[i].tool_ticks;
+    uint64_t start = mt_checked_get(&header->start), end = mt_spool_wall_end(spool);
     info->launch_epoch_ns = header->first.epoch_ns;
     info->epoch_offset_ns = header->first.epoch_ns - header->first.node_ns;
-    info->start_ns = mt_spool_time_ns(spool, start);
+    info->start_ns = mt_spool_time_ns(spool, start && start < end ? start : end);
     info->end_ns = mt_spool_time_ns(spool, end);
-    info->seen_ns = mt_spool_time_ns(spool, spool->latest > end ? spool->latest : end);
+    info->seen_ns = mt_spool_time_ns(spool, MAX(spool->latest, end));
     int64_t left_ns = info->end_ns - info->start_ns;
-    bool ends_paused = header->paused_since && header->paused_since < end;
     info->mpi_ns = take_ns(spool, mpi_ticks(spool, end), &left_ns);
-    info->paused_ns = take_ns(
-        spool, header->paused_ticks + (ends_paused ? end - header->paused_since : 0), &left_ns);
-    info->tool_ns = take_ns(spool, tool_ticks, &left_ns);
+    info->paused_ns =
+        take_ns(spool, mt_paused_ticks(mt_checked_get(&header->pauses), end), &left_ns);
+    info->tool_ns = take_ns(spool, tool_ticks(spool), &left_ns);
     info->call_cost_ns = mt_spool_span_ns(spool, header->call_cost_ticks);
+    /* A call costs about three readings of the clock, of which one lies between its two stamps. */
+    info->call_cost_outside_ns = header->version == 1 ? -1 : info->call_cost_ns * 2 / 3;
+}
+
+static void set_ending(mt_spool *spool)
+{
+    const mt_spool_header *header = &spool->header;
+    mt_rank_info *info = &spool->profile.info;
+    int64_t died_ns = (int64_t)mt_checked_get(&header->died_ns);
+    info->ending = (int32_t)mt_checked_get(&header->ending);
+    if (info->ending == MT_ENDING_RUNNING && !spool->running)
+        info->ending = MT_ENDING_UNKNOWN;
+    info->end_signal = (int32_t)mt_checked_get(&header->end_signal);
+    info->exit_status = (int32_t)mt_checked_get(&header->exit_status);
+    info->died_ns = died_ns ? header->first.node_ns + died_ns : 0;
+    info->end_cpu = (int32_t)(mt_checked_get(&header->end_cpu) - 1);
+    info->preemptions = (int64_t)mt_checked_get(&header->preemptions) - 1;
 }
 
 mt_status mt_spool_summarize(mt_spool *spool)
@@ -236,16 +284,17 @@ mt_status mt_spool_summarize(mt_spool *spool)
     mt_rank_info *info = &spool->profile.info;
     MT_TRY(mt_spool_list_pending(spool));
     MT_TRY(add_tallies(spool));
+    /* A table with storage, though without rows, says that it was measured. */
+    if (header->version > 1 && !mt_array_reserve(&spool->profile.neighbors, 0))
+        return mt_fail_memory();
     fill_lost_definitions(spool);
     set_times(spool);
+    set_ending(spool);
     info->rank = header->rank;
     info->world_size = header->world_size;
     info->pid = header->pid;
-    info->ending = mt_spool_own_ending(spool);
     info->interval_ns = header->interval_ns;
     info->profile_mode = header->profile_mode;
     info->start_cpu = header->start_cpu;
-    info->end_cpu = (int32_t)header->end_cpu;
-    info->preemptions = header->preemptions;
     return MT_OK;
 }

@@ -4,25 +4,45 @@
 
 mt_tally *mt_totals_look_up(mt_totals *totals, uint64_t key, mt_tally **recent)
 {
-    size_t capacity = totals->tallies.capacity;
-    mt_tally *tally = mt_map_find_or_add(&totals->tallies, key);
-    if (totals->tallies.capacity != capacity)
+    size_t capacity = totals->tallies.table.capacity;
+    mt_tally *tally = mt_hash_at(&totals->tallies, key);
+    if (totals->tallies.table.capacity != capacity)
         memset(totals->recent, 0, sizeof totals->recent);
-    totals->incomplete |= !tally;
+    totals->incomplete |= !tally || (totals->changed && !mt_hash_at(totals->changed, key));
     return tally ? *recent = tally : &totals->spare;
+}
+
+const mt_tally *mt_totals_find(const mt_totals *totals, mt_tally_kind kind, int32_t owner)
+{
+    static const mt_tally none;
+    const mt_tally *tally = mt_hash_find(&totals->tallies, mt_tally_key(kind, owner, 0));
+    return tally ? tally : &none;
+}
+
+/* An accumulation that fetches is a message each way; one that only fetches sends none. */
+void mt_totals_add_one_sided(mt_totals *totals, mt_op_kind kind, int32_t target, int64_t bytes_sent,
+                             int64_t bytes_received)
+{
+    mt_tally *tally = mt_totals_at(totals, MT_TALLY_ONE_SIDED, target, 0);
+    bool fetches = kind == MT_OP_GET || bytes_received;
+    tally->traffic.messages_sent += !fetches || bytes_sent;
+    tally->traffic.bytes_sent += (uint64_t)bytes_sent;
+    tally->traffic.messages_received += fetches;
+    tally->traffic.bytes_received += (uint64_t)bytes_received;
 }
 
 void mt_totals_set_window(mt_totals *totals, const mt_spool_header *header)
 {
-    uint64_t cut = header->cut, end = __atomic_load_n(&header->end, __ATOMIC_RELAXED);
-    totals->window_start = !cut ? UINT64_MAX : cut > header->start ? cut : header->start;
-    totals->window_end = header->union_since ? header->union_since : end ? end : UINT64_MAX;
+    uint64_t start = mt_checked_get(&header->start), end = mt_checked_get(&header->end);
+    uint64_t cut = mt_checked_get(&header->cut), union_since = mt_checked_get(&header->union_since);
+    totals->window_start = !cut ? UINT64_MAX : cut > start ? cut : start;
+    totals->window_end = union_since ? union_since : end ? end : UINT64_MAX;
 }
 
 static void add_sample(mt_totals *totals, const mt_rare_record *sample)
 {
     for (const mt_reading *reading = sample->readings;
-         reading < sample->readings + sample->head.readings; reading++) {
+         reading < sample->readings + sample->reading_count; reading++) {
         mt_tally *tally =
             mt_totals_at(totals, MT_TALLY_COUNTER, sample->head.thread, reading->event);
         tally->counter.flags |= reading->flags;
@@ -38,7 +58,7 @@ static void add_sample(mt_totals *totals, const mt_rare_record *sample)
 
 static void add_shares(mt_totals *totals, mt_tally_kind kind, const mt_rare_record *record)
 {
-    for (size_t i = 0; i < record->head.readings; i++)
+    for (size_t i = 0; i < record->reading_count; i++)
         mt_totals_at(totals, kind, record->span.owner, record->readings[i].event)->count +=
             (uint64_t)record->readings[i].value;
 }

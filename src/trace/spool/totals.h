@@ -3,7 +3,7 @@
 #ifndef MT_TRACE_SPOOL_TOTALS_H
 #define MT_TRACE_SPOOL_TOTALS_H
 
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "trace/spool/cursor.h"
 
 /* With what `owner` is. */
@@ -18,6 +18,8 @@ typedef enum {
     MT_TALLY_PROGRESS,     /* communicator */
     MT_TALLY_THREAD,
     MT_TALLY_SLOT,
+    MT_TALLY_ONE_SIDED, /* target */
+    MT_TALLY_KIND_COUNT,
 } mt_tally_kind;
 
 /* Part of the spool's format. Unsigned, so that a damaged file cannot make a sum undefined. */
@@ -30,7 +32,7 @@ typedef struct {
         } site;
         struct {
             uint64_t messages_sent, bytes_sent, messages_received, bytes_received;
-        } traffic; /* of a peer or a size */
+        } traffic; /* of a peer, a size or a target */
         struct {
             int64_t time, value, in_mpi, highest;
             uint64_t flags;
@@ -46,6 +48,7 @@ typedef struct {
             uint64_t site, start, end;   /* of its last call */
             uint64_t polls, polls_start; /* of the unbroken polling that it ended with */
             uint64_t late_mpi_ticks;     /* in calls that began in the window */
+            uint64_t mpi_ticks;
         } thread;
         struct {
             uint64_t block; /* the number of the last one folded */
@@ -56,18 +59,20 @@ typedef struct {
 enum { MT_RECENT_TALLIES = 32 };
 
 typedef struct {
-    mt_map tallies;
+    uint64_t key;
+} mt_tally_name;
+typedef MT_HASH_MAP(mt_tally_name) mt_tally_keys;
+
+/* Zero is empty. */
+typedef struct {
+    MT_HASH_MAP(mt_tally) tallies;
     uint64_t window_start,
         window_end; /* where neither the timeline nor the header gives MPI time */
     bool incomplete;
-    mt_tally *recent[MT_TALLY_SLOT + 1][MT_RECENT_TALLIES]; /* by kind and owner */
-    mt_tally spare;                                         /* takes the sums that found no room */
+    mt_tally_keys *changed; /* unless NULL, gets the key of each tally that is not among `recent` */
+    mt_tally *recent[MT_TALLY_KIND_COUNT][MT_RECENT_TALLIES]; /* by kind and owner */
+    mt_tally spare; /* takes the sums that found no room */
 } mt_totals;
-
-#define MT_TOTALS_EMPTY                                                                            \
-    {                                                                                              \
-        .tallies.row_size = sizeof(mt_tally)                                                       \
-    }
 
 static inline uint64_t mt_tally_key(mt_tally_kind kind, int32_t owner, int32_t event)
 {
@@ -99,6 +104,12 @@ static inline mt_tally *mt_totals_at(mt_totals *totals, mt_tally_kind kind, int3
     mt_tally **recent = &totals->recent[kind][(uint32_t)owner % MT_RECENT_TALLIES];
     return *recent && (*recent)->key == key ? *recent : mt_totals_look_up(totals, key, recent);
 }
+
+/* All zeros if there is none. */
+const mt_tally *mt_totals_find(const mt_totals *totals, mt_tally_kind kind, int32_t owner);
+
+void mt_totals_add_one_sided(mt_totals *totals, mt_op_kind kind, int32_t target, int64_t bytes_sent,
+                             int64_t bytes_received);
 
 void mt_totals_set_window(mt_totals *totals, const mt_spool_header *header);
 

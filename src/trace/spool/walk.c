@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "trace/spool/format1.h"
+
 static void lose_block(mt_walk *walk, const mt_walker *at)
 {
     mt_spool_damage(walk->spool, "a block of the spool is damaged");
@@ -22,7 +24,10 @@ static bool load_written(mt_walk *walk, mt_walker *at, const mt_extent *extent)
         lose_block(walk, at);
     if (block->tool_ticks > at->lane->tool_ticks)
         at->lane->tool_ticks = block->tool_ticks;
-    mt_cursor_start(&at->cursor, block, (extent->bytes - sizeof *block) / 8, &walk->spool->bounds);
+    size_t words = (extent->bytes - sizeof *block) / 8;
+    if (walk->spool->header.version == 1 && !mt_format1_convert_block(&at->buffer, &words))
+        return false;
+    mt_cursor_start(&at->cursor, at->buffer, words, &walk->spool->bounds);
     return true;
 }
 
@@ -36,47 +41,55 @@ static bool load_block(mt_walk *walk, mt_walker *at)
     }
     if (at->next_block++ > lane->written.count || !lane->live_is_new)
         return false;
-    if (!walk->spool->header.cut && lane->live->block.number != at->next_block)
+    bool is_cut = mt_checked_get(&walk->spool->header.cut);
+    if (lane->live_is_lost || (!is_cut && lane->live->block.number != at->next_block))
         lose_block(walk, at);
-    mt_cursor_start(&at->cursor, &lane->live->block, lane->live->used, &walk->spool->bounds);
+    mt_cursor_start(&at->cursor, &lane->live->block, lane->used, &walk->spool->bounds);
     return true;
+}
+
+static mt_heap_entry entry_of(const mt_walk *walk, mt_walker *at)
+{
+    return (mt_heap_entry){(int64_t)(at->time ^ UINT64_C(1) << 63), at - walk->walkers, at};
+}
+
+static void choose_first(mt_walk *walk)
+{
+    const mt_heap *heap = &walk->heap;
+    walk->first = heap->count ? heap->rows[0].item : NULL;
+    walk->rival_time = UINT64_MAX;
+    for (size_t child = 1; child <= 2 && child < heap->count; child++) {
+        const mt_walker *rival = heap->rows[child].item;
+        if (rival->time < walk->rival_time)
+            walk->rival_time = rival->time;
+    }
 }
 
 void mt_walk_reorder(mt_walk *walk)
 {
-    mt_walker **heap = walk->heap;
-    for (size_t place = 0, child; (child = 2 * place + 1) < walk->waiting; place = child) {
-        child += child + 1 < walk->waiting && heap[child + 1]->time < heap[child]->time;
-        if (heap[place]->time <= heap[child]->time)
-            break;
-        mt_walker *earlier = heap[child];
-        heap[child] = heap[place];
-        heap[place] = earlier;
-    }
-    walk->rival_time = walk->waiting > 1 ? heap[1]->time : UINT64_MAX;
-    if (walk->waiting > 2 && heap[2]->time < walk->rival_time)
-        walk->rival_time = heap[2]->time;
+    mt_heap_replace(&walk->heap, entry_of(walk, walk->first));
+    choose_first(walk);
 }
 
 void mt_walk_load(mt_walk *walk)
 {
-    mt_walker *at = walk->heap[0];
+    mt_walker *at = walk->first;
     if (at->cursor.broken)
         lose_block(walk, at);
     if (load_block(walk, at))
         return;
-    walk->heap[0] = walk->heap[--walk->waiting];
-    mt_walk_reorder(walk);
+    mt_heap_pop(&walk->heap);
+    choose_first(walk);
 }
 
 mt_status mt_walk_start(mt_walk *walk, mt_spool *spool)
 {
+    uint64_t cut = mt_checked_get(&spool->header.cut);
     *walk = (mt_walk){.spool = spool,
                       .walkers = calloc(spool->lanes.count + 1, sizeof(mt_walker)),
-                      .heap = calloc(spool->lanes.count + 1, sizeof(mt_walker *)),
-                      .timeline_end = spool->header.cut ? spool->header.cut : UINT64_MAX,
-                      .covered = spool->header.start};
-    if (!walk->walkers || !walk->heap)
+                      .timeline_end = cut ? cut : UINT64_MAX,
+                      .covered = mt_checked_get(&spool->header.start)};
+    if (!walk->walkers)
         return mt_fail_memory();
     for (size_t i = 0; i < spool->lanes.count; i++) {
         mt_lane *lane = walk->walkers[i].lane = &spool->lanes.rows[i];
@@ -85,22 +98,23 @@ mt_status mt_walk_start(mt_walk *walk, mt_spool *spool)
                 return mt_fail_memory();
             walk->in_call.rows[walk->in_call.count - 1] = lane;
         }
-        walk->heap[walk->waiting++] = &walk->walkers[i];
+        if (!mt_heap_push(&walk->heap, entry_of(walk, &walk->walkers[i])))
+            return mt_fail_memory();
     }
-    mt_walk_reorder(walk);
+    choose_first(walk);
     return MT_OK;
 }
 
 mt_status mt_walk_end(mt_walk *walk, mt_status status)
 {
     mt_spool *spool = walk->spool;
-    uint64_t end =
-        walk->timeline_end < spool->header.start ? spool->header.start : walk->timeline_end;
+    uint64_t start = mt_checked_get(&spool->header.start);
+    uint64_t end = walk->timeline_end < start ? start : walk->timeline_end;
     spool->profile.info.timeline_end_ns = end == UINT64_MAX ? -1 : mt_spool_time_ns(spool, end);
     for (size_t i = 0; walk->walkers && i < spool->lanes.count; i++)
         free(walk->walkers[i].buffer);
     free(walk->walkers);
-    free(walk->heap);
+    free(walk->heap.rows);
     free(walk->in_call.rows);
     return status == MT_OK && spool->totals.incomplete ? mt_fail_memory() : status;
 }

@@ -6,8 +6,9 @@
 #ifndef MT_TRACE_SPOOL_WALK_H
 #define MT_TRACE_SPOOL_WALK_H
 
+#include "base/heap.h"
 #include "trace/spool/adding.h"
-#include "trace/spool/reader.h"
+#include "trace/spool/spool.h"
 
 typedef struct {
     mt_lane *lane;
@@ -20,8 +21,8 @@ typedef struct {
 typedef struct {
     mt_spool *spool;
     mt_walker *walkers;
-    mt_walker **heap; /* the walkers that may have a record, earliest first */
-    size_t waiting;
+    mt_heap heap;                /* the walkers that may have a record, by time */
+    mt_walker *first;            /* the earliest of them, or NULL */
     uint64_t rival_time;         /* the earliest of all but the first */
     MT_ARRAY(mt_lane *) in_call; /* lanes whose slot shows a call */
     uint64_t timeline_end;
@@ -47,8 +48,8 @@ static inline void mt_walk_cover(mt_walk *walk, const mt_record *call)
         return;
     uint64_t from = call->start > walk->covered ? call->start : walk->covered;
     uint64_t to = call->start + call->ticks;
-    if (spool->header.end && to > spool->header.end)
-        to = spool->header.end;
+    if (spool->end && to > spool->end)
+        to = spool->end;
     if (call->start < walk->polls_end || (call->polls > 1 && call->start < walk->covered))
         spool->profile.info.mpi_time_estimated = 1;
     if (call->polls > 1 && call->end > walk->polls_end)
@@ -67,8 +68,8 @@ static inline void mt_walk_cover(mt_walk *walk, const mt_record *call)
 /* The type of the record to take next; false at the end. */
 static inline bool mt_walk_peek(mt_walk *walk, mt_record_type *type)
 {
-    for (; walk->waiting; mt_walk_load(walk))
-        if (mt_cursor_peek(&walk->heap[0]->cursor, type))
+    for (; walk->first; mt_walk_load(walk))
+        if (mt_cursor_peek(&walk->first->cursor, type))
             return true;
     return false;
 }
@@ -77,11 +78,11 @@ static inline bool mt_walk_peek(mt_walk *walk, mt_record_type *type)
  * comes before its operations. */
 static inline bool mt_walk_take(mt_walk *walk, mt_record_type type, mt_record *record)
 {
-    mt_walker *at = walk->heap[0];
+    mt_walker *at = walk->first;
     const uint64_t *words = at->cursor.next;
     if (!mt_cursor_take(&at->cursor, type, record))
         return false;
-    if (type <= MT_RECORD_POLLS || type == MT_RECORD_THREAD) {
+    if (mt_record_is_call(type) || type == MT_RECORD_THREAD) {
         at->time = record->start;
         if (record->start > walk->rival_time) {
             at->cursor.next = words;
@@ -90,7 +91,7 @@ static inline bool mt_walk_take(mt_walk *walk, mt_record_type type, mt_record *r
         }
     }
     mt_totals_add(&walk->spool->totals, record);
-    if (type <= MT_RECORD_POLLS)
+    if (mt_record_is_call(type))
         mt_walk_cover(walk, record);
     return at->time < walk->timeline_end;
 }

@@ -1,8 +1,9 @@
-/* The rule for when counters are read: at an MPI entry or exit, once they are due. */
-#include "runtime/counters/counters.h"
+#include "runtime/calls/sampling.h"
+
 #include "runtime/node/node.h"
 #include "runtime/section.h"
 #include "runtime/state.h"
+#include "runtime/threads/list.h"
 
 enum { FIRST_COST_CEILING_NS = 10000, WORKERS_INTERVAL_NS = 200000000 };
 
@@ -16,7 +17,7 @@ static void read_own(mt_call *call, mt_boundary boundary)
     if (before < thread->counters_due)
         return;
     pthread_mutex_lock(&thread->lock);
-    mt_counters_read(call, thread, boundary);
+    mt_thread_sample(call, thread, boundary);
     bool has_counters = thread->counters;
     pthread_mutex_unlock(&thread->lock);
 
@@ -41,11 +42,10 @@ static void read_node(mt_call *call, mt_boundary boundary)
     thread->node_due = wait_ns < 0 ? UINT64_MAX : wait_ns ? mt_now() + mt_ticks_in(wait_ns) : 0;
 }
 
-static void read_worker(mt_call *call, mt_thread *thread, void *context)
+static void read_worker(mt_call *call, mt_thread *thread)
 {
-    (void)context;
-    if (!thread->call)
-        mt_counters_read(call, thread, MT_BOUNDARY_NONE);
+    if (!thread->calls_mpi)
+        mt_thread_sample(call, thread, MT_BOUNDARY_NONE);
 }
 
 static void read_workers(mt_call *call)
@@ -53,7 +53,10 @@ static void read_workers(mt_call *call)
     uint64_t before = mt_now(), due = workers_due;
     if (before < due || !atomic_compare_exchange_strong(&workers_due, &due, UINT64_MAX))
         return;
-    mt_threads_each(call, read_worker);
+    mt_thread_list_lock();
+    mt_thread_list_survey(call, MT_THREAD_WORKER);
+    mt_thread_list_each(call, read_worker);
+    mt_thread_list_unlock();
     uint64_t now = mt_now(), by_cost = MT_INTERVAL_PER_COST * (now - before);
     uint64_t least =
         mt_ticks_in(mt_settings.interval_ns > WORKERS_INTERVAL_NS ? mt_settings.interval_ns

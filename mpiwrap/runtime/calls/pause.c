@@ -1,18 +1,12 @@
-#include "runtime/threads/pause.h"
+#include "runtime/calls/pause.h"
 
-#include <stdlib.h>
-
-#define HASH_NONFATAL_OOM 1
-#define HASH_FUNCTION(key, bytes, hash) ((hash) = (unsigned)mt_spool_checksum(key, bytes))
-#include <uthash.h>
-
-#include "runtime/counters/counters.h"
-#include "runtime/lifecycle.h"
+#include "base/hash_map.h"
+#include "runtime/budget.h"
 #include "runtime/section.h"
 #include "runtime/spool/file.h"
 #include "runtime/spool/stream.h"
-#include "runtime/state.h"
-#include "runtime/threads/slow_call.h"
+#include "runtime/threads/list.h"
+#include "runtime/threads/own.h"
 
 enum { MOST_CHANNELS = 4096 };
 
@@ -21,28 +15,21 @@ typedef struct {
 } channel_key;
 
 typedef struct {
-    UT_hash_handle hh;
     channel_key key;
     int64_t places;
 } channel;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* taken before the list of threads */
-static channel *channels;
-
-uint64_t mt_pause_ticks(uint64_t now)
-{
-    mt_spool_lock();
-    uint64_t since = mt_header->paused_since;
-    uint64_t ticks = mt_header->paused_ticks + (since && now > since ? now - since : 0);
-    mt_spool_unlock();
-    return ticks;
-}
+static MT_HASH_MAP(channel) channels;
+static MT_ARRAY(channel_key)
+    by_first_use; /* in that order, the merge pairs them in little memory */
+static mt_budget readings;
 
 static void record(mt_call *call, mt_record_type type, const mt_op *op)
 {
     mt_stream_reserve(call, MT_OP_MAX_WORDS);
-    call->cursor += mt_op_encode(call->cursor, type, op, true);
-    mt_stream_commit(call);
+    mt_call_put_op(call, type, op, MT_OP_MAX_WORDS);
+    mt_call_commit(call);
 }
 
 /* A paused call leaves no record to order this one by. */
@@ -65,18 +52,29 @@ static mt_op places_of(const channel_key *key, int64_t places)
 
 static void record_channels(mt_call *call)
 {
-    channel *each = channels;
-    if (each)
+    if (by_first_use.count)
         mt_stream_mark_time(call);
-    HASH_CLEAR(hh, channels);
-    while (each) {
-        channel *next = each->hh.next;
+    for (size_t i = 0; i < by_first_use.count; i++) {
+        channel *each = mt_hash_find(&channels, by_first_use.rows[i]);
         mt_op op = places_of(&each->key, each->places);
         if (each->places)
             record(call, MT_RECORD_DONE, &op);
-        free(each);
-        each = next;
+        mt_hash_remove(&channels, each);
     }
+    by_first_use.count = 0;
+}
+
+static channel *channel_of(mt_call *call, channel_key key)
+{
+    channel *found = mt_hash_find(&channels, key);
+    if (found)
+        return found;
+    if (by_first_use.count == MOST_CHANNELS)
+        record_channels(call);
+    found = mt_array_reserve(&by_first_use, by_first_use.count) ? mt_hash_at(&channels, key) : NULL;
+    if (found)
+        by_first_use.rows[by_first_use.count++] = key;
+    return found;
 }
 
 static void hold_places(mt_call *call, const mt_op *op, int64_t places)
@@ -85,16 +83,7 @@ static void hold_places(mt_call *call, const mt_op *op, int64_t places)
                        op->flags & (MT_OP_PARTITIONED | MT_OP_AMBIGUOUS)};
     mt_section_enter();
     pthread_mutex_lock(&lock);
-    channel *found = NULL;
-    if (mt_state_is_paused()) {
-        if (HASH_COUNT(channels) == MOST_CHANNELS)
-            record_channels(call);
-        HASH_FIND(hh, channels, &key, sizeof key, found);
-        if (!found && (found = calloc(1, sizeof *found))) {
-            found->key = key;
-            HASH_ADD(hh, channels, key, sizeof key, found);
-        }
-    }
+    channel *found = mt_state_is_paused() ? channel_of(call, key) : NULL;
     if (found) {
         found->places += places;
     } else {
@@ -122,41 +111,56 @@ void mt_call_add_paused(mt_call *call, mt_record_type type, mt_op op)
     }
 }
 
-static void switch_counters(mt_call *call, mt_thread *thread, void *context)
+static void switch_thread(mt_call *call, mt_thread *thread)
 {
-    (void)context;
-    mt_counters_read(call, thread, MT_BOUNDARY_NONE);
-    thread->paused = mt_state_is_paused();
+    mt_thread_sample(call, thread, MT_BOUNDARY_NONE);
+    if (thread->counters)
+        mt_counters_switch_pause(thread->counters);
 }
 
-static void switch_clock(bool paused)
+/* Reading every thread takes a system call each, which frequent pauses cannot have. */
+static void switch_counters(mt_call *call)
 {
-    mt_spool_lock();
-    uint64_t now = mt_now();
-    if (!paused)
-        mt_header->paused_ticks += now - mt_header->paused_since;
-    mt_publish(&mt_header->paused_since, paused ? now : 0);
-    mt_spool_unlock();
-}
-
-void mt_runtime_pause(bool paused)
-{
-    if (mt_state != MT_STATE_RECORDING || mt_section_is_open())
+    if (mt_budget_is_spent(&readings)) {
+        mt_counters_pause_switched();
         return;
+    }
+    uint64_t before = mt_now();
+    mt_thread_list_lock();
+    mt_thread_list_each(call, switch_thread);
+    mt_counters_pause_switched();
+    mt_thread_list_unlock();
+    readings.spent_ticks += mt_now() - before;
+}
+
+static void switch_clock(void)
+{
+    uint64_t pauses = mt_pauses_switched(mt_pauses, mt_now());
+    atomic_store_explicit(&mt_pauses, pauses, memory_order_relaxed);
+    mt_checked_set(&mt_header->pauses, pauses);
+}
+
+/* The work lies outside the pause, where it counts as the tool's. */
+bool mt_pause_set(bool paused)
+{
+    if (paused == mt_state_is_paused() || mt_state != MT_STATE_RECORDING || mt_section_is_open())
+        return false;
     mt_call *call = mt_own_call ? mt_own_call : mt_thread_become_caller();
     if (!call)
-        return;
+        return false;
     mt_section_enter();
     pthread_mutex_lock(&lock);
     bool changes = paused != mt_state_is_paused();
     if (changes) {
+        if (!paused)
+            switch_clock();
         record_channels(call);
         mt_slow_path_flags ^= MT_SLOW_PAUSED;
-        mt_threads_each(call, switch_counters);
-        switch_clock(paused);
+        switch_counters(call);
+        if (paused)
+            switch_clock();
     }
     pthread_mutex_unlock(&lock);
-    mt_section_leave(NULL);
-    if (changes && !paused)
-        mt_call_restart();
+    mt_section_leave(call);
+    return changes;
 }

@@ -1,0 +1,33 @@
+/* Gives each call site its id, and defines it by the file and offset that hold it. */
+#ifndef MT_RUNTIME_CALLS_SITES_H
+#define MT_RUNTIME_CALLS_SITES_H
+
+#include "runtime/recorder.h"
+
+#pragma GCC visibility push(hidden)
+
+typedef struct {
+    const void *_Atomic address;
+    const char *function;
+    uint32_t site;
+} mt_site_entry;
+
+enum { MT_SITE_CACHE_BITS = 14 };
+
+extern mt_site_entry mt_site_cache[1 << MT_SITE_CACHE_BITS];
+
+/* Where the search for an address starts. */
+MT_INLINE mt_site_entry *mt_site_entry_for(const void *address)
+{
+    return &mt_site_cache[(uint32_t)(uintptr_t)address * 0x9e3779b1U >> (32 - MT_SITE_CACHE_BITS)];
+}
+
+uint32_t mt_site_find(const char *function, const void *address);
+
+/* After dlclose: forgets the addresses that are no longer loaded, since other code may take them.
+ */
+void mt_sites_forget_unloaded(void);
+
+#pragma GCC visibility pop
+
+#endif
