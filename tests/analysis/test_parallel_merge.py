@@ -2,9 +2,11 @@
 
 import os
 import pty
+import shutil
 
 import pytest
 
+from support import build
 from support.synthetic import write_halo
 from support.timeline import Timeline
 
@@ -31,9 +33,25 @@ def test_threads(module_job, serial):
 def test_processes(module_job, serial, processes):
     tables = {table: module_job.query(table) for table in ("summary", "calls", "matrix")}
     (module_job.trace / "job.h5").unlink()
-    module_job.mpirun(processes, "mpitally", "merge", module_job.trace)
+    said = module_job.mpirun(processes, "mpitally", "merge", module_job.trace).stderr
+    assert said == f"mpitally: merged 4 ranks into {module_job.trace}/job.h5\n"
     assert Timeline(module_job.trace) == serial
     assert {table: module_job.query(table) for table in tables} == tables
+
+
+def check_merged_alone(job, serial, cause, *command):
+    (job.trace / "job.h5").unlink()
+    said = job.mpirun(3, *command, "merge", job.trace).stderr
+    assert said.count(f"merges alone: {cause}") == said.count("merged 4 ranks") == 1
+    assert Timeline(job.trace) == serial
+
+
+def test_one_process_merges_if_the_launchers_mpi_was_not_built_for(module_job, serial):
+    prefix = module_job.directory / "prefix"
+    shutil.copytree(build.PREFIX, prefix, symlinks=True,
+                    ignore=shutil.ignore_patterns("merge-*", "lib", "share"))
+    check_merged_alone(module_job, serial, "this installation was built without Open MPI",
+                       prefix / "bin/mpitally")
 
 
 def test_processes_report_a_failure_once(job):

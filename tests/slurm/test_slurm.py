@@ -154,6 +154,16 @@ def test_merge_without_a_plugin_is_done_once(recorded):
     assert ring.steps(recorded, "trace/job.h5") == [8, 8]
 
 
+def test_merge_outlives_an_mpi_that_aborts_at_its_start(recorded):
+    """Without MPICH's transport it tries Debian's Open MPI, which cannot speak PMI2."""
+    prefix = recorded.directory / "prefix"
+    shutil.copytree(build.PREFIX, prefix, symlinks=True,
+                    ignore=shutil.ignore_patterns("merge-mpich*", "lib", "share"))
+    said = recorded.run("srun", "--mpi=pmi2", *TWO_NODES, prefix / "bin/mpitally", "merge",
+                        "trace").stderr
+    assert said.count("merges alone") == said.count("merged 2 ranks") == 1
+
+
 def test_merge_in_an_interactive_shell(recorded):
     """Only the first task's shell has a terminal, and so commands."""
     (recorded.directory / "typed").write_text(

@@ -21,11 +21,15 @@
 enum { MOST_RUNS = 100000, FILE_NAME_SIZE = 32, LOCK_TRIES = 50, LOCK_POLLS = 50, POLL_US = 2000 };
 
 static mt_launcher launcher;
-static uint64_t job_hash;
 static mt_names names;
 static int first_number; /* the names before it are other jobs' */
 static char path[MT_NAME_SIZE];
 static bool names_may_differ, on_local_disks, is_open, announces;
+
+static uint64_t job_hash(void)
+{
+    return mt_spool_checksum(launcher.job_id, strlen(launcher.job_id));
+}
 
 static bool is_foreign(int number)
 {
@@ -38,7 +42,7 @@ static void tell_other_nodes(void)
     mt_taken_names taken = {first_number, 0};
     for (int i = 1; i < MT_LATER_NAMES; i++)
         taken.later |= (uint64_t)is_foreign(first_number + i) << i;
-    mt_local_disks_tell(job_hash, taken);
+    mt_local_disks_tell(job_hash(), taken);
 }
 
 /* Of the launchers, only Open MPI's says that a job has several programs. */
@@ -56,7 +60,6 @@ static void start_default_names(void)
 void mt_directory_prepare(const char *output)
 {
     mt_launcher_find(&launcher);
-    job_hash = mt_spool_checksum(launcher.job_id, strlen(launcher.job_id));
     if (*output)
         mt_names_start(&names, mt_process_start_directory(), output);
     else
@@ -72,7 +75,7 @@ void mt_directory_prepare(const char *output)
 /* A name that another node cannot have is not made, but a rank that did not wait may be in it. */
 static mt_status take_first_name(const mt_world *world)
 {
-    int first_free = on_local_disks && world->size > 1 ? mt_local_disks_first_free(job_hash) : 0;
+    int first_free = on_local_disks && world->size > 1 ? mt_local_disks_first_free(job_hash()) : 0;
     for (int number = first_number; number < MOST_RUNS; number++) {
         mt_names_get(&names, number, path);
         if (number < first_free && mt_claim_join(path, launcher.job_id, world))
@@ -118,7 +121,8 @@ static mt_status take_default_name(const mt_world *world)
     if (join_own_name(world))
         return MT_OK;
     char lock[strlen(mt_process_start_directory()) + FILE_NAME_SIZE];
-    snprintf(lock, sizeof lock, "%s/.mpitally-%016" PRIx64, mt_process_start_directory(), job_hash);
+    snprintf(lock, sizeof lock, "%s/.mpitally-%016" PRIx64, mt_process_start_directory(),
+             job_hash());
     for (int try = 0; try < LOCK_TRIES && mkdir(lock, 0777) != 0 && errno == EEXIST; try++) {
         for (int poll = 0; poll < LOCK_POLLS && access(lock, F_OK) == 0; poll++)
             usleep(POLL_US);
@@ -133,7 +137,7 @@ static mt_status take_default_name(const mt_world *world)
 static void start_spawned_names(void)
 {
     char name[FILE_NAME_SIZE];
-    snprintf(name, sizeof name, "spawn-%08" PRIx32, (uint32_t)job_hash);
+    snprintf(name, sizeof name, "spawn-%08" PRIx32, (uint32_t)job_hash());
     mt_names_get(&names, 0, path);
     mt_names_start(&names, path, name);
     first_number = 0;
@@ -142,10 +146,10 @@ static void start_spawned_names(void)
 
 mt_status mt_directory_open(const mt_world *world)
 {
-    if (world->spawned && !is_open)
-        start_spawned_names();
     if (world->size == 1 && !*launcher.job_id)
         snprintf(launcher.job_id, sizeof launcher.job_id, "process-%d", getpid());
+    if (world->spawned && !is_open)
+        start_spawned_names();
     bool needs_lock = names_may_differ && world->size > 1;
     mt_status status = needs_lock ? take_default_name(world) : take_first_name(world);
     is_open = status == MT_OK;
@@ -185,7 +189,7 @@ bool mt_directory_is_still_claimed(void)
  * and it goes with the process. */
 static bool is_first_on_node(uint64_t hash)
 {
-    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)((job_hash ^ hash) >> 2), .l_len = 1};
+    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)(hash >> 2), .l_len = 1};
     int file = open("/dev/zero", O_RDWR | O_CLOEXEC);
     if (file < 0)
         return true;
@@ -198,6 +202,7 @@ static bool is_first_on_node(uint64_t hash)
 
 bool mt_directory_is_first_with(uint64_t hash)
 {
+    hash ^= job_hash();
     char mark[strlen(path) + FILE_NAME_SIZE];
     snprintf(mark, sizeof mark, "%s/.said-%016" PRIx64, path, hash);
     if (is_open && mknod(mark, S_IFREG | 0666, 0) == 0)
