@@ -38,11 +38,6 @@ static bool is_one_of_several(const mt_launcher *launcher)
     return launcher->size > 1 || (launcher->size == 0 && launcher->kind != MT_LAUNCHER_NONE);
 }
 
-static void exchange(const mt_team *team, const mt_bytes *out, mt_bytes *in)
-{
-    mt_team_exchange(team, out, in);
-}
-
 static mt_team make_team(const mt_mpi_module *mpi, const mt_mpi_world *world, int32_t threads)
 {
     mt_team team = mt_team_alone(threads);
@@ -52,7 +47,6 @@ static mt_team make_team(const mt_mpi_module *mpi, const mt_mpi_world *world, in
     team.process = world->process;
     team.processes = world->processes;
     team.transport = &mpi->transport;
-    team.exchange = exchange;
     return team;
 }
 

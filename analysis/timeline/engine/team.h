@@ -12,12 +12,11 @@
 #include "timeline/engine/team_threads.h"
 #include "timeline/engine/team_transport.h"
 
-typedef struct mt_team {
+typedef struct {
     int32_t process, processes;
     int32_t threads;
     bool shows_progress;
     const mt_transport *transport; /* NULL for a single process */
-    void (*exchange)(const struct mt_team *team, const mt_bytes *out, mt_bytes *in);
 } mt_team;
 
 /* A single process. With 0 threads it takes the cores that it may run on. It shows progress if

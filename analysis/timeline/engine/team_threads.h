@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "timeline/engine/team_progress.h"
 
-enum { MT_TEAM_MAX_THREADS = 16, MT_MAX_THREADS = MT_TEAM_MAX_THREADS };
+enum { MT_TEAM_MAX_THREADS = 16 };
 
 /* `thread` is below the number of threads, and no two tasks have it at once. */
 typedef mt_status mt_team_task(void *context, int64_t index, int32_t thread);
