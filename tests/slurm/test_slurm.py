@@ -101,15 +101,18 @@ def test_an_arrays_tasks_get_a_directory_each(login):
     assert sorted(runs.values()) == [[1, 1], [2, 2], [3, 3]]
 
 
-@pytest.mark.parametrize("plugin, how", [
-    ("pmix", "-n1 -w nodeA mpitally record ./ocean 5 : -n2 -w nodeB mpitally record ./air 5"),
-    ("pmix", "-N2 -n3 --multi-prog programs"), ("pmi2", "-N2 -n3 --multi-prog programs")])
-def test_a_step_of_two_programs_is_one_run(login, plugin, how):
+@pytest.mark.parametrize("plugin, allocation, step", [
+    ("pmix", "-n1 -w nodeA : -n2 -w nodeB", "sh task ocean : sh task air"),
+    ("pmix", "-N2 -n3", "--multi-prog programs"), ("pmi2", "-N2 -n3", "--multi-prog programs")])
+def test_a_step_of_two_programs_is_one_run(login, plugin, allocation, step):
+    """It waits for the tasks, since srun may outlast those of a heterogeneous step."""
     for name in ("ocean", "air"):
         shutil.copy(ring.program(COMPILERS[plugin]), login.directory / name)
-    (login.directory / "programs").write_text(
-        "0 mpitally record ./ocean 5\n1-2 mpitally record ./air 5\n")
-    login.run("srun", f"--mpi={plugin}", *how.split())
+    (login.directory / "task").write_text("mpitally record ./$1 5 && touch done-$SLURM_PROCID\n")
+    (login.directory / "programs").write_text("0 sh task ocean\n1-2 sh task air\n")
+    job_id = login.submit(f"#!/bin/sh\nsrun --mpi={plugin} {step}\n", *allocation.split())
+    ring.wait_until(lambda: len(list(login.directory.glob("done-*"))) == 3)
+    login.run("scancel", job_id)
     assert ring.runs(login) in ({"mpitally-ocean": [5] * 3}, {"mpitally-air": [5] * 3})
     assert not list(login.directory.glob(".*"))
 
