@@ -35,8 +35,8 @@ MT_INLINE mt_op mt_op_copy(const mt_op *op)
 MT_INLINE mt_call *mt_call_begin(const char *function, const void *address, const void *frame)
 {
     mt_call *call = mt_own_call;
-    if (MT_UNLIKELY(!call || call->frame ||
-                    atomic_load_explicit(&mt_slow_path_flags, memory_order_relaxed)))
+    if (MT_UNLIKELY(!call || (atomic_load_explicit(&mt_slow_path_flags, memory_order_relaxed) |
+                              (uintptr_t)call->frame)))
         return mt_call_begin_slowly(function, address, frame);
     mt_call_enter(call, function, address, frame);
     return call;
@@ -94,7 +94,7 @@ MT_INLINE void mt_call_done(mt_call *call, const mt_op *op)
 MT_INLINE void mt_call_post(mt_call *call, mt_op *op)
 {
     call->next_request += (uint64_t)MT_MAX_SLOTS * MT_MAX_SITES;
-    op->request = call->next_request | call->site;
+    op->request = call->next_request | call->site.id;
     op->flags = (op->flags & ~MT_OP_PAUSED) | (call->special & MT_CALL_PAUSED ? MT_OP_PAUSED : 0);
     mt_call_add(call, MT_RECORD_POST, op);
 }
@@ -130,10 +130,10 @@ MT_INLINE bool mt_call_polled(mt_call *call)
     if (MT_UNLIKELY(call->special & MT_CALL_PAUSED))
         return false;
     __atomic_store_n(&call->mpi_ticks, call->mpi_ticks + ticks, __ATOMIC_RELAXED);
-    if (MT_UNLIKELY(!run || mt_call_site(run) != call->site)) {
+    if (MT_UNLIKELY(!run || mt_call_site(run) != call->site.id)) {
         run = call->polls = call->cursor;
         call->cursor += MT_POLLS_WORDS;
-        mt_call_encode(run, MT_RECORD_POLLS, call->site, call->start, 0);
+        mt_call_encode(run, MT_RECORD_POLLS, &call->site, call->start, 0);
         run[2] = 0;
         call->sum += run[0];
     }

@@ -158,7 +158,7 @@ bool mt_runtime_start(const mt_world *world, const char *function, const void *a
     mt_thread_set_initializing(false);
     mt_state = started ? MT_STATE_RECORDING : MT_STATE_OFF;
     if (started)
-        mt_slow_path_flags &= ~(unsigned)MT_SLOW_CLOSED;
+        mt_slow_path_flags &= ~(uintptr_t)MT_SLOW_CLOSED;
     else
         mt_warn("cannot write a trace in %s: %s; the job runs on, unrecorded", mt_directory_path(),
                 mt_error_text());

@@ -33,14 +33,15 @@ typedef struct mt_call {
     uint64_t mpi_ticks;
     uint64_t *polls; /* the record of the open run of polls, or NULL */
     uint64_t next_request;
-    uint32_t site, special;
+    mt_site site;
+    uint32_t special;
     const char *adoptable; /* the function whose C wrapper may take over this Fortran call */
     struct mt_thread *thread;
     struct mt_nesting *nesting; /* NULL until a callback makes a call */
     size_t depth;               /* how many calls are put aside there */
 } mt_call;
 
-extern atomic_uint mt_slow_path_flags; /* not 0 while every call must take the slow path */
+extern atomic_uintptr_t mt_slow_path_flags; /* not 0 while every call must take the slow path */
 extern uint64_t mt_first_ticks;
 
 MT_INLINE uint64_t mt_now(void)

@@ -41,7 +41,7 @@ mt_op mt_record_unseen(mt_record_type type, mt_op op)
         return op;
     if (type == MT_RECORD_POST) {
         outer->next_request += (uint64_t)MT_MAX_SLOTS * MT_MAX_SITES;
-        op.request = outer->next_request | outer->site;
+        op.request = outer->next_request | outer->site.id;
     }
     mt_call_add_paused(outer, type, op);
     if (outer->cursor > outer->limit)

@@ -63,7 +63,7 @@ static void record_part(mt_call *call, uint64_t end)
     bool is_first = !(call->special & MT_CALL_INTERRUPTED);
     mt_record_head head = {MT_RECORD_CALL_PART, is_first, 0, call->thread->id,
                            (int64_t)call->start};
-    mt_record_span span = {(int32_t)call->site, (int32_t)call->depth - 1, ticks, 0};
+    mt_record_span span = {(int32_t)call->site.id, (int32_t)call->depth - 1, ticks, 0};
     mt_stream_append(call, head, &span, NULL, 0);
     __atomic_store_n(&call->mpi_ticks, call->mpi_ticks + ticks, __ATOMIC_RELAXED);
 }
@@ -78,7 +78,7 @@ static bool put_aside(mt_call *call, uint64_t now)
     mt_call_leave_union(call, now);
     outer->frame = call->frame;
     outer->adoptable = call->adoptable;
-    outer->site = call->site;
+    outer->site = call->site.id;
     outer->special = (call->special & ~(uint32_t)MT_CALL_PAUSED) | MT_CALL_INTERRUPTED;
     outer->awaited_count = slot->awaited_count;
     outer->awaited_sum = slot->call_sum - slot->call_start - slot->call_site;
@@ -109,11 +109,12 @@ void mt_nesting_resume(mt_call *call)
     call->adoptable = outer->adoptable;
     call->special = outer->special;
     call->polls = NULL;
-    slot->call_site = call->site = outer->site;
+    call->site = mt_site_of(outer->site);
+    slot->call_site = outer->site;
     slot->call_start = call->end = call->start = mt_now();
     slot->awaited_count = outer->awaited_count;
     memcpy(slot->awaited, outer->awaited, sizeof outer->awaited);
-    mt_publish(&slot->call_sum, call->start + call->site + outer->awaited_sum);
+    mt_publish(&slot->call_sum, call->start + call->site.id + outer->awaited_sum);
     mt_call_apply_flags(call);
 }
 
@@ -122,7 +123,7 @@ static void end_abandoned(mt_call *call)
 {
     if (!has_returned(call) && !(call->special & MT_CALL_PAUSED)) {
         mt_stream_reserve(call, MT_CALL_WORDS);
-        call->sum += mt_call_encode(call->cursor, MT_RECORD_CALL, call->site, call->start, 0);
+        call->sum += mt_call_encode(call->cursor, MT_RECORD_CALL, &call->site, call->start, 0);
         call->cursor += MT_CALL_WORDS;
     }
     mt_call_leave_union(call, call->start);
@@ -137,7 +138,7 @@ static void end_abandoned(mt_call *call)
 
 static mt_frame_state state_of_outer(mt_call *call, const void *address, const void *frame)
 {
-    callback present = {call->frame, frame, address, call->site};
+    callback present = {call->frame, frame, address, call->site.id};
     if (!memcmp(&present, &call->nesting->known, sizeof present))
         return MT_FRAME_CALLED_BACK;
     mt_frame_state state = mt_frame_state_of(call->frame, frame);

@@ -9,7 +9,7 @@
 /* Gives a call that begins at call->start what the process's state asks of it. */
 static inline void mt_call_apply_flags(mt_call *call)
 {
-    unsigned flags = mt_slow_path_flags;
+    uintptr_t flags = mt_slow_path_flags;
     if (flags & MT_SLOW_PAUSED) {
         call->special |= MT_CALL_PAUSED;
     } else if (flags & MT_SLOW_UNION && mt_state == MT_STATE_RECORDING) {

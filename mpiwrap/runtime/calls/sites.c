@@ -97,7 +97,7 @@ static bool is_full(void)
     return site_count >= MOST_SITES || used_places >= MOST_SITES;
 }
 
-static uint32_t add_site(const char *function, const void *address)
+static mt_site add_site(const char *function, const void *address)
 {
     mt_section_enter();
     mt_code_file file = {.name = ""};
@@ -109,7 +109,8 @@ static uint32_t add_site(const char *function, const void *address)
     if (!found) {
         used_places += !entry->address;
         entry->function = function;
-        entry->site = id_of(function, &file, in_file ? (uintptr_t)address - file.base : 0);
+        entry->site =
+            mt_site_of(id_of(function, &file, in_file ? (uintptr_t)address - file.base : 0));
         atomic_store_explicit(&entry->address, address, memory_order_release);
     }
     pthread_mutex_unlock(&lock);
@@ -120,7 +121,7 @@ static uint32_t add_site(const char *function, const void *address)
 }
 
 /* The function's name stands for an address that is unknown, or one too many. */
-uint32_t mt_site_find(const char *function, const void *address)
+mt_site mt_site_find(const char *function, const void *address)
 {
     bool found = false;
     const mt_site_entry *entry = address ? probe(function, address, &found) : NULL;

@@ -9,7 +9,7 @@
 typedef struct {
     const void *_Atomic address;
     const char *function;
-    uint32_t site;
+    mt_site site;
 } mt_site_entry;
 
 enum { MT_SITE_CACHE_BITS = 14 };
@@ -22,7 +22,7 @@ MT_INLINE mt_site_entry *mt_site_entry_for(const void *address)
     return &mt_site_cache[(uint32_t)(uintptr_t)address * 0x9e3779b1U >> (32 - MT_SITE_CACHE_BITS)];
 }
 
-uint32_t mt_site_find(const char *function, const void *address);
+mt_site mt_site_find(const char *function, const void *address);
 
 /* After dlclose: forgets the addresses that are no longer loaded, since other code may take them.
  */

@@ -112,7 +112,7 @@ void mt_call_record_first(mt_call *call, const char *function, const void *addre
 {
     call->site = mt_site_find(function, early.function ? early.address : address);
     mt_stream_reserve(call, MT_CALL_WORDS);
-    call->sum += mt_call_encode(call->cursor, MT_RECORD_CALL, call->site, 1, end - 1);
+    call->sum += mt_call_encode(call->cursor, MT_RECORD_CALL, &call->site, 1, end - 1);
     call->cursor += MT_CALL_WORDS;
     call->mpi_ticks = end - 1;
     mt_call_commit(call);

@@ -10,13 +10,15 @@ MT_INLINE void mt_call_enter(mt_call *call, const char *function, const void *ad
 {
     call->frame = frame;
     mt_site_entry *entry = mt_site_entry_for(address);
-    bool cached = atomic_load_explicit(&entry->address, memory_order_acquire) == address &&
-                  entry->function == function;
-    call->site = MT_LIKELY(cached) ? entry->site : mt_site_find(function, address);
+    if (MT_LIKELY(atomic_load_explicit(&entry->address, memory_order_acquire) == address) &&
+        MT_LIKELY(entry->function == function))
+        call->site.whole = entry->site.whole;
+    else
+        call->site = mt_site_find(function, address);
     call->start = mt_now();
     if (MT_UNLIKELY(call->start >= call->due))
         mt_call_boundary(call, MT_BOUNDARY_ENTRY);
-    mt_call_show(call, call->site, call->start);
+    mt_call_show(call, call->site.id, call->start);
 }
 
 /* Stops the call's clock, and returns its ticks. The thread may have moved to a core that lags. */
@@ -32,7 +34,7 @@ MT_INLINE void mt_call_returned(mt_call *call)
     uint64_t ticks = mt_call_stop_clock(call);
     if (MT_UNLIKELY(call->special & MT_CALL_PAUSED))
         return;
-    call->sum += mt_call_encode(call->cursor, MT_RECORD_CALL, call->site, call->start, ticks);
+    call->sum += mt_call_encode(call->cursor, MT_RECORD_CALL, &call->site, call->start, ticks);
     call->cursor += MT_CALL_WORDS;
     __atomic_store_n(&call->mpi_ticks, call->mpi_ticks + ticks, __ATOMIC_RELAXED);
     call->polls = NULL;
@@ -41,8 +43,9 @@ MT_INLINE void mt_call_returned(mt_call *call)
 /* Commits the call's records, and shows that it is over. */
 MT_INLINE void mt_call_close(mt_call *call)
 {
-    mt_call_commit(call);
-    mt_publish(&call->slot->call_sum, MT_SLOT_IDLE);
+    mt_slot *slot = call->slot;
+    mt_publish(&slot->sum, call->sum);
+    mt_publish(&slot->call_sum, MT_SLOT_IDLE);
     atomic_signal_fence(memory_order_seq_cst);
 }
 

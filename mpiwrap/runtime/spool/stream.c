@@ -150,7 +150,7 @@ static mt_status empty_block(stream *own)
     own->call.cursor = slot->words;
     own->call.polls = NULL;
     int32_t thread = mt_stream_thread(&own->call);
-    own->call.sum = mt_slot_start_block(slot, thread < 0 ? 0 : thread, own->call.site);
+    own->call.sum = mt_slot_start_block(slot, thread < 0 ? 0 : thread, own->call.site.id);
     return status;
 }
 

@@ -66,12 +66,26 @@ static inline uint64_t mt_polls_check(const uint64_t *words)
 /* 56 bits of start and 52 of duration: 166 and 10 days at 5 GHz. */
 enum { MT_DURATION_SHIFT = 12 };
 
+/* A site, with its bits as they go into each word of a call. */
+typedef union {
+    struct {
+        uint32_t id;
+        uint16_t first_bits, second_bits;
+    };
+    uint64_t whole;
+} mt_site;
+
+static inline mt_site mt_site_of(uint32_t id)
+{
+    return (mt_site){{id, (uint16_t)((id >> 12) << 4), id & 0xfff}};
+}
+
 /* This and mt_op_encode return the sum of the words that they wrote, for the slot's check. */
-static inline uint64_t mt_call_encode(uint64_t *words, mt_record_type type, uint32_t site,
+static inline uint64_t mt_call_encode(uint64_t *words, mt_record_type type, const mt_site *site,
                                       uint64_t start, uint64_t duration)
 {
-    uint64_t first = start << 8 | (site >> 12) << 4 | type;
-    uint64_t second = duration << MT_DURATION_SHIFT | (site & 0xfff);
+    uint64_t first = (start << 8) + site->first_bits + type;
+    uint64_t second = duration << MT_DURATION_SHIFT | site->second_bits;
     words[0] = first;
     words[1] = second;
     return first + second;
