@@ -1,11 +1,10 @@
-#include "runtime/node/queues.h"
-
-#include <dlfcn.h>
-#include <mpi.h>
+/* The lengths of MPI's own message queues, through MPI_T. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapter/mpi_api.h"
+#include "runtime/node/node.h"
 #include "runtime/node/setup.h"
 #include "runtime/spool/define.h"
 #include "runtime/spool/readings.h"
@@ -48,17 +47,19 @@ static struct queue *find_queue(const char *name)
     return NULL;
 }
 
-bool mt_queues_takes(const char *event_name)
+static bool takes(const char *event_name)
 {
     return !strncasecmp(event_name, PREFIX, strlen(PREFIX)) || find_queue(event_name);
 }
+
+extern char mca_pml_base_selected_component[] __attribute__((weak));
 
 /* Open MPI offers ob1's variables under any PML, and reading them there follows a null pointer.
  * MPI_T does not say which one was chosen. The component's descriptor has its name near the top. */
 static bool runs_ob1(void)
 {
     enum { DESCRIPTOR_HEAD_BYTES = 148 };
-    const void *chosen = dlsym(RTLD_DEFAULT, "mca_pml_base_selected_component");
+    const void *chosen = mca_pml_base_selected_component;
     return chosen && memmem(chosen, DESCRIPTOR_HEAD_BYTES, "ob1", sizeof "ob1");
 }
 
@@ -107,7 +108,8 @@ static mt_status bind_queue(struct queue *queue)
     return queue->lengths ? MT_OK : mt_fail_memory();
 }
 
-void mt_queues_add(const char *event_name)
+/* Only the first request initialises MPI_T, which is slow. */
+static void add(const char *event_name)
 {
     char text[MT_NODE_REASON_SIZE];
     struct queue *queue = find_queue(event_name);
@@ -152,7 +154,7 @@ static bool may_call_mpi(void)
                                pthread_equal(tool.first_thread, pthread_self()));
 }
 
-int64_t mt_queues_sample(mt_call *call, mt_boundary boundary, int64_t interval_ns)
+static int64_t sample(mt_call *call, mt_boundary boundary, int64_t interval_ns)
 {
     if (!may_call_mpi())
         return -1;
@@ -173,7 +175,7 @@ int64_t mt_queues_sample(mt_call *call, mt_boundary boundary, int64_t interval_n
     return interval_ns;
 }
 
-void mt_queues_stop(void)
+static void stop(void)
 {
     if (!may_call_mpi())
         return;
@@ -184,4 +186,10 @@ void mt_queues_stop(void)
         free(queues[i].lengths);
         queues[i].lengths = NULL;
     }
+}
+
+__attribute__((constructor)) static void offer_sampler(void)
+{
+    static const mt_mpi_sampler sampler = {takes, add, sample, stop};
+    mt_node_set_mpi_sampler(&sampler);
 }

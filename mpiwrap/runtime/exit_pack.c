@@ -2,11 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,55 +18,26 @@
 #include "runtime/spool/define.h"
 
 /* Enough for the packer and its libraries, if the application has left none. */
-enum { DESCRIPTORS_FREED = 32 };
+enum { DESCRIPTORS_FREED = 16 };
 
-void mt_rank_path(int rank, const char *extension, char *path, size_t size)
-{
-    snprintf(path, size, "%s/rank-%06d%s", mt_directory_path(), rank, extension);
-}
+static char **environment;
+static bool is_under_valgrind, is_prepared, destructors_have_run;
+static char program[PATH_MAX], packer[PATH_MAX], spool[PATH_MAX], status_text[16];
+static char announcement[2 * PATH_MAX + 64];
+static char *const arguments[] = {program, status_text, announcement, packer, spool, NULL};
 
-static char **environment_without_preload(void)
+void mt_exit_keep_environment(void)
 {
-    size_t count = 0;
+    size_t count = 0, kept = 0;
     while (environ && environ[count])
         count++;
-    char **kept = calloc(count + 1, sizeof *kept), **next = kept;
-    for (size_t i = 0; kept && i < count; i++)
-        if (strncmp(environ[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
-            *next++ = environ[i];
-    return kept;
-}
-
-static mt_status run_packer(int rank)
-{
-    char packer[PATH_MAX], spool[PATH_MAX], trace[PATH_MAX];
-    MT_TRY(mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-pack", packer));
-    mt_rank_path(rank, ".spool", spool, sizeof spool);
-    mt_rank_path(rank, ".h5", trace, sizeof trace);
-    char **environment = environment_without_preload();
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int descriptor = STDERR_FILENO + 1; descriptor < DESCRIPTORS_FREED; descriptor++)
-        posix_spawn_file_actions_addclose(&actions, descriptor);
-    signal(SIGCHLD, SIG_DFL); /* the application is over, and must not hear of this child */
-    pid_t child;
-    int error = posix_spawn(&child, packer, &actions, NULL, (char *[]){packer, spool, trace, NULL},
-                            environment);
-    posix_spawn_file_actions_destroy(&actions);
-    free(environment);
-    if (error)
-        return mt_fail(MT_ERR_SYSTEM, "cannot run %s: %s", packer, strerror(error));
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    return MT_OK;
-}
-
-void mt_exit_pack(int rank)
-{
-    /* This is glibc's own last flush. fflush(NULL) would wait for a thread that is reading stdin.
-     */
-    fcloseall();
-    if (run_packer(rank) != MT_OK)
-        mt_warn("%s; the spools are kept, and 'mpitally report' will pack them", mt_error_text());
+    environment = calloc(count + 1, sizeof *environment);
+    for (size_t i = 0; environment && i < count; i++) {
+        if (!strncmp(environ[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")))
+            is_under_valgrind = strstr(environ[i], "/vgpreload_");
+        else if ((environment[kept] = strdup(environ[i])))
+            kept++;
+    }
 }
 
 /* Quoted so that it can be pasted into a shell. */
@@ -78,14 +52,124 @@ static void quote(const char *text, char *quoted, size_t size)
     strcpy(end, needed ? "'" : "");
 }
 
-void mt_exit_announce(void)
+static void word_announcement(void)
 {
-    char directory[PATH_MAX];
-    quote(mt_directory_short_path(), directory, sizeof directory);
+    static char directory[PATH_MAX];
     if (!mt_directory_is_ours_to_announce())
         return;
+    quote(mt_directory_short_path(), directory, sizeof directory);
     if (mt_directory_is_still_claimed())
-        mt_say("the trace is in %s; next: mpitally report %s", directory, directory);
+        snprintf(announcement, sizeof announcement, "the trace is in %s; next: mpitally report %s",
+                 directory, directory);
     else
-        mt_say("the trace is lost: %s was removed while the job ran", directory);
+        snprintf(announcement, sizeof announcement,
+                 "the trace is lost: %s was removed while the job ran", directory);
+}
+
+void mt_exit_announce(void)
+{
+    word_announcement();
+    if (*announcement)
+        mt_say("%s", announcement);
+}
+
+void mt_exit_prepare(const char *spool_path)
+{
+    word_announcement();
+    snprintf(spool, sizeof spool, "%s", spool_path);
+    is_prepared = mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-exit", program) == MT_OK &&
+                  mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-pack", packer) == MT_OK;
+    if (!is_prepared)
+        mt_warn("%s; the spools are kept, and 'mpitally report' will pack them", mt_error_text());
+}
+
+/* The exit hook of a library that was opened late comes before the application's own. */
+__attribute__((destructor)) static void note_destructors(void)
+{
+    destructors_have_run = true;
+}
+
+static bool has_other_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 2 + 1;
+}
+
+/* Under less, a program's loader fails, and its status would become the job's. */
+static bool has_room_for_a_program(void)
+{
+    static const struct {
+        int resource;
+        rlim_t least;
+    } needs[] = {{RLIMIT_NOFILE, 8},
+                 {RLIMIT_AS, 64 << 20},
+                 {RLIMIT_DATA, 8 << 20},
+                 {RLIMIT_STACK, 256 << 10}};
+    struct rlimit limit;
+    for (size_t i = 0; i < MT_COUNT(needs); i++)
+        if (getrlimit(needs[i].resource, &limit) != 0 || limit.rlim_cur < needs[i].least)
+            return false;
+    return true;
+}
+
+static int first_descriptor_freed(void)
+{
+    return mt_say_is_heard() ? STDERR_FILENO + 1 : STDERR_FILENO;
+}
+
+/* exec ends the other threads at once, as exit would, but the launcher goes on waiting. Valgrind
+ * would lose its verdict by it. */
+static void pack_in_place_of_process(void)
+{
+    if (is_under_valgrind)
+        return;
+    for (int descriptor = first_descriptor_freed(); descriptor < DESCRIPTORS_FREED; descriptor++)
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    execve(program, arguments, environment);
+}
+
+static bool pack_in_child(void)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int descriptor = first_descriptor_freed(); descriptor < DESCRIPTORS_FREED; descriptor++)
+        posix_spawn_file_actions_addclose(&actions, descriptor);
+    pid_t child;
+    bool has_run = posix_spawn(&child, program, &actions, NULL, arguments, environment) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    if (has_run)
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return has_run;
+}
+
+/* Back to an application that is not quite over, and must not hear of our child. */
+static void restore_signals(const sigset_t *mask)
+{
+    sigset_t child_ended;
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    sigtimedwait(&child_ended, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+void mt_exit_pack(int status)
+{
+    if (!is_prepared || !has_room_for_a_program()) {
+        mt_exit_announce();
+        return;
+    }
+    fcloseall(); /* glibc's own last flush; fflush(NULL) would wait for a thread that reads stdin */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    snprintf(status_text, sizeof status_text, "%d", status & 0xff);
+    bool has_packed = false;
+    if (destructors_have_run && has_other_threads())
+        pack_in_place_of_process();
+    else
+        has_packed = pack_in_child();
+    if (!has_packed)
+        mt_exit_announce();
+    if (!destructors_have_run)
+        restore_signals(&before);
 }

@@ -2,13 +2,15 @@
 #ifndef MT_RUNTIME_EXIT_PACK_H
 #define MT_RUNTIME_EXIT_PACK_H
 
-#include <stddef.h>
+/* At the start, before the application can change it: keeps the environment for the packer. */
+void mt_exit_keep_environment(void);
 
-/* DIR/rank-NNNNNN followed by `extension`. */
-void mt_rank_path(int rank, const char *extension, char *path, size_t size);
+/* At the end of MPI_Finalize: does all that would otherwise draw out the process's end. */
+void mt_exit_prepare(const char *spool_path);
 
-/* Flushes the application's output, runs the packer and waits for it. */
-void mt_exit_pack(int rank);
+/* Last in exit: packs, if that was prepared, and then announces. No code of the application runs
+ * meanwhile. If it has other threads, the process is replaced by one that ends with `status`. */
+void mt_exit_pack(int status);
 
 void mt_exit_announce(void);
 

@@ -100,9 +100,7 @@ static mt_status open_spool(const mt_world *world)
 static void start_node_counters(mt_call *call)
 {
     static const char *events[MT_MAX_REQUESTED_EVENTS];
-    static char run_key[PATH_MAX + MT_JOB_ID_SIZE];
-    snprintf(run_key, sizeof run_key, "%s %s", mt_directory_job_id(), mt_directory_path());
-    mt_node_options options = {run_key, mt_settings.interval_ns, events, 0};
+    mt_node_options options = {mt_settings.interval_ns, events, 0};
     for (int i = 0; i < mt_settings.event_count; i++)
         if (mt_node_takes(mt_settings.events[i]))
             events[options.event_count++] = mt_settings.events[i];

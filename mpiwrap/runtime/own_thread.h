@@ -1,4 +1,4 @@
-/* A thread of the tool's own, which is not listed and takes no signal. */
+/* A thread of the tool's own, which is known by its name and takes no signal. */
 #ifndef MT_RUNTIME_OWN_THREAD_H
 #define MT_RUNTIME_OWN_THREAD_H
 
@@ -12,6 +12,8 @@ static inline int mt_thread_create_hidden(pthread_t *handle, void *(*run)(void *
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = mt_process_start_thread(handle, NULL, run, NULL);
+    if (!error)
+        pthread_setname_np(*handle, "mpitally");
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }

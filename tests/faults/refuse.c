@@ -1,13 +1,11 @@
-/* refuse WHAT COMMAND...: runs COMMAND as a container or a poor file system would, with `perf`
- * (perf_event_open), `locks` (fcntl's) or `mappings` (shared ones the size of a spool's) refused.
- */
+/* refuse WHAT COMMAND...: runs COMMAND as a container, an old kernel or a poor file system would,
+ * with `perf` (perf_event_open), `locks` (fcntl's), `pidfd` or `memfd` refused. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -23,10 +21,8 @@ static struct sock_filter perf[] = {LOAD(nr), UNLESS(SYS_perf_event_open, 1), FA
 static struct sock_filter locks[] = {LOAD(nr),       UNLESS(SYS_fcntl, 4), LOAD(args[1]),
                                      IF(F_SETLK, 1), UNLESS(F_GETLK, 1),   FAIL(ENOLCK),
                                      ALLOW};
-static struct sock_filter mappings[] = {
-    LOAD(nr),      UNLESS(SYS_mmap, 6), LOAD(args[3]),        UNLESS(MAP_SHARED, 4),
-    LOAD(args[1]), IF(4096, 1),         UNLESS(256 << 10, 1), FAIL(ENODEV),
-    ALLOW};
+static struct sock_filter pidfd[] = {LOAD(nr), UNLESS(SYS_pidfd_open, 1), FAIL(ENOSYS), ALLOW};
+static struct sock_filter memfd[] = {LOAD(nr), UNLESS(SYS_memfd_create, 1), FAIL(EPERM), ALLOW};
 
 int main(int argc, char **argv)
 {
@@ -34,7 +30,8 @@ int main(int argc, char **argv)
         return 2;
     struct sock_fprog program = !strcmp(argv[1], "perf")    ? PROGRAM(perf)
                                 : !strcmp(argv[1], "locks") ? PROGRAM(locks)
-                                                            : PROGRAM(mappings);
+                                : !strcmp(argv[1], "pidfd") ? PROGRAM(pidfd)
+                                                            : PROGRAM(memfd);
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
         return 125;

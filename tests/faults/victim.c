@@ -1,5 +1,6 @@
 /* victim CALLS [FATE]: ranks pass a number round a ring CALLS times, then the last rank meets FATE.
  * Each keeps its process id and its completed calls in the file count-RANK, which outlives a kill.
+ * With the fate `timer SEED` each sends to itself instead, until a timer kills it.
  */
 #include <fcntl.h>
 #include <mpi.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { OWN_STATUS = 7, LAST_TAG = 99 };
@@ -60,11 +62,28 @@ static void wait_for_file(const char *name)
         usleep(10000);
 }
 
+/* Each rank has its own moment, whatever instruction it is then at. */
+static void set_fatal_timer(int rank, const char *seed)
+{
+    enum { LATEST_US = 80000 };
+    timer_t timer;
+    srand48(strtol(seed, NULL, 10) * 1000003 + rank * 7919L);
+    lrand48();
+    long delay_us = 1 + lrand48() % (lrand48() % 2 ? LATEST_US : LATEST_US / 20);
+    timer_create(CLOCK_MONOTONIC,
+                 &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL}, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = delay_us * 1000}, NULL);
+}
+
 static void meet_fate(int rank, int size)
 {
     int ends = is_fate("kill") || is_fate("segv") || is_fate("abort") || is_fate("exit") ||
-               is_fate("hang");
+               is_fate("_exit") || is_fate("hang");
     int value;
+    if (is_fate("halfway-kill")) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        raise(SIGKILL);
+    }
     if (!ends)
         return;
     if (rank < size - 1) {
@@ -76,6 +95,8 @@ static void meet_fate(int rank, int size)
         MPI_Abort(MPI_COMM_WORLD, OWN_STATUS);
     if (is_fate("exit"))
         exit(OWN_STATUS);
+    if (is_fate("_exit"))
+        _exit(OWN_STATUS);
     if (is_fate("hang"))
         wait_for_file("never");
     signal(SIGSEGV, SIG_DFL);
@@ -100,14 +121,18 @@ int main(int argc, char **argv)
         ualarm(50000, 0);
     }
 
+    if (is_fate("timer"))
+        set_fatal_timer(rank, argv[3]);
+
     long sum = 0;
+    int step = is_fate("timer") ? 0 : 1;
     for (long i = 0; i < calls; i++) {
         long received;
-        MPI_Sendrecv(&i, 1, MPI_LONG, (rank + 1) % size, 0, &received, 1, MPI_LONG,
-                     (rank + size - 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(&i, 1, MPI_LONG, (rank + step) % size, 0, &received, 1, MPI_LONG,
+                     (rank + size - step) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         ++*completed;
         sum += received;
-        if (i == calls / 2 && is_fate("halfway"))
+        if (i == calls / 2 && (is_fate("halfway") || is_fate("halfway-kill")))
             wait_for_file("go");
     }
     meet_fate(rank, size);

@@ -114,7 +114,7 @@ def test_a_command_that_fails_later_keeps_its_count_as_a_lower_bound(job):
     assert Traces(job.trace).quality["mx:::NET_RECV_KBYTES"] == DROPPED
 
 
-def test_the_helper_holds_nothing_of_the_job_and_cleans_up_after_a_kill(job):
+def test_the_helper_holds_no_stream_of_the_job_and_ends_after_a_kill(job):
     machine = Machine(job.directory, {**mx_stage(0), "misdeed": f"echo {HELPER_PID} >>helper"},
                       mx_stage(1), command="mx_counters")
     running = job.start(build.MPIRUN, "-np", 2, "mpitally", "record", "-o", job.trace,
@@ -122,15 +122,13 @@ def test_the_helper_holds_nothing_of_the_job_and_cleans_up_after_a_kill(job):
     try:
         wait_until((job.directory / "hanging").exists)
         helper = Path("/proc", (job.directory / "helper").read_text().split()[0])
-        board = Path(helper.joinpath("cmdline").read_text().split("\0")[1])
-        assert {os.readlink(fd) for fd in helper.glob("fd/*")} == {"/dev/null", str(board)}
-        assert board.stat().st_mode & 0o777 == 0o600
+        assert [os.readlink(helper / "fd" / stream) for stream in "012"] == ["/dev/null"] * 3
+        assert not any(os.readlink(fd).startswith("pipe:") for fd in helper.glob("fd/*"))
         for rank in Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text().split():
             os.kill(int(rank), signal.SIGKILL)
     finally:
         job.stop(running)
     wait_until(lambda: not is_alive(helper.name))
-    assert not board.exists()
 
 
 def test_the_job_outlives_a_helper_that_is_killed(job):
@@ -154,13 +152,13 @@ def test_threads_and_ranks_that_all_sample_make_one_rising_series(job, interval)
 
 
 @pytest.mark.skipif(bool(why_no_namespaces()), reason=str(why_no_namespaces()))
-def test_a_full_dev_shm_costs_only_the_nodes_counters(job):
+def test_a_full_dev_shm_costs_nothing(job):
+    machine = Machine(job.directory, net_table(eth0=[0] * 16), net_table(eth0=[5] * 16))
     done = job.run("unshare", "--mount", "sh", "-c",
                    'mount -t tmpfs -o size=4k none /dev/shm && "$@" && ls /dev/shm', "sh",
                    build.MPIRUN, "-np", 1, "mpitally", "record", "-o", job.trace,
-                   build.program("mpi/node/stages.c"))
-    assert "no interconnect counters: no room for a file in /dev/shm" in done.stderr
-    assert done.stdout == "" and job.summary()["complete"] == 1 and network(job) == {}
+                   build.program("mpi/node/stages.c"), env=machine.environment(job))
+    assert done.stdout == "" and network(job)["net:::eth0:tx:bytes"] == 5
 
 
 @pytest.fixture(scope="module")
@@ -202,7 +200,7 @@ def test_totals_are_bytes_and_include_errors_and_congestion(fabric):
         f"{IB}mlx5_0_1_ext:port_xmit_data": 1200, f"{IB}mlx5_0_1_ext:port_rcv_data": 120,
         f"{IB}mlx5_0_1:symbol_error": 3, f"{IB}mlx5_0_1:port_xmit_wait": 15,
         f"{IB}mlx5_0_1_ext:out_of_buffer": 6, f"{IB}efa_0_1_ext:tx_bytes": 33,
-        f"{IB}hfi1_0_1_ext:port_rcv_data": 120, "cxi:::cxi0:hni_sts_rx_ok_octets": 42,
+        f"{IB}hfi1_0_1_ext:port_rcv_data": 240, "cxi:::cxi0:hni_sts_rx_ok_octets": 42,
         "cxi:::cxi0:pct_spt_timeouts": 3, "cxi:::cxi0:atu_cache_miss": 24,
         "net:::eth0:tx:bytes": 45, "net:::lo:rx:bytes": 45}
     assert {name: totals[name] for name in expected} == expected
@@ -222,7 +220,7 @@ def test_each_byte_on_a_wire_is_in_one_sent_counter(fabric):
 @pytest.mark.parametrize("counter, total, flag", [
     ("mlx4_0_1_ext:port_xmit_data", 4 * 99, SATURATED), ("mlx5_0_1:link_downed", None, SATURATED),
     ("mlx4_0_1_ext:port_rcv_data", 4 * (1000 + 70), RESET),
-    ("hfi1_0_1_ext:port_xmit_data", 4 * 20, DROPPED)])
+    ("hfi1_0_1_ext:port_xmit_data", 8 * 20, DROPPED)])
 def test_a_count_that_is_a_lower_bound_says_why(fabric, counter, total, flag):
     totals, traces, _ = fabric
     assert (totals.get(IB + counter), traces.quality[IB + counter]) == (total, flag)

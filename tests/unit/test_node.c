@@ -1,12 +1,9 @@
-/* The arithmetic of a node's series, and the safety of the file that its ranks share. */
-#include <fcntl.h>
+/* The arithmetic of a node's series, and the claims by which its ranks take turns. */
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -59,8 +56,6 @@ static const mt_component uncore = {.name = "perf_event",
                                     .coverage = half_of_the_time};
 const mt_component *const mt_components[] = {&uncore, NULL};
 
-static char key[32];
-
 static void expect_total(mt_node_event event, uint64_t first, uint64_t second, int64_t total,
                          uint32_t flags)
 {
@@ -101,13 +96,13 @@ static void readings_are_due_at_round_times_600_costs_apart(void **state)
     assert_int_equal(source.interval_ns, 32000000);
 }
 
-static void found_with_energy(mt_board_seat *seat, mt_node_reader *readers)
+static void share_energy(mt_node_reader *readers)
 {
-    assert_int_equal(mt_board_join(key, seat), MT_OK);
-    assert_true(seat->founding_file >= 0);
-    strcpy(seat->board->requests[seat->board->request_count++], "ENERGY");
-    mt_choice_fill(seat->board, &seat->board->by_helper, readers);
-    mt_board_open(seat);
+    mt_node_shm *shm =
+        mmap(NULL, sizeof *shm, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    assert_true(shm != MAP_FAILED);
+    strcpy(shm->requests[shm->request_count++], "ENERGY");
+    mt_choice_fill(shm, &shm->by_helper, readers);
 }
 
 static mt_node_value publish(mt_node_reader *reader, uint64_t raw)
@@ -122,15 +117,13 @@ static mt_node_value publish(mt_node_reader *reader, uint64_t raw)
 static void a_scaled_count_that_falls_is_no_reset(void **state)
 {
     (void)state;
-    mt_board_seat seat;
     mt_node_reader readers[MT_NODE_MAX_SOURCES];
-    found_with_energy(&seat, readers);
+    share_energy(readers);
     assert_int_equal(publish(readers, 101).total, 100);
     assert_int_equal(publish(readers, 91).total, 100);
     mt_node_value last = publish(readers, 121);
     assert_int_equal(last.total, 120);
     assert_int_equal(last.flags, MT_COUNT_SCALED);
-    mt_board_leave(&seat);
 }
 
 static void expect_killed(pid_t child)
@@ -143,13 +136,11 @@ static void expect_killed(pid_t child)
 static void the_claim_of_a_killed_rank_passes_on(void **state)
 {
     (void)state;
-    mt_board_seat seat, second;
     mt_node_reader readers[MT_NODE_MAX_SOURCES];
-    found_with_energy(&seat, readers);
+    share_energy(readers);
     pid_t child = fork();
     if (!child) {
-        if (mt_board_join(key, &second) == MT_OK &&
-            mt_series_claim(&second.board->by_helper.sources[0], 0))
+        if (mt_series_claim(readers[0].source, 0))
             raise(SIGKILL);
         _exit(1);
     }
@@ -158,89 +149,6 @@ static void the_claim_of_a_killed_rank_passes_on(void **state)
         assert_true(mt_series_claim(readers[0].source, 0));
         mt_series_release(readers[0].source);
     }
-    mt_board_leave(&seat);
-}
-
-static void the_last_to_leave_removes_the_file_and_nobody_holds_a_descriptor(void **state)
-{
-    (void)state;
-    int lowest_free = dup(0);
-    close(lowest_free);
-    mt_board_seat first, second;
-    assert_int_equal(mt_board_join(key, &first), MT_OK);
-    mt_board_open(&first);
-    assert_int_equal(mt_board_join(key, &second), MT_OK);
-    assert_int_equal(second.founding_file, -1);
-    assert_int_equal(fcntl(lowest_free, F_GETFD), -1);
-    mt_board_leave(&first);
-    assert_int_equal(access(first.path, F_OK), 0);
-    mt_board_leave(&second);
-    assert_int_equal(access(first.path, F_OK), -1);
-}
-
-static void find_path(const char *run_key, char path[MT_BOARD_PATH_SIZE])
-{
-    mt_board_seat seat;
-    assert_int_equal(mt_board_join(run_key, &seat), MT_OK);
-    mt_board_open(&seat);
-    memcpy(path, seat.path, MT_BOARD_PATH_SIZE);
-    mt_board_leave(&seat);
-}
-
-static void what_killed_runs_left_is_removed_and_not_taken_up(void **state)
-{
-    (void)state;
-    char other_key[sizeof key + 1], other_path[MT_BOARD_PATH_SIZE];
-    snprintf(other_key, sizeof other_key, "%s+", key);
-    find_path(other_key, other_path);
-    mt_board_seat seat, other;
-    pid_t child = fork();
-    if (!child) {
-        if (mt_board_join(key, &seat) != MT_OK || mt_board_join(other_key, &other) != MT_OK)
-            _exit(1);
-        seat.board->request_count = 7;
-        mt_board_open(&seat);
-        raise(SIGKILL);
-    }
-    expect_killed(child);
-    assert_int_equal(mt_board_join(key, &seat), MT_OK);
-    assert_int_equal(seat.board->request_count, 0);
-    assert_int_equal(access(other_path, F_OK), -1);
-    mt_board_open(&seat);
-    mt_board_leave(&seat);
-}
-
-static void a_link_or_a_file_that_others_can_read_is_refused(void **state)
-{
-    (void)state;
-    char path[MT_BOARD_PATH_SIZE], target[MT_BOARD_PATH_SIZE + 8];
-    mt_board_seat seat;
-    find_path(key, path);
-    snprintf(target, sizeof target, "%s.target", path);
-    assert_int_equal(symlink(target, path), 0);
-    mt_status through_link = mt_board_join(key, &seat);
-    unlink(path);
-    assert_int_equal(through_link, MT_ERR_SYSTEM);
-    assert_int_equal(access(target, F_OK), -1);
-
-    umask(0);
-    close(open(path, O_CREAT | O_WRONLY, 0644));
-    mt_status readable = mt_board_join(key, &seat);
-    unlink(path);
-    assert_int_equal(readable, MT_ERR_PERMISSION);
-}
-
-static void a_limit_on_file_size_is_an_error_and_not_a_signal(void **state)
-{
-    (void)state;
-    struct rlimit before;
-    mt_board_seat seat;
-    getrlimit(RLIMIT_FSIZE, &before);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, before.rlim_max});
-    mt_status status = mt_board_join(key, &seat);
-    setrlimit(RLIMIT_FSIZE, &before);
-    assert_int_equal(status, MT_ERR_LIMIT);
-    assert_int_equal(access(seat.path, F_OK), -1);
 }
 
 int main(void)
@@ -250,11 +158,6 @@ int main(void)
         cmocka_unit_test(readings_are_due_at_round_times_600_costs_apart),
         cmocka_unit_test(a_scaled_count_that_falls_is_no_reset),
         cmocka_unit_test(the_claim_of_a_killed_rank_passes_on),
-        cmocka_unit_test(the_last_to_leave_removes_the_file_and_nobody_holds_a_descriptor),
-        cmocka_unit_test(what_killed_runs_left_is_removed_and_not_taken_up),
-        cmocka_unit_test(a_link_or_a_file_that_others_can_read_is_refused),
-        cmocka_unit_test(a_limit_on_file_size_is_an_error_and_not_a_signal),
     };
-    snprintf(key, sizeof key, "test_node %d", getpid());
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -76,14 +76,14 @@ static void add_defaults(mt_node_table *table, const mt_component *component, bo
     }
 }
 
-static void add_source(const mt_board *board, mt_node_table *table, uint32_t index,
+static void add_source(const mt_node_shm *shm, mt_node_table *table, uint32_t index,
                        bool in_background, mt_node_reader *readers)
 {
     const mt_component *component = mt_components[index];
     uint32_t first = table->event_count;
-    for (size_t i = 0; i < board->request_count && !in_background; i++)
-        if (mt_choice_component(board->requests[i]) == component)
-            add_requested(table, component, board->requests[i]);
+    for (size_t i = 0; i < shm->request_count && !in_background; i++)
+        if (mt_choice_component(shm->requests[i]) == component)
+            add_requested(table, component, shm->requests[i]);
     if (index > 0) /* perf_event has no defaults for a node, and is slow to list */
         add_defaults(table, component, in_background);
     if (table->event_count == first)
@@ -97,17 +97,17 @@ static void add_source(const mt_board *board, mt_node_table *table, uint32_t ind
     source->is_background = in_background;
     *reader = (mt_node_reader){.table = table, .source = source};
     mt_series_begin(reader);
-    mt_series_schedule(source, board->interval_ns);
+    mt_series_schedule(source, shm->interval_ns);
     if (source->is_dropped && component->runs_command && !table->events[first].is_requested)
         snprintf(table->trouble, sizeof table->trouble, "no %s counters: %s", component->name,
                  mt_error_text());
 }
 
-void mt_choice_fill(mt_board *board, mt_node_table *table,
+void mt_choice_fill(mt_node_shm *shm, mt_node_table *table,
                     mt_node_reader readers[MT_NODE_MAX_SOURCES])
 {
     for (int in_background = 0; in_background < 2; in_background++)
         for (uint32_t i = 0; mt_components[i] && table->source_count < MT_NODE_MAX_SOURCES; i++)
-            if (mt_choice_is_helpers(mt_components[i]) == (table == &board->by_helper))
-                add_source(board, table, i, in_background, readers);
+            if (mt_choice_is_helpers(mt_components[i]) == (table == &shm->by_helper))
+                add_source(shm, table, i, in_background, readers);
 }

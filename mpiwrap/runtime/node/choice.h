@@ -1,5 +1,5 @@
 /* Chooses a node's events, those requested and the interconnects' defaults, and sorts them into
- * sources. It runs once for each table of the board. */
+ * sources. It runs once for each table of mt_node_shm. */
 #ifndef MT_RUNTIME_NODE_CHOICE_H
 #define MT_RUNTIME_NODE_CHOICE_H
 
@@ -15,8 +15,8 @@ static inline bool mt_choice_is_helpers(const mt_component *component)
     return component->runs_command || component->enable;
 }
 
-/* Fills one of the board's tables, takes the first readings, and gives a reader for each source. */
-void mt_choice_fill(mt_board *board, mt_node_table *table,
+/* Fills one of the two tables, takes the first readings, and gives a reader for each source. */
+void mt_choice_fill(mt_node_shm *shm, mt_node_table *table,
                     mt_node_reader readers[MT_NODE_MAX_SOURCES]);
 
 #endif

@@ -1,24 +1,28 @@
-# The part that the ranks and the helper share needs no MPI.
-noinst_LTLIBRARIES += libboard.la libnode.la
-libboard_la_SOURCES = mpiwrap/runtime/node/board.c mpiwrap/runtime/node/board.h \
+# What the ranks and the helper share.
+noinst_LTLIBRARIES += libnode_shared.la libnode.la
+libnode_shared_la_SOURCES = mpiwrap/runtime/futex.h mpiwrap/runtime/node/node_shm.h \
+	mpiwrap/runtime/helper/mirror.c mpiwrap/runtime/helper/mirror.h \
+	mpiwrap/runtime/helper/protocol.c mpiwrap/runtime/helper/protocol.h \
 	mpiwrap/runtime/node/choice.c mpiwrap/runtime/node/choice.h \
 	mpiwrap/runtime/node/series.c mpiwrap/runtime/node/series.h
-libboard_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap
+libnode_shared_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap
 
 libnode_la_SOURCES = mpiwrap/runtime/node/node.c mpiwrap/runtime/node/node.h \
-	mpiwrap/runtime/node/queues.h \
-	mpiwrap/runtime/node/setup.c mpiwrap/runtime/node/setup.h
-libnode_la_CPPFLAGS = $(libboard_la_CPPFLAGS) $(MPI_CFLAGS)
-libnode_la_LIBADD = libboard.la
+	mpiwrap/runtime/node/node_shm.c mpiwrap/runtime/node/setup.c mpiwrap/runtime/node/setup.h
+libnode_la_CPPFLAGS = $(libnode_shared_la_CPPFLAGS)
+libnode_la_LIBADD = libnode_shared.la
 
 pkglibexec_PROGRAMS += mpitally-node
-mpitally_node_SOURCES = mpiwrap/runtime/node/helper.c
-mpitally_node_CPPFLAGS = $(libboard_la_CPPFLAGS)
-mpitally_node_LDADD = libboard.la libcomponents.la libcore.la libbase.la
+mpitally_node_SOURCES = mpiwrap/runtime/node/helper.c \
+	mpiwrap/runtime/helper/server.c mpiwrap/runtime/helper/server.h \
+	mpiwrap/runtime/helper/wait_status.c mpiwrap/runtime/helper/wait_status.h \
+	mpiwrap/runtime/helper/watch.c mpiwrap/runtime/helper/watch.h
+mpitally_node_CPPFLAGS = $(libnode_shared_la_CPPFLAGS)
+mpitally_node_LDADD = libnode_shared.la libspool_format.la libcomponents.la libcore.la libbase.la
 
 if CMOCKA
 check_PROGRAMS += tests/unit/test_node
 TESTS += tests/unit/test_node
-tests_unit_test_node_CPPFLAGS = $(libboard_la_CPPFLAGS) $(CMOCKA_CFLAGS)
-tests_unit_test_node_LDADD = libboard.la libbase.la $(CMOCKA_LIBS)
+tests_unit_test_node_CPPFLAGS = $(libnode_shared_la_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_test_node_LDADD = libnode_shared.la libbase.la $(CMOCKA_LIBS)
 endif

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/futex.h"
 #include "runtime/node/choice.h"
-#include "runtime/node/queues.h"
 #include "runtime/node/setup.h"
 #include "runtime/spool/define.h"
 #include "runtime/spool/readings.h"
@@ -17,7 +17,6 @@ enum {
     NEVER = -1,
     SOON_NS = 1000000,
     CLAIM_PATIENCE_MS = 2000,
-    WAIT_SLICE_MS = 50,
     PLACES = 2 * MT_NODE_MAX_EVENTS,
 };
 
@@ -37,6 +36,7 @@ typedef struct {
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; /* among this rank's threads */
 static atomic_bool is_running;
+static const mt_mpi_sampler *mpi_sampler;
 static struct {
     mt_node_rank rank;
     pid_t pid;
@@ -50,11 +50,26 @@ static struct {
     mt_reading readings[MT_NODE_MAX_EVENTS];
 } node;
 
+void mt_node_set_mpi_sampler(const mt_mpi_sampler *sampler)
+{
+    mpi_sampler = sampler;
+}
+
+static bool is_mpis(const char *event_name)
+{
+    return mpi_sampler && mpi_sampler->takes(event_name);
+}
+
+static int64_t sample_mpi(mt_call *call, mt_boundary boundary, int64_t interval_ns)
+{
+    return mpi_sampler ? mpi_sampler->sample(call, boundary, interval_ns) : NEVER;
+}
+
 bool mt_node_takes(const char *event_name)
 {
     const mt_component *component = mt_choice_component(event_name);
     const mt_counter *counter;
-    if (component != mt_components[0] || mt_queues_takes(event_name))
+    if (component != mt_components[0] || is_mpis(event_name))
         return true;
     return component->find(event_name, &counter) == MT_OK && counter->flags & MT_COUNTER_NODE;
 }
@@ -121,29 +136,22 @@ static void read_source(mt_node_tap *tap, mt_boundary boundary)
 
 static uint32_t ask_helper(mt_node_source *source, mt_boundary boundary)
 {
-    mt_board *board = node.rank.seat.board;
+    mt_node_shm *shm = node.rank.shm;
     source->asked_boundary = boundary;
     uint32_t ticket = ++source->asked;
-    board->doorbell++;
-    mt_board_wake(&board->doorbell);
+    shm->doorbell++;
+    mt_futex_wake(&shm->doorbell);
     return ticket;
 }
 
-/* A slice counts for no more than its length, so a job that was suspended loses no patience. */
 static bool await_helper(mt_node_source *source, uint32_t ticket)
 {
-    mt_board *board = node.rank.seat.board;
-    const int64_t slice_ns = (int64_t)WAIT_SLICE_MS * SOON_NS;
-    for (int64_t waited_ns = 0; !board->helper_is_lost;) {
+    for (mt_node_shm *shm = node.rank.shm; !shm->helper_is_lost;) {
         uint32_t answered = source->answered;
         if ((int32_t)(answered - ticket) >= 0)
             return true;
-        int64_t began_ns = mt_clock_node_ns();
-        mt_board_wait(&source->answered, answered, WAIT_SLICE_MS);
-        int64_t slept_ns = mt_clock_node_ns() - began_ns;
-        waited_ns += slept_ns < slice_ns ? slept_ns : slice_ns;
-        if (waited_ns / SOON_NS >= MT_BOARD_PATIENCE_MS)
-            board->helper_is_lost = true;
+        if (!mt_futex_wait_for_change(&source->answered, answered, MT_HELPER_PATIENCE_MS))
+            shm->helper_is_lost = true;
     }
     return false;
 }
@@ -191,7 +199,7 @@ static int64_t sample_if_due(mt_call *call, mt_node_tap *tap, mt_boundary bounda
                 read_source(tap, boundary);
             else if (source->asked == source->answered)
                 ask_helper(source, boundary);
-            mt_series_schedule(source, node.rank.seat.board->interval_ns);
+            mt_series_schedule(source, node.rank.shm->interval_ns);
         }
         take_snapshot(tap);
         record_snapshot(call, tap, false);
@@ -245,7 +253,7 @@ static void sample_for_site(mt_call *call, mt_node_tap *tap, mt_boundary boundar
 
 static int64_t sample_all(mt_call *call, mt_boundary boundary)
 {
-    int64_t next_ns = mt_queues_sample(call, boundary, node.interval_ns);
+    int64_t next_ns = sample_mpi(call, boundary, node.interval_ns);
     for (size_t i = 0; i < node.rank.tap_count; i++) {
         mt_node_tap *tap = &node.rank.taps[i];
         int64_t wait_ns = 0;
@@ -264,7 +272,7 @@ static bool await_turn(void)
 {
     struct timespec end;
     clock_gettime(CLOCK_REALTIME, &end);
-    end.tv_sec += (MT_BOARD_PATIENCE_MS + CLAIM_PATIENCE_MS) / 1000;
+    end.tv_sec += (MT_HELPER_PATIENCE_MS + CLAIM_PATIENCE_MS) / 1000;
     return pthread_mutex_timedlock(&turn, &end) == 0;
 }
 
@@ -286,8 +294,8 @@ void mt_node_start(mt_call *call, const mt_node_options *options)
     const char *requests[MT_MAX_REQUESTED_EVENTS];
     size_t request_count = 0;
     for (size_t i = 0; i < options->event_count && i < MT_MAX_REQUESTED_EVENTS; i++) {
-        if (mt_queues_takes(options->events[i]))
-            mt_queues_add(options->events[i]);
+        if (is_mpis(options->events[i]))
+            mpi_sampler->add(options->events[i]);
         else
             requests[request_count++] = options->events[i];
     }
@@ -295,7 +303,7 @@ void mt_node_start(mt_call *call, const mt_node_options *options)
     node.interval_ns = options->interval_ns;
     node.claim_patience_ms = CLAIM_PATIENCE_MS;
     node.has_entry_key = !node.interval_ns && pthread_key_create(&node.entry_key, free) == 0;
-    mt_node_set_up(&node.rank, options->run_key, node.interval_ns, requests, request_count);
+    mt_node_set_up(&node.rank, node.interval_ns, requests, request_count);
     for (size_t i = 0; i < node.rank.tap_count; i++) {
         /* The first reading is the founder's, and it must be recorded before a second is taken. */
         if (node.rank.is_founder && mt_series_claim(node.rank.taps[i].reader.source, 0)) {
@@ -304,8 +312,8 @@ void mt_node_start(mt_call *call, const mt_node_options *options)
         }
     }
     if (node.rank.is_founder)
-        mt_board_open(&node.rank.seat);
-    mt_queues_sample(call, MT_BOUNDARY_EXIT, node.interval_ns);
+        mt_node_shm_open(node.rank.shm);
+    sample_mpi(call, MT_BOUNDARY_EXIT, node.interval_ns);
     is_running = true;
 }
 
@@ -313,8 +321,9 @@ void mt_node_stop(mt_call *call)
 {
     if (node.pid != getpid() || !atomic_exchange(&is_running, false) || !await_turn())
         return;
-    mt_queues_sample(call, MT_BOUNDARY_ENTRY, 0);
-    mt_queues_stop();
+    sample_mpi(call, MT_BOUNDARY_ENTRY, 0);
+    if (mpi_sampler)
+        mpi_sampler->stop();
     for (size_t i = 0; i < node.rank.tap_count; i++) {
         if (read_now(&node.rank.taps[i], MT_BOUNDARY_ENTRY))
             record_snapshot(call, &node.rank.taps[i], true);
@@ -322,17 +331,5 @@ void mt_node_stop(mt_call *call)
             mt_note(
                 "a rank missed its last reading of the node's counters, as another hung in one");
     }
-    pthread_mutex_unlock(&turn);
-}
-
-/* Not before the process ends: until MPI_Finalize returns, another rank may not even have joined,
- * and it would begin a second series. */
-__attribute__((destructor)) static void leave_board(void)
-{
-    if (node.pid != getpid() || pthread_mutex_trylock(&turn) != 0)
-        return;
-    is_running = false;
-    if (node.rank.seat.board)
-        mt_board_leave(&node.rank.seat);
     pthread_mutex_unlock(&turn);
 }

@@ -6,11 +6,21 @@
 #include "runtime/recorder.h"
 
 typedef struct {
-    const char *run_key;       /* equal on all ranks of this run, and on no other that is running */
     int64_t interval_ns;       /* or MT_INTERVAL_AUTO */
     const char *const *events; /* those requested that mt_node_takes */
     size_t event_count;
 } mt_node_options;
+
+/* The part that asks MPI itself, which the adapter supplies. One thread at a time calls it. */
+typedef struct {
+    bool (*takes)(const char *event_name);
+    void (*add)(const char *event_name); /* defines the event */
+    /* Records what is due. Returns what mt_node_boundary does. */
+    int64_t (*sample)(mt_call *call, mt_boundary boundary, int64_t interval_ns);
+    void (*stop)(void);
+} mt_mpi_sampler;
+
+void mt_node_set_mpi_sampler(const mt_mpi_sampler *sampler);
 
 /* Whether a requested name is for this sampler, known or not, and not for the threads' sets. */
 bool mt_node_takes(const char *event_name);

@@ -183,7 +183,8 @@ void mt_series_begin(mt_node_reader *reader)
     pthread_mutex_init(&source->claim, &attributes);
     pthread_mutexattr_destroy(&attributes);
 
-    mt_node_reading reading = {0};
+    static mt_node_reading reading; /* too large for the application's stack */
+    memset(&reading, 0, sizeof reading);
     source->is_dropped = read_what_works(reader, &reading) != MT_OK;
     for (size_t i = 0; i < source->events; i++) {
         mt_node_event *event = &events_of(reader)[i];

@@ -2,8 +2,8 @@
 #ifndef MT_RUNTIME_NODE_SERIES_H
 #define MT_RUNTIME_NODE_SERIES_H
 
-#include "core/component.h"
-#include "runtime/node/board.h"
+#include "components/registry.h"
+#include "runtime/node/node_shm.h"
 
 /* One process's way to one source. It opens the counters when it first needs them. */
 typedef struct {

@@ -3,13 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/install.h"
-#include "components/command.h"
-#include "components/registry.h"
+#include "components/mx/mx.h"
+#include "runtime/futex.h"
 #include "runtime/node/choice.h"
 #include "runtime/spool/define.h"
-
-enum { WAIT_SLICE_MS = 50 };
 
 void mt_node_refuse(const char *name, uint32_t flags, const char *reason)
 {
@@ -23,38 +20,31 @@ static bool is_for_helper(const char *name)
     return mt_choice_is_helpers(mt_choice_component(name));
 }
 
-static mt_status start_helper(const mt_board_seat *seat)
+static bool needs_helper(const mt_node_shm *shm)
 {
-    mt_board *board = seat->board;
     bool is_needed = mt_mx_is_installed();
-    for (size_t i = 0; i < board->request_count; i++)
-        is_needed |= is_for_helper(board->requests[i]);
-    if (!is_needed)
-        return MT_OK;
-    char program[PATH_MAX];
-    MT_TRY(mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-node", program));
-    board->helper_state = MT_HELPER_STARTING;
-    mt_status status = mt_command_detach((const char *[]){program, seat->path, NULL});
-    for (int waited_ms = 0; status == MT_OK && board->helper_state == MT_HELPER_STARTING;
-         waited_ms += WAIT_SLICE_MS) {
-        mt_board_wait(&board->helper_state, MT_HELPER_STARTING, WAIT_SLICE_MS);
-        if (waited_ms >= MT_BOARD_PATIENCE_MS)
-            status = mt_fail(MT_ERR_SYSTEM, "%s did not answer", program);
-    }
-    uint32_t state = MT_HELPER_STARTING;
-    return atomic_compare_exchange_strong(&board->helper_state, &state, MT_HELPER_NONE) ? status
-                                                                                        : MT_OK;
+    for (size_t i = 0; i < shm->request_count; i++)
+        is_needed |= is_for_helper(shm->requests[i]);
+    return is_needed;
 }
 
-static void found_board(mt_board_seat *seat, mt_node_reader *readers, const char *const *requests,
-                        size_t request_count)
+static void have_helper_fill_its_table(mt_node_shm *shm)
 {
-    mt_board *board = seat->board;
+    uint32_t state = MT_HELPER_STARTING;
+    mt_futex_post(&shm->helper_state, state);
+    mt_futex_wait_for_change(&shm->helper_state, state, MT_HELPER_PATIENCE_MS);
+    if (atomic_compare_exchange_strong(&shm->helper_state, &state, MT_HELPER_NONE))
+        strcpy(shm->helper_failure, "mpitally-node did not answer");
+}
+
+static void set_up_shm(mt_node_shm *shm, mt_node_reader *readers, const char *const *requests,
+                       size_t request_count)
+{
     for (size_t i = 0; i < request_count && i < MT_MAX_REQUESTED_EVENTS; i++)
-        snprintf(board->requests[board->request_count++], MT_EVENT_NAME_SIZE, "%s", requests[i]);
-    if (start_helper(seat) != MT_OK)
-        snprintf(board->helper_failure, sizeof board->helper_failure, "%s", mt_error_text());
-    mt_choice_fill(board, &board->by_ranks, readers);
+        snprintf(shm->requests[shm->request_count++], MT_EVENT_NAME_SIZE, "%s", requests[i]);
+    if (needs_helper(shm))
+        have_helper_fill_its_table(shm);
+    mt_choice_fill(shm, &shm->by_ranks, readers);
 }
 
 static uint32_t event_flags(const mt_node_event *event)
@@ -92,7 +82,7 @@ static void define_events(const mt_node_table *table, int32_t *ids, bool is_foun
 static void add_taps(mt_node_rank *rank, mt_node_table *table, const mt_node_reader *readers,
                      bool is_founder)
 {
-    bool by_helper = table == &rank->seat.board->by_helper;
+    bool by_helper = table == &rank->shm->by_helper;
     uint32_t first_place = by_helper ? MT_NODE_MAX_EVENTS : 0;
     define_events(table, &rank->event_ids[first_place], is_founder);
     for (size_t i = 0; i < table->source_count; i++) {
@@ -105,11 +95,11 @@ static void add_taps(mt_node_rank *rank, mt_node_table *table, const mt_node_rea
     }
 }
 
-static const char *why_not_on_board(const mt_board *board, const char *name)
+static const char *why_not_sampled(const mt_node_shm *shm, const char *name)
 {
-    for (size_t i = 0; i < board->request_count; i++)
-        if (!strcasecmp(board->requests[i], name))
-            return *board->helper_failure && is_for_helper(name) ? board->helper_failure : NULL;
+    for (size_t i = 0; i < shm->request_count; i++)
+        if (!strcasecmp(shm->requests[i], name))
+            return *shm->helper_failure && is_for_helper(name) ? shm->helper_failure : NULL;
     return "a node's events are those that its first rank asks for; give all ranks the same";
 }
 
@@ -123,30 +113,30 @@ static void refuse_all(const char *const *requests, size_t request_count)
         mt_warn("no interconnect counters: %s", reason);
 }
 
-void mt_node_set_up(mt_node_rank *rank, const char *run_key, int64_t interval_ns,
-                    const char *const *requests, size_t request_count)
+void mt_node_set_up(mt_node_rank *rank, int64_t interval_ns, const char *const *requests,
+                    size_t request_count)
 {
-    if (mt_board_join(run_key, &rank->seat) != MT_OK) {
+    if (mt_node_shm_join(&rank->shm, &rank->is_founder) != MT_OK) {
+        rank->is_founder = false;
         refuse_all(requests, request_count);
         return;
     }
-    mt_board *board = rank->seat.board;
+    mt_node_shm *shm = rank->shm;
     mt_node_reader readers[MT_NODE_MAX_SOURCES] = {0};
-    bool is_founder = rank->seat.founding_file >= 0, has_refused = false;
-    rank->is_founder = is_founder;
+    bool is_founder = rank->is_founder, has_refused = false;
     if (is_founder) {
-        board->interval_ns = interval_ns;
-        found_board(&rank->seat, readers, requests, request_count);
+        shm->interval_ns = interval_ns;
+        set_up_shm(shm, readers, requests, request_count);
     }
-    add_taps(rank, &board->by_ranks, readers, is_founder);
-    if (board->helper_state == MT_HELPER_READY)
-        add_taps(rank, &board->by_helper, NULL, is_founder);
+    add_taps(rank, &shm->by_ranks, readers, is_founder);
+    if (shm->helper_state == MT_HELPER_READY)
+        add_taps(rank, &shm->by_helper, NULL, is_founder);
     for (size_t i = 0; i < request_count; i++) {
-        const char *reason = why_not_on_board(board, requests[i]);
+        const char *reason = why_not_sampled(shm, requests[i]);
         if (reason)
             mt_node_refuse(requests[i], MT_EVENT_NODE, reason);
-        has_refused |= reason == board->helper_failure;
+        has_refused |= reason == shm->helper_failure;
     }
-    if (is_founder && *board->helper_failure && !has_refused)
-        mt_warn("no mx counters: %s", board->helper_failure);
+    if (is_founder && *shm->helper_failure && !has_refused)
+        mt_warn("no mx counters: %s", shm->helper_failure);
 }

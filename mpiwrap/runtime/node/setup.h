@@ -1,4 +1,5 @@
-/* A rank's first steps on its node: joining or founding the board, and defining the events. */
+/* A rank's first steps on its node: joining or founding its shared memory, and defining the events.
+ */
 #ifndef MT_RUNTIME_NODE_SETUP_H
 #define MT_RUNTIME_NODE_SETUP_H
 
@@ -12,16 +13,16 @@ typedef struct {
 } mt_node_tap;
 
 typedef struct {
-    mt_board_seat seat;
+    mt_node_shm *shm;
     bool is_founder;
     size_t tap_count;
     mt_node_tap taps[2 * MT_NODE_MAX_SOURCES];
     int32_t event_ids[2 * MT_NODE_MAX_EVENTS]; /* by place */
 } mt_node_rank;
 
-/* Reports what fails. With no board there is no tap. The founder has yet to open the board. */
-void mt_node_set_up(mt_node_rank *rank, const char *run_key, int64_t interval_ns,
-                    const char *const *requests, size_t request_count);
+/* Reports what fails. Without shared memory there is no tap. The founder has yet to open it. */
+void mt_node_set_up(mt_node_rank *rank, int64_t interval_ns, const char *const *requests,
+                    size_t request_count);
 
 /* Defines a requested event that is not counted, and warns of it. */
 void mt_node_refuse(const char *name, uint32_t flags, const char *reason);

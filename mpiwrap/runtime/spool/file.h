@@ -8,7 +8,7 @@
 /* NULL until the spool exists. */
 extern mt_spool_header *mt_header;
 
-/* Takes the header's fixed part from `header`. Never replaces a file. */
+/* Takes the header's fixed part from `header`. MT_ERR_CONFLICT if the file exists. */
 mt_status mt_spool_create(const char *path, const mt_spool_header *header);
 /* Takes back a spool that could not be given its first slot. */
 void mt_spool_discard(void);
@@ -16,6 +16,9 @@ void mt_spool_discard(void);
 /* Held around the functions below. */
 void mt_spool_lock(void);
 void mt_spool_unlock(void);
+
+/* Sets mt_header. The helper, if there is to be one, is attached by now. */
+mt_status mt_spool_map_header(void);
 
 mt_status mt_spool_append(mt_chunk_type type, const void *body, size_t bytes);
 
@@ -36,7 +39,7 @@ void mt_spool_beat(void);
 /* Only MT_ENDING_FINALIZED closes the spool to later writes. */
 void mt_spool_seal(mt_ending ending);
 
-/* Whether the file has lost its name, or its descriptor was closed. */
+/* Whether the file was found to have lost its name. */
 bool mt_spool_is_gone(void);
 
 #endif

@@ -1,44 +1,57 @@
 #include "runtime/spool/heartbeat.h"
 
-#include <semaphore.h>
-
+#include "runtime/futex.h"
 #include "runtime/own_thread.h"
 #include "runtime/spool/file.h"
 
 /* The period is this share of the run so far, within bounds, so short runs are timed well too. */
-enum { SHORTEST_PERIOD_NS = 50000000, AGE_PER_PERIOD = 50 };
+enum { SHORTEST_PERIOD_MS = 50, LONGEST_PERIOD_MS = 1000, AGE_PER_PERIOD = 50 };
+enum { STILL, BEATING };
 
-static sem_t stop;
+static _Atomic uint32_t state;
 static pthread_t heart;
-static bool beats;
+static pthread_mutex_t *life_mutex;
+
+static int period_ms(int64_t age_ns)
+{
+    int64_t share_ms = age_ns / 1000000 / AGE_PER_PERIOD;
+    return share_ms < SHORTEST_PERIOD_MS  ? SHORTEST_PERIOD_MS
+           : share_ms > LONGEST_PERIOD_MS ? LONGEST_PERIOD_MS
+                                          : (int)share_ms;
+}
 
 static void *beat(void *unused)
 {
-    pthread_setname_np(pthread_self(), "mpitally");
-    for (int64_t born_ns = mt_clock_ns(CLOCK_MONOTONIC);;) {
-        int64_t now_ns = mt_clock_ns(CLOCK_MONOTONIC),
-                period_ns = (now_ns - born_ns) / AGE_PER_PERIOD;
-        period_ns = period_ns < SHORTEST_PERIOD_NS ? SHORTEST_PERIOD_NS
-                    : period_ns > MT_NS_PER_SECOND ? MT_NS_PER_SECOND
-                                                   : period_ns;
-        struct timespec next = {(now_ns + period_ns) / MT_NS_PER_SECOND,
-                                (now_ns + period_ns) % MT_NS_PER_SECOND};
-        if (sem_clockwait(&stop, CLOCK_MONOTONIC, &next) == 0)
-            return unused;
+    if (life_mutex)
+        pthread_mutex_lock(life_mutex);
+    mt_futex_post(&state, BEATING);
+    for (int64_t born_ns = mt_clock_node_ns();;) {
+        mt_futex_wait(&state, BEATING, period_ms(mt_clock_node_ns() - born_ns));
+        if (state != BEATING)
+            break;
         mt_spool_lock();
         mt_spool_beat();
         mt_spool_unlock();
     }
+    if (life_mutex)
+        pthread_mutex_unlock(life_mutex);
+    return unused;
 }
 
-void mt_heartbeat_start(void)
+bool mt_heartbeat_start(pthread_mutex_t *life)
 {
-    beats = sem_init(&stop, 0, 0) == 0 && mt_thread_create_hidden(&heart, beat) == 0;
+    life_mutex = life;
+    if (mt_thread_create_hidden(&heart, beat) != 0)
+        return false;
+    while (state == STILL)
+        mt_futex_wait(&state, STILL, -1);
+    return true;
 }
 
 void mt_heartbeat_stop(void)
 {
-    if (beats && sem_post(&stop) == 0)
-        pthread_join(heart, NULL);
-    beats = false;
+    if (atomic_exchange(&state, STILL) == STILL)
+        return;
+    mt_futex_wake(&state);
+    pthread_join(heart, NULL);
 }

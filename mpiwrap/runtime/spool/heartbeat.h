@@ -3,7 +3,11 @@
 #ifndef MT_RUNTIME_HEARTBEAT_H
 #define MT_RUNTIME_HEARTBEAT_H
 
-void mt_heartbeat_start(void);
+#include <pthread.h>
+#include <stdbool.h>
+
+/* From the return until the stop the thread holds `life`, unless that is NULL. */
+bool mt_heartbeat_start(pthread_mutex_t *life);
 void mt_heartbeat_stop(void);
 
 #endif

@@ -1,22 +1,18 @@
-/* The board: the file in /dev/shm through which a run's ranks on one node share their readings.
- *
- * Each rank holds a read lock on it, through its mapping alone, so the kernel knows when the last
- * one is gone, however it went. Whoever then gets the write lock removes the file. */
-#ifndef MT_RUNTIME_NODE_BOARD_H
-#define MT_RUNTIME_NODE_BOARD_H
+/* The memory through which a run's ranks on one node, and its helper, share their readings. */
+#ifndef MT_RUNTIME_NODE_SHM_H
+#define MT_RUNTIME_NODE_SHM_H
 
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/options.h"
+#include "runtime/helper/protocol.h"
 #include "trace/rank.h"
 
 enum {
     MT_NODE_MAX_EVENTS = 256, /* in a table */
     MT_NODE_MAX_SOURCES = 16,
     MT_NODE_REASON_SIZE = 224,
-    MT_BOARD_PATH_SIZE = 64,
-    MT_BOARD_PATIENCE_MS = 5000, /* how long a rank waits for the helper */
 };
 
 typedef struct {
@@ -62,38 +58,22 @@ typedef struct {
     mt_node_event events[MT_NODE_MAX_EVENTS];
 } mt_node_table;
 
+/* Whether the helper has sources to read. */
 enum { MT_HELPER_NONE, MT_HELPER_STARTING, MT_HELPER_READY };
 
 typedef struct {
-    atomic_bool is_open;
+    _Atomic uint32_t is_open;
     int64_t interval_ns; /* as asked for */
     uint32_t request_count;
     char requests[MT_MAX_REQUESTED_EVENTS][MT_EVENT_NAME_SIZE];
     _Atomic uint32_t helper_state, doorbell;
-    char helper_failure[MT_NODE_REASON_SIZE]; /* why it could not be started */
+    char helper_failure[MT_NODE_REASON_SIZE]; /* why it reads nothing */
     atomic_bool helper_is_lost;
     mt_node_table by_ranks, by_helper;
-} mt_board;
+} mt_node_shm;
 
-typedef struct {
-    mt_board *board;
-    char path[MT_BOARD_PATH_SIZE];
-    int founding_file; /* -1 but in the first rank, until mt_board_open */
-} mt_board_seat;
-
-/* The first rank gets an empty board to itself, and the others wait until it calls mt_board_open.
- * It also removes the boards that this user's killed jobs have left. */
-mt_status mt_board_join(const char *run_key, mt_board_seat *seat);
-void mt_board_open(mt_board_seat *seat);
-void mt_board_leave(mt_board_seat *seat);
-
-/* For the helper, which holds no lock. */
-mt_status mt_board_visit(const char *path, int *file, mt_board **board);
-/* Waits until all ranks are gone, and removes the board. */
-void mt_board_outlast(const char *path, int file);
-
-/* Sleeps while *word is `seen`, for at most timeout_ms (-1: no limit). May return early. */
-void mt_board_wait(_Atomic uint32_t *word, uint32_t seen, int timeout_ms);
-void mt_board_wake(_Atomic uint32_t *word);
+/* The first rank gets it empty, to itself, and the others wait until it calls mt_node_shm_open. */
+mt_status mt_node_shm_join(mt_node_shm **shm, bool *is_founder);
+void mt_node_shm_open(mt_node_shm *shm);
 
 #endif
