@@ -164,11 +164,15 @@ def test_nonsense_gives_figures_within_the_run(job, seed):
                       start + chance.choice([0, 100, 5000]), thread=chance.randrange(seed + 1),
                       polls=chance.choice([0, 0, 3]))
         for call in rank.calls:
-            rank.operation(call, chance.choice([1, 1, 2, 2, chance.randrange(1, 11)]),
+            rank.operation(call, chance.choice([1, 1, 2, 2, chance.randrange(1, 19)]),
                            chance.randrange(-3, 4), chance.choice([call, None, *rank.calls[::200]]),
                            tag=chance.choice([0, 0, 0, 1]), comm=chance.choice([1, 1, 1, 9]),
-                           flags=chance.choice([0, 0, 0, 1 << chance.randrange(10)]),
+                           flags=chance.choice([0, 0, 0, 1 << chance.randrange(11)]),
                            places=chance.randrange(-1, 3))
+        if seed % 2:
+            rank.listen_to(*chance.choices(range(4), k=3))
+            rank.stick("MPI_Test", chance.randrange(10 ** 5), chance.randrange(11),
+                       chance.randrange(-2, 4), polls=chance.choice([0, 5]))
     write(job.trace, ranks)
     timeline = merge(job)
     run_ns = timeline.totals["run_ns"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.synthetic import (ALL_TO_ALL, ALL_TO_ONE, BARRIER, BUFFERED, MANAGE, NEIGHBOR, NONE,
+from support.synthetic import (ALL_TO_ALL, ALL_TO_ONE, BARRIER, BUFFERED, MANAGE, NONE,
                                ONE_TO_ALL, PROBE, RECEIVE, SCAN, SEND, SYNCHRONOUS, make_ranks,
                                write_halo)
 from support.timeline import merge
@@ -110,12 +110,14 @@ def test_intercommunicator_waits_for_the_other_group(job):
         (0, "collective", 2): 200, (2, "collective", 1): 400, (3, "collective", 1): 500}
 
 
-def test_neighbourhood_collectives_are_named_as_a_gap(job):
-    ranks = make_ranks(2, 1000)
-    for rank, start in zip(ranks, [100, 700]):
-        rank.call("MPI_Neighbor_alltoall", start, 710).posts(NEIGHBOR)
-    assert merge(job, ranks).waits == {}
-    assert "neighbourhood" in job.mpitally("query", job.trace, "waits").stderr
+@pytest.mark.parametrize("kind, peer, waited", [(ALL_TO_ALL, NONE, "collective"),
+                                                (RECEIVE, 0, "late_sender")])
+def test_a_call_that_a_callback_split_waits_from_its_first_piece(job, kind, peer, waited):
+    a, b = ranks = make_ranks(2, 1000)
+    a.call("MPI_Split", 700, 710).posts(SEND if kind == RECEIVE else kind, 1 if peer == 0 else NONE)
+    b.call("MPI_Split", 100, 720).posts(kind, peer, ends=b.call("MPI_Split", 800, 810))
+    b.call("MPI_Type_size", 750, 751)
+    assert merge(job, ranks).waits == {(1, waited, 0): 600}
 
 
 def chain():

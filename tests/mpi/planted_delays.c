@@ -1,41 +1,9 @@
-/* Four ranks, and a planted delay for each kind of wait. Each rank prints when it reached the call
- * in question ("PHASE RANK SECONDS"), so that the test knows the true waits on any machine. */
-#include <mpi.h>
-#include <mpitally.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <time.h>
-#include <unistd.h>
+/* A planted delay for each kind of wait at messages and collectives. */
+#include "planted.h"
 
-enum { RANKS = 4, DELAY_US = 150000, LARGE_BYTES = 1 << 20 };
+enum { LARGE_BYTES = 1 << 20 };
 
-static int rank;
 static char buffer[LARGE_BYTES];
-static atomic_int *arrivals; /* in memory that the ranks share */
-static struct {
-    const char *name;
-    double reached_seconds;
-} phases[8];
-static int phase_count;
-
-/* The late rank's delay begins when all the others are here. */
-static void begin_phase(const char *name, int late_rank)
-{
-    MPI_Barrier(MPI_COMM_WORLD);
-    if (rank == late_rank) {
-        mpitally_region_begin(name);
-        while (*arrivals < (phase_count + 1) * (RANKS - 1))
-            usleep(1000);
-        usleep(DELAY_US);
-        mpitally_region_end(name);
-    }
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    phases[phase_count].name = name;
-    phases[phase_count++].reached_seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-    if (rank != late_rank)
-        ++*arrivals;
-}
 
 static void send_to(int peer, int bytes)
 {
@@ -89,18 +57,5 @@ static void run_phases(void)
 
 int main(int argc, char **argv)
 {
-    MPI_Win window;
-    MPI_Aint size;
-    int unit;
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Win_allocate_shared(sizeof *arrivals, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &arrivals, &window);
-    MPI_Win_shared_query(window, 0, &size, &unit, &arrivals);
-    if (rank == 0)
-        *arrivals = 0;
-    run_phases();
-    MPI_Finalize();
-    for (int i = 0; i < phase_count; i++)
-        printf("%s %d %.9f\n", phases[i].name, rank, phases[i].reached_seconds);
-    return 0;
+    return run_planted(argc, argv, run_phases);
 }

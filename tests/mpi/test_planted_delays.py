@@ -1,23 +1,15 @@
 """A real program's planted delays come back with their rank, kind, place and length."""
 
-from collections import defaultdict
-
 import pytest
 
-from support import build
+from support.timeline import run_planted
 
 pytestmark = pytest.mark.both_mpis
 
 
 @pytest.fixture(scope="module")
 def reached(module_job):
-    """When each rank reached each phase's call, by the program's own clock."""
-    program = build.program("mpi/planted_delays.c", *build.LINKED)
-    times = defaultdict(dict)
-    for line in module_job.mpirun(4, program, env={"MPITALLY_OUTPUT": "trace"}).stdout.splitlines():
-        phase, rank, seconds = line.split()
-        times[phase][int(rank)] = float(seconds)
-    return times
+    return run_planted(module_job, "mpi/planted_delays.c")
 
 
 @pytest.fixture(scope="module")

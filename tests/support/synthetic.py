@@ -9,8 +9,9 @@ SYNTHESIZE = build.BUILD / "tests" / "analysis" / "synthetic" / "synthesize"
 # The values of src/trace/rank.h.
 SEND, RECEIVE, PROBE, BARRIER, ALL_TO_ALL, ONE_TO_ALL, ALL_TO_ONE, SCAN, NEIGHBOR, MANAGE = range(
     1, 11)
+PUT, GET, ACCUMULATE, WRITE, READ, LOCK, UNLOCK, FLUSH = range(11, 19)
 (WILDCARD, SYNCHRONOUS, BUFFERED, PARTITIONED, CANCELLED, FREED, AMBIGUOUS, PAUSED,
- UNFINISHED) = (1 << bit for bit in range(9))
+ UNFINISHED, FAILED, EXCLUSIVE) = (1 << bit for bit in range(11))
 UNKNOWN, RUNNING, FINALIZED = range(3)
 NONE, ANY, FOREIGN = -1, -2, -3
 WORLD = 1
@@ -42,10 +43,11 @@ class Rank:
     def __init__(self, number, end):
         self.number, self.end = number, end
         self.host, self.ending, self.timeline_end = "node", FINALIZED, None
-        self.paused, self.profile_mode = 0, False
+        self.paused, self.profile_mode, self.signal = 0, False, 0
+        self.real_time_error = 0
         self.clock = lambda true_ns: true_ns
         self.calls, self.operations, self.visits, self.comms = [], [], [], []
-        self.sequences = {}
+        self.sequences, self.neighbors, self.pending = {}, [], []
 
     def call(self, function, start, end, thread=0, polls=0, gap=0):
         self.calls.append(Call(self, function, start, end, thread, polls, gap))
@@ -53,7 +55,7 @@ class Rank:
 
     def operation(self, call, kind, peer, ends=None, tag=0, size=8, comm=WORLD, flags=0, places=0):
         """Operations are posted in the order of adding. A paused one has no call, and `places`."""
-        if kind >= BARRIER:
+        if BARRIER <= kind <= MANAGE:
             places = self.sequences[comm] = self.sequences.get(comm, -1) + 1
         self.operations.append((call, ends, size * (kind != RECEIVE), size * (kind != SEND), places,
                                 comm, peer, tag, flags, kind))
@@ -66,6 +68,15 @@ class Rank:
 
     def barrier(self, start, end, **details):
         return self.call("MPI_Barrier", start, end).posts(BARRIER, **details)
+
+    def stick(self, function, start, kind=0, peer=NONE, comm=WORLD, polls=0):
+        """An operation of a call, or of a loop of polls, that lasts until the rank is killed."""
+        self.ending = UNKNOWN
+        self.pending.append((function, start, polls, kind, comm, peer,
+                             self.sequences.get(comm, -1) + 1))
+
+    def listen_to(self, *sources, comm=WORLD):
+        self.neighbors += [("neighbor", comm, source) for source in sources]
 
     def visit(self, region, start, end, depth=0):
         self.visits.append((end, -depth, start, region))
@@ -83,13 +94,16 @@ class Rank:
             calls.append(Call(self, "MPI_Finalize", self.end, self.end + 10, 0, 0, 0))
         calls.sort(key=lambda call: call.start)
         rows = {call: row for row, call in enumerate(calls)}
-        sites = list(dict.fromkeys(call.function for call in calls))
+        sites = list(dict.fromkeys([*(call.function for call in calls),
+                                    *(row[0] for row in self.pending)]))
         regions = list(dict.fromkeys(visit[-1] for visit in self.visits))
-        yield ("rank", self.number, world_size, self.ending, time(0), time(self.end), EPOCH_NS,
+        yield ("rank", self.number, world_size, self.ending, time(0), time(self.end),
+               EPOCH_NS + self.real_time_error,
                -1 if self.timeline_end is None else time(self.timeline_end), self.paused,
-               int(self.profile_mode), self.host)
+               int(self.profile_mode), self.signal, self.host)
         yield from (("site", 0, function) for function in sites)
         yield from self.comms
+        yield from self.neighbors
         yield from (("region", region) for region in regions)
         for call in calls:
             yield ("call", time(call.start), time(call.end) - time(call.start) - call.gap, call.gap,
@@ -100,6 +114,8 @@ class Rank:
         for end, minus_depth, start, region in sorted(self.visits):
             yield ("visit", time(start), time(end) - time(start), regions.index(region), 0,
                    -minus_depth)
+        for function, start, *rest in self.pending:
+            yield ("pending", sites.index(function), time(start), *rest)
         yield ("end",)
 
 

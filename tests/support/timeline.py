@@ -1,9 +1,11 @@
 """The timeline's results, read straight from job.h5, in whole nanoseconds."""
 
+from collections import defaultdict
+
 import h5py
 import numpy
 
-from support import synthetic
+from support import build, synthetic
 
 KINDS = ("late_sender", "late_receiver", "collective", "finalize", "lock", "late_target",
          "unfinished")
@@ -63,3 +65,14 @@ def merge(job, ranks=None):
         synthetic.write(job.trace, ranks)
     job.mpitally("merge", job.trace)
     return Timeline(job.trace)
+
+
+def run_planted(job, source, **env):
+    """Traces a program of tests/mpi/planted.h. Gives when each rank reached each phase's call, by
+    the program's own clock."""
+    program = build.program(source, *build.LINKED)
+    times = defaultdict(dict)
+    for line in job.mpirun(4, program, env={"MPITALLY_OUTPUT": "trace", **env}).stdout.splitlines():
+        phase, rank, seconds = line.split()
+        times[phase][int(rank)] = float(seconds)
+    return times

@@ -63,6 +63,24 @@ void author_comm(author *rank, mt_comm_row comm, const mt_range_row *members)
         *NEW_ROW(&rank->profile.members) = members[i];
 }
 
+void author_neighbor(author *rank, mt_neighbor_row neighbor)
+{
+    *NEW_ROW(&rank->profile.neighbors) = neighbor;
+}
+
+/* It comes after the calls. */
+void author_pending(author *rank, mt_pending_row pending)
+{
+    mt_rank_info *info = &rank->profile.info;
+    pending.post_site = pending.site;
+    pending.duration_ns = info->end_ns - pending.start_ns;
+    *NEW_ROW(&rank->profile.pending) = pending;
+    if (pending.polls)
+        return;
+    info->mpi_ns += info->end_ns - MAX(pending.start_ns, rank->busy_until_ns);
+    rank->busy_until_ns = info->end_ns;
+}
+
 void author_region(author *rank, const char *name)
 {
     NEW_ROW(&rank->profile.regions)->name = keep(rank, name);
@@ -95,6 +113,14 @@ static mt_peer_row *peer_row(author *rank, int32_t peer)
     return added;
 }
 
+static mt_progress_row *progress_row(author *rank, uint32_t comm)
+{
+    for (size_t i = 0; i < rank->profile.progress.count; i++)
+        if (rank->profile.progress.rows[i].comm == comm)
+            return &rank->profile.progress.rows[i];
+    return NEW_ROW(&rank->profile.progress);
+}
+
 static void count_send(author *rank, const mt_op_row *op, mt_site_row *site)
 {
     mt_peer_row *peer = peer_row(rank, op->peer);
@@ -116,6 +142,8 @@ void author_operation(author *rank, mt_op_row op, int32_t site)
     mt_site_row *totals = ROW(&rank->profile.sites, site);
     totals->bytes_sent += op.bytes_sent;
     totals->bytes_received += op.bytes_received;
+    if (mt_op_is_collective(op.kind))
+        *progress_row(rank, op.comm) = (mt_progress_row){op.comm, site, op.sequence};
     if (op.kind == MT_OP_SEND && op.peer >= 0)
         count_send(rank, &op, totals);
     if (op.kind == MT_OP_RECEIVE && op.peer >= 0) {

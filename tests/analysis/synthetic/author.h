@@ -17,6 +17,8 @@ typedef struct {
 void author_begin(author *rank, const char *directory, mt_rank_info info);
 void author_site(author *rank, const char *function, uint64_t offset);
 void author_comm(author *rank, mt_comm_row comm, const mt_range_row *members);
+void author_neighbor(author *rank, mt_neighbor_row neighbor);
+void author_pending(author *rank, mt_pending_row pending);
 void author_region(author *rank, const char *name);
 
 /* Returns the call's row. */

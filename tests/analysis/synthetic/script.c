@@ -25,11 +25,11 @@ static const int64_t *numbers(size_t count)
 
 static void read_rank(author *rank, const char *directory)
 {
-    const int64_t *n = numbers(9);
+    const int64_t *n = numbers(10);
     author_begin(rank, directory,
                  (mt_rank_info){n[0], n[1], .ending = n[2], .start_ns = n[3], .end_ns = n[4],
                                 .epoch_offset_ns = n[5], .timeline_end_ns = n[6], .paused_ns = n[7],
-                                .profile_mode = n[8], .host = word()});
+                                .profile_mode = n[8], .end_signal = n[9], .host = word()});
 }
 
 static void read_site(author *rank)
@@ -61,6 +61,25 @@ static void read_operation(author *rank)
                      n[10]);
 }
 
+static void read_neighbor(author *rank)
+{
+    const int64_t *n = numbers(2);
+    author_neighbor(rank, (mt_neighbor_row){n[0], n[1]});
+}
+
+static void read_pending(author *rank)
+{
+    const int64_t *n = numbers(7);
+    author_pending(rank, (mt_pending_row){.site = n[0],
+                                          .start_ns = n[1],
+                                          .polls = n[2],
+                                          .operations = 1,
+                                          .kind = n[3],
+                                          .comm = n[4],
+                                          .peer = n[5],
+                                          .sequence = n[6]});
+}
+
 static void read_region(author *rank)
 {
     author_region(rank, word());
@@ -77,9 +96,9 @@ static int write_script(const char *directory)
     static const struct {
         const char *name;
         void (*read)(author *rank);
-    } lines[] = {{"site", read_site},    {"comm", read_comm},   {"call", read_call},
-                 {"op", read_operation}, {"visit", read_visit}, {"region", read_region},
-                 {"end", author_end}};
+    } lines[] = {{"site", read_site},         {"comm", read_comm},       {"call", read_call},
+                 {"op", read_operation},      {"visit", read_visit},     {"region", read_region},
+                 {"neighbor", read_neighbor}, {"pending", read_pending}, {"end", author_end}};
     author rank = {0};
     for (const char *name; *(name = word());) {
         size_t i = 0;
