@@ -65,6 +65,15 @@ def test_a_wildcard_waits_for_a_rank_that_crashed_or_else_for_nobody_known(job, 
     assert merge(job, ranks).waits == {(0, "unfinished", cause): 9000}
 
 
+def test_a_rank_that_the_library_ends_passes_the_blame_to_the_one_that_was_killed_first(job):
+    ranks = killed_ranks(4)
+    for rank, ended_by in zip(ranks, [signal.SIGKILL, signal.SIGABRT, *[signal.SIGTERM] * 2]):
+        rank.end, rank.signal = 10 ** 8 * (rank.number + 1), int(ended_by)
+    for rank, peer in zip(ranks[1:], [0, 1, ANY]):
+        rank.stick("MPI_Recv", 0, RECEIVE, peer)
+    assert merge(job, ranks).waits == {(rank, "unfinished", 0): ranks[rank].end for rank in (1, 2, 3)}
+
+
 def test_a_loop_of_polls_waits_for_a_rank_without_a_trace(job):
     rank, _ = killed_ranks(2)
     rank.call("MPI_Test", 1000, 10_000, polls=100, gap=3000)

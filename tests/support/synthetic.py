@@ -100,7 +100,7 @@ class Rank:
         yield ("rank", self.number, world_size, self.ending, time(0), time(self.end),
                EPOCH_NS + self.real_time_error,
                -1 if self.timeline_end is None else time(self.timeline_end), self.paused,
-               int(self.profile_mode), self.signal, self.host)
+               int(self.profile_mode), self.signal, time(self.end) if self.signal else 0, self.host)
         yield from (("site", 0, function) for function in sites)
         yield from self.comms
         yield from self.neighbors

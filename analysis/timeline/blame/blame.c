@@ -231,7 +231,7 @@ mt_status mt_blame_open(mt_blame *blame, const mt_ranks *ranks, mt_shuffle *span
     return MT_OK;
 }
 
-mt_status mt_blame_list(mt_blame *blame, mt_timeline *result)
+mt_status mt_blame_list(const mt_blame *blame, mt_timeline *result)
 {
     result->totals.wait_ns = blame->wait_ns;
     MT_TRY(mt_wait_sums_list_waits(&blame->by_rank, result));

@@ -34,7 +34,7 @@ mt_status mt_blame_charge(mt_blame *blame, const mt_outcome *outcome, int32_t si
                           int32_t awaited_rank);
 
 /* Fills in the result's waits, origins and total waiting. */
-mt_status mt_blame_list(mt_blame *blame, mt_timeline *result);
+mt_status mt_blame_list(const mt_blame *blame, mt_timeline *result);
 void mt_blame_close(mt_blame *blame);
 
 #endif

@@ -37,11 +37,16 @@ typedef struct {
     int32_t *ends;    /* where the chain through each rank ends; in a deadlock, that rank itself */
 } chains;
 
-/* Whom a rank passes the blame on to, or -1. */
+/* Whom a rank passes the blame on to, or -1. A library may end a rank because its peer has died. */
 static int32_t next_of(const chains *all, int32_t rank)
 {
-    const mt_rank_facts *facts = &all->blame->ranks->facts[rank];
-    return mt_rank_is_stuck(facts) && !facts->crashed ? all->awaited[rank] : -1;
+    const mt_ranks *ranks = all->blame->ranks;
+    int32_t awaited = all->awaited[rank];
+    if (awaited < 0 || !mt_rank_is_stuck(&ranks->facts[rank]))
+        return -1;
+    return !ranks->facts[rank].crashed || mt_rank_died_earlier_ns(ranks, awaited, rank) > 0
+               ? awaited
+               : -1;
 }
 
 static void find_end(const chains *all, int32_t first)

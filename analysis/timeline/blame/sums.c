@@ -56,7 +56,7 @@ static int compare_waits(const void *left, const void *right)
     return a->kind != b->kind ? MT_ORDER(a->kind, b->kind) : MT_ORDER(a->cause_rank, b->cause_rank);
 }
 
-mt_status mt_wait_sums_list_waits(mt_wait_sums *sums, mt_timeline *result)
+mt_status mt_wait_sums_list_waits(const mt_wait_sums *sums, mt_timeline *result)
 {
     MT_HASH_EACH (row, &sums->rows)
         MT_TRY(MT_APPEND(&result->waits, row->key.waiter, row->key.kind, row->key.origin.rank,
@@ -93,8 +93,8 @@ static mt_origin in_job_rows(const mt_ranks *ranks, mt_origin own)
 }
 
 /* Several of a rank's sites may be one of the job's. */
-static mt_status list_renamed(mt_wait_sums *sums, const mt_ranks *ranks, mt_wait_sums *renamed,
-                              mt_timeline *result)
+static mt_status list_renamed(const mt_wait_sums *sums, const mt_ranks *ranks,
+                              mt_wait_sums *renamed, mt_timeline *result)
 {
     MT_HASH_EACH (row, &sums->rows)
         if (!add_under(renamed, in_job_rows(ranks, row->key.origin), row))
@@ -109,7 +109,8 @@ static mt_status list_renamed(mt_wait_sums *sums, const mt_ranks *ranks, mt_wait
     return MT_OK;
 }
 
-mt_status mt_wait_sums_list_origins(mt_wait_sums *sums, const mt_ranks *ranks, mt_timeline *result)
+mt_status mt_wait_sums_list_origins(const mt_wait_sums *sums, const mt_ranks *ranks,
+                                    mt_timeline *result)
 {
     mt_wait_sums renamed = {0};
     mt_status status = list_renamed(sums, ranks, &renamed, result);

@@ -42,7 +42,8 @@ static inline mt_status mt_wait_sums_add(mt_wait_sums *sums, mt_wait_key key, bo
 
 /* These fill in the result's waits, from sums by waiting rank, and its origins, from sums by site.
  */
-mt_status mt_wait_sums_list_waits(mt_wait_sums *sums, mt_timeline *result);
-mt_status mt_wait_sums_list_origins(mt_wait_sums *sums, const mt_ranks *ranks, mt_timeline *result);
+mt_status mt_wait_sums_list_waits(const mt_wait_sums *sums, mt_timeline *result);
+mt_status mt_wait_sums_list_origins(const mt_wait_sums *sums, const mt_ranks *ranks,
+                                    mt_timeline *result);
 
 #endif

@@ -27,6 +27,7 @@ typedef struct {
     bool has_unknown_neighbors, has_unknown_epochs;
     int64_t epoch_offset_ns, start_ns, end_ns, compute_ns;
     int64_t last_return_ns; /* of a call */
+    int64_t died_ns;        /* 0 if that was not seen */
     int32_t last_site;
     mt_unfinished_call unfinished;
     int64_t unseen_sends, unseen_receives; /* with peers outside the world */
@@ -77,6 +78,16 @@ static inline int64_t mt_rank_start_ns(const mt_ranks *ranks, int32_t rank)
 static inline int64_t mt_rank_end_ns(const mt_ranks *ranks, int32_t rank)
 {
     return mt_job_time_ns(mt_rank_clock(ranks, rank), ranks->facts[rank].end_ns);
+}
+
+/* How much earlier the first rank was seen to die than the second; 0 unless both were. */
+static inline int64_t mt_rank_died_earlier_ns(const mt_ranks *ranks, int32_t first, int32_t second)
+{
+    int64_t first_ns = ranks->facts[first].died_ns, second_ns = ranks->facts[second].died_ns;
+    if (!first_ns || !second_ns)
+        return 0;
+    return mt_job_time_ns(mt_rank_clock(ranks, second), second_ns) -
+           mt_job_time_ns(mt_rank_clock(ranks, first), first_ns);
 }
 
 /* Its end, without the time in a call that never returned. */

@@ -23,8 +23,10 @@ static int64_t next_moment(mt_calls *calls, int64_t ns)
     return calls->last_moment;
 }
 
-static inline void add_span(mt_calls *calls, mt_timed_call *call, int64_t start_ns, int64_t end_ns,
-                            int64_t gap_ns, int64_t polls, bool follows_spin)
+__attribute__((always_inline)) static inline void add_span(mt_calls *calls, mt_timed_call *call,
+                                                           int64_t start_ns, int64_t end_ns,
+                                                           int64_t gap_ns, int64_t polls,
+                                                           bool follows_spin)
 {
     int64_t stretch_ns = follows_spin ? 0 : MAX(start_ns - calls->busy_until_ns, 0);
     int32_t region = -1;

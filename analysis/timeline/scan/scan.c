@@ -96,6 +96,7 @@ static mt_status learn_facts(const rank_scan *scan, int32_t rank_count)
     facts->last_return_ns = facts->end_ns = MAX(info->end_ns, info->start_ns);
     facts->finalized = info->ending == MT_ENDING_FINALIZED;
     facts->crashed = !facts->finalized && has_crashed(info);
+    facts->died_ns = !facts->finalized && mt_is_node_time(info->died_ns) ? info->died_ns : 0;
     facts->is_cut = info->profile_mode || info->timeline_end_ns >= 0 || info->damaged ||
                     info->ending == MT_ENDING_RUNNING;
     facts->has_gaps = facts->is_cut || info->paused_ns > 0;

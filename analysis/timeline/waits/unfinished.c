@@ -3,6 +3,8 @@
 #include "base/rows.h"
 #include "timeline/engine/shuffle_reader.h"
 
+enum { KILLING_NS = 50000000 }; /* how long a launcher may take to end all ranks */
+
 typedef struct {
     const mt_ranks *ranks;
     int32_t *awaited;
@@ -21,12 +23,15 @@ static suspicion suspicion_of(const mt_rank_facts *facts)
     return mt_rank_is_stuck(facts) ? STUCK : OUTSIDE_MPI;
 }
 
-/* Among equals, the one that has been silent for longest. */
+/* One that died well before the other; among equals, the one that has been silent for longest. */
 static bool is_likelier(const mt_ranks *ranks, int32_t rank, int32_t other)
 {
     if (other < 0)
         return true;
     const mt_rank_facts *a = &ranks->facts[rank], *b = &ranks->facts[other];
+    int64_t earlier_ns = mt_rank_died_earlier_ns(ranks, rank, other);
+    if (llabs(earlier_ns) > (a->crashed && b->crashed ? 0 : KILLING_NS))
+        return earlier_ns > 0;
     if (suspicion_of(a) != suspicion_of(b))
         return suspicion_of(a) < suspicion_of(b);
     return mt_job_time_ns(mt_rank_clock(ranks, rank), a->last_return_ns) <
@@ -79,7 +84,7 @@ static mt_status take_standings(search *job, mt_shuffle_reader *reader)
     return MT_OK;
 }
 
-/* For calls that name nobody: the first rank to crash, or the only one that is not stuck. */
+/* For calls that name nobody: the first rank to crash or die, or the only one that is not stuck. */
 static int32_t find_default(const mt_ranks *ranks)
 {
     int32_t likeliest = -1, free_ranks = 0;
@@ -88,7 +93,11 @@ static int32_t find_default(const mt_ranks *ranks)
         if (is_likelier(ranks, rank, likeliest))
             likeliest = rank;
     }
-    return free_ranks == 1 || ranks->facts[likeliest].crashed ? likeliest : -1;
+    bool died_alone = true;
+    for (int32_t rank = 0; rank < ranks->count; rank++)
+        died_alone &=
+            rank == likeliest || mt_rank_died_earlier_ns(ranks, likeliest, rank) > KILLING_NS;
+    return died_alone || free_ranks == 1 || ranks->facts[likeliest].crashed ? likeliest : -1;
 }
 
 mt_status mt_find_awaited(const mt_ranks *ranks, mt_shuffle *standings, int32_t *awaited)

@@ -25,11 +25,12 @@ static const int64_t *numbers(size_t count)
 
 static void read_rank(author *rank, const char *directory)
 {
-    const int64_t *n = numbers(10);
+    const int64_t *n = numbers(11);
     author_begin(rank, directory,
                  (mt_rank_info){n[0], n[1], .ending = n[2], .start_ns = n[3], .end_ns = n[4],
                                 .epoch_offset_ns = n[5], .timeline_end_ns = n[6], .paused_ns = n[7],
-                                .profile_mode = n[8], .end_signal = n[9], .host = word()});
+                                .profile_mode = n[8], .end_signal = n[9], .died_ns = n[10],
+                                .host = word()});
 }
 
 static void read_site(author *rank)
