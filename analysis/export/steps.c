@@ -65,6 +65,7 @@ static bool complete(stepper *self)
     mt_operation *kept = self->awaited.rows[0].item;
     mt_heap_pop(&self->awaited);
     self->step.kind = MT_STEP_COMPLETE;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed one has left the heap */
     self->step.operation = *kept;
     self->step.operation.end_ns = self->end_ns;
     free(kept);

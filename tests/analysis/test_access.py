@@ -107,7 +107,8 @@ def stop_while_writing(job):
         process.send_signal(signal.SIGSTOP)
         if process.poll() is None:
             os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
-        if len(leftovers(job)) == 2 and any(path.stat().st_size for path in job.trace.glob("*.tmp")):
+        is_writing = any(path.stat().st_size for path in job.trace.glob("*.tmp"))
+        if is_writing and len(leftovers(job)) == 2:
             return process
         process.send_signal(signal.SIGCONT)
         job.finish(process)

@@ -49,7 +49,7 @@ def write_run_with_every_table(directory):
         made_up.rank(
             directory, rank, 2, mpi=1, host=f"n{rank}", ending=0, end_signal=11, died_ns=at(10001),
             call_cost_ns=30, threads=[dict(role=1)] * 2,
-            sites=[site("MPI_Sendrecv", 0.001), site("MPI_Neighbor_alltoall"), site("MPI_Win_lock")],
+            sites=[site("MPI_Sendrecv", 1), site("MPI_Neighbor_alltoall"), site("MPI_Win_lock")],
             comms=[dict(id=1, key=5, size=2, own_rank=rank, ranges=1)],
             members=[dict(count=2, stride=1)], neighbors=[dict(comm=1, source=1 - rank)],
             calls=[dict(start_ns=at(2 * i + 1), duration_ns=10**6, site=i % 3, thread=i % 2)
