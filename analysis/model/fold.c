@@ -139,7 +139,7 @@ mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
     MT_TRY(find_node(fold, info, &rank->node));
     MT_TRY(mt_fold_sites(fold, profile, rank));
     find_last_call(job, profile, rank);
-    mt_times_split(rank, info);
+    mt_times_split(rank, profile);
     fold->lacks_tool_cost |= info->call_cost_outside_ns < 0;
     MT_TRY(mt_fold_traffic(fold, profile));
     MT_TRY(add_threads(job, profile));

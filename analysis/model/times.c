@@ -1,32 +1,49 @@
 #include "model/times.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/rows.h"
 
-static int64_t cost_of_calls(const mt_job_rank *rank, int64_t each_ns, int64_t most_ns)
+static int64_t cost_of(int64_t calls, int64_t each_ns, int64_t most_ns)
 {
-    return (int64_t)fmin((double)MAX(each_ns, 0) * (double)rank->calls, (double)most_ns);
+    return (int64_t)fmin((double)MAX(each_ns, 0) * (double)MAX(calls, 0), (double)most_ns);
+}
+
+/* MPI itself does nothing in MPI_Pcontrol, so all the time in that is the tool's. */
+static int64_t cost_inside_calls(const mt_job_rank *rank, const mt_profile *profile,
+                                 int64_t each_ns)
+{
+    int64_t control_calls = 0, control_ns = 0;
+    MT_EACH (site, &profile->sites)
+        if (strcmp(site->function, "MPI_Pcontrol") == 0) {
+            mt_add(&control_calls, site->calls);
+            mt_add(&control_ns, site->duration_ns);
+        }
+    control_ns = MIN(control_ns, rank->mpi_ns);
+    return control_ns + cost_of(rank->calls - control_calls, each_ns, rank->mpi_ns - control_ns);
 }
 
 /* A part of each call's cost lies around it, and would pass for compute; the rest is in mpi_ns. */
-static void charge_calls(mt_job_rank *rank, const mt_rank_info *info)
+static void charge_calls(mt_job_rank *rank, const mt_profile *profile)
 {
+    const mt_rank_info *info = &profile->info;
     if (info->call_cost_outside_ns < 0) {
         rank->overhead_ns =
-            mt_plus(rank->tool_ns, cost_of_calls(rank, info->call_cost_ns, rank->wall_ns / 2));
+            rank->tool_ns + cost_of(rank->calls, info->call_cost_ns, rank->wall_ns / 2);
         return;
     }
     int64_t outside_ns = MIN(info->call_cost_outside_ns, MAX(info->call_cost_ns, 0));
-    int64_t taken_ns = cost_of_calls(rank, outside_ns, rank->compute_ns);
+    int64_t taken_ns = cost_of(rank->calls, outside_ns, rank->compute_ns);
     rank->compute_ns = MAX(rank->compute_ns - taken_ns, 0);
     rank->tool_ns += taken_ns;
     rank->overhead_ns =
-        rank->tool_ns + cost_of_calls(rank, info->call_cost_ns - outside_ns, rank->mpi_ns);
+        rank->tool_ns + cost_inside_calls(rank, profile, info->call_cost_ns - outside_ns);
 }
 
-void mt_times_split(mt_job_rank *rank, const mt_rank_info *info)
+void mt_times_split(mt_job_rank *rank, const mt_profile *profile)
 {
+    const mt_rank_info *info = &profile->info;
     rank->wall_ns = rank->mpi_ns = rank->compute_ns = rank->tool_ns = rank->paused_ns = MT_ABSENT;
     rank->overhead_ns = rank->timeline_ns = MT_ABSENT;
     if (info->start_ns == -1 || info->end_ns < info->start_ns)
@@ -37,7 +54,7 @@ void mt_times_split(mt_job_rank *rank, const mt_rank_info *info)
     rank->paused_ns = MAX(info->paused_ns, 0);
     int64_t other_ns = mt_plus(mt_plus(rank->mpi_ns, rank->tool_ns), rank->paused_ns);
     rank->compute_ns = MAX(rank->wall_ns - other_ns, 0);
-    charge_calls(rank, info);
+    charge_calls(rank, profile);
     if (info->profile_mode)
         rank->timeline_ns = 0;
     else if (info->timeline_end_ns == -1)
@@ -90,6 +107,10 @@ void mt_times_add_up(mt_job *job, bool knows_tool_cost)
     info->useful_run_ns = ranks ? run_ns : MT_ABSENT;
     info->overhead_ns = ranks ? (int64_t)fmin(overhead_sum_ns / ranks, 0x1p62) : MT_ABSENT;
     info->load_balance = compute_max_ns > 0 ? compute_sum_ns / ranks / (double)compute_max_ns : NAN;
+    /* Where the tool's cost has swallowed all compute time, what is left is the estimate's error.
+     */
+    if (knows_tool_cost && compute_max_ns == 0 && info->overhead_ns > run_ns)
+        run_ns = 0;
     info->communication_efficiency = run_ns > 0 ? (double)compute_max_ns / (double)run_ns : NAN;
     info->parallel_efficiency = run_ns > 0 ? compute_sum_ns / ranks / (double)run_ns : NAN;
     info->serialisation_efficiency = info->transfer_efficiency = NAN;

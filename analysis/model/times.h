@@ -6,7 +6,7 @@
 #include "model/job.h"
 
 /* Divides a rank's wall time, once its calls are counted. */
-void mt_times_split(mt_job_rank *rank, const mt_rank_info *info);
+void mt_times_split(mt_job_rank *rank, const mt_profile *profile);
 
 /* The job's wall time, overhead and efficiencies. The tool's cost can be left out of these only if
  * the traces tell it from compute time. */

@@ -1,6 +1,7 @@
 #include "trace/rank_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static mt_status create(const char *path, const mt_access *access, mt_rank_writer *writer)
 {
@@ -90,9 +91,8 @@ static bool is_sound_comm(const mt_profile *profile, const mt_comm_row *comm)
     return members == comm->size + comm->remote_size;
 }
 
-mt_status mt_rank_read_tables(mt_file *file, mt_profile *profile)
+static mt_status check_comms(const mt_file *file, const mt_profile *profile)
 {
-    MT_TRY(mt_tables_read(file, mt_profile_tables, &profile->texts, profile));
     for (size_t i = 0; i < profile->comms.count; i++)
         if (!is_sound_comm(profile, &profile->comms.rows[i]))
             return mt_fail(MT_ERR_CORRUPT,
@@ -100,6 +100,24 @@ mt_status mt_rank_read_tables(mt_file *file, mt_profile *profile)
                            "members",
                            mt_file_path(file), i);
     return MT_OK;
+}
+
+mt_status mt_rank_read_tables(mt_file *file, mt_profile *profile)
+{
+    MT_TRY(mt_tables_read(file, mt_profile_tables, &profile->texts, profile));
+    return check_comms(file, profile);
+}
+
+mt_status mt_rank_read_call_tables(mt_file *file, mt_profile *profile)
+{
+    static const char *const names[] = {"sites",     "threads", "members", "comms",
+                                        "neighbors", "regions", "pending", "progress"};
+    for (const mt_member_table *table = mt_profile_tables; table->schema.name; table++)
+        for (size_t i = 0; i < MT_COUNT(names); i++)
+            if (strcmp(table->schema.name, names[i]) == 0)
+                MT_TRY(
+                    mt_tables_read(file, (mt_member_table[2]){*table}, &profile->texts, profile));
+    return check_comms(file, profile);
 }
 
 mt_status mt_rank_load(const char *path, mt_profile *profile)

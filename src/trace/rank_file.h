@@ -33,6 +33,10 @@ mt_status mt_rank_open(const char *path, mt_file **file, mt_profile *profile);
 /* Adds the short tables to the profile that mt_rank_open began. */
 mt_status mt_rank_read_tables(mt_file *file, mt_profile *profile);
 
+/* Adds only those that give the calls their meaning, which is quicker: sites, threads, members,
+ * comms, neighbors, regions, pending and progress. */
+mt_status mt_rank_read_call_tables(mt_file *file, mt_profile *profile);
+
 /* Opens, reads the whole profile and closes. A failure leaves nothing to free. */
 mt_status mt_rank_load(const char *path, mt_profile *profile);
 

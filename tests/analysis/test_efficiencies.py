@@ -31,6 +31,12 @@ def test_the_cost_of_calls_is_neither_compute_nor_communication(job):
     assert [1, 6 / 7, 6 / 7] == efficiencies(job)
 
 
+def test_time_in_pcontrol_is_no_communication(job):
+    made_up.rank(job.trace, 0, 1, mpi=4, paused_ns=SECOND, sites=[site("MPI_Pcontrol", 4, 10**6)])
+    assert job.summary()["overhead_seconds"] == 4
+    assert [1, 1, 1] == efficiencies(job)
+
+
 def test_waiting_for_a_rank_that_the_tool_holds_up_is_no_loss(job):
     """Without the tool, both would compute for 4 s and be in MPI for 1 s."""
     made_up.rank(job.trace, 0, 2, mpi=1, tool_ns=5 * SECOND)

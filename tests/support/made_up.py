@@ -28,7 +28,6 @@ def layout():
         with h5py.File(job.trace / "rank-000000.h5") as trace:
             short = {n: t.dtype for n, t in trace.items() if isinstance(t, h5py.Dataset)}
             long = {n: {c: t[c].dtype for c in t} for n, t in trace.items() if n not in short}
-            short.setdefault("neighbors", np.dtype([("comm", "u4"), ("source", "i4")]))
             return dict(trace.attrs), short, long
 
 

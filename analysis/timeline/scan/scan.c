@@ -110,7 +110,7 @@ static mt_status scan_file(const job_scan *job, rank_scan *scan, mt_shuffle_writ
     MT_TRY(learn_facts(scan, job->ranks->count));
     if (!calls->facts->has_timeline)
         return MT_OK;
-    mt_status status = mt_rank_read_tables(calls->file, &scan->profile);
+    mt_status status = mt_rank_read_call_tables(calls->file, &scan->profile);
     if (status == MT_OK)
         status = mt_calls_open(calls, job->scratch);
     if (status != MT_OK) {
