@@ -60,6 +60,7 @@ def test_a_disk_that_another_writer_fills(job, disk, ending):
     result = job.finish(process, 0 if ending == "finalize" else 128 + signal.SIGKILL)
     assert result.stdout.startswith(victim.output(calls) if ending == "finalize" else "")
     assert any("No space left on device" in line for line in victim.said(result))
+    job.mpitally("status", job.trace)  # which waits for the helper: a full btrfs is slow
     job.trace = shutil.copytree(job.trace, job.directory / "copy")
     filler.unlink()
     assert victim.recorded(job) == {0: calls, 1: calls}

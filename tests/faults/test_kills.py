@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from support import victim
+from support import build, victim
 
 CALLS = 9000  # several blocks
 KILLS = int(os.environ.get("MPITALLY_TEST_KILLS", 12))
@@ -35,6 +35,7 @@ def check_remains(job, endings):
 @pytest.mark.parametrize("fate, ending, status", [
     ("kill", "unknown", 128 + signal.SIGKILL),
     ("segv", "unknown", 128 + signal.SIGSEGV),
+    ("_exit", "unknown", victim.OWN_STATUS),
     ("abort", "aborted", victim.OWN_STATUS),
     ("exit", "exited", victim.OWN_STATUS),
 ])
@@ -44,6 +45,30 @@ def test_one_rank_ends_early(job, fate, ending, status):
     (job.directory / "go").touch()
     job.finish(process, status)
     check_remains(job, ["unknown", ending])
+    waiter, first = victim.deaths(job, 2)
+    assert first == (("signal", status - 128) if status > 128 else ("status", status))
+    assert waiter in (("signal", signal.SIGTERM), ("signal", signal.SIGKILL))
+    died = [victim.attributes(job, rank)["died_ns"] for rank in (0, 1)]
+    assert min(died) > 0
+
+
+def test_the_rank_that_crashes_is_seen_to_end_first(job):
+    """With mpirun's own delays, and without the pidfd that old kernels lack. Until the stopped
+    mpirun reaps the rank, /proc has its signal."""
+    del job.env["OMPI_MCA_odls_base_sigkill_timeout"]
+    process = victim.start(job, 2, CALLS, "segv",
+                           before=(build.program("faults/refuse.c"), "pidfd"))
+    victim.wait_for_calls(job, 2, CALLS)
+    with victim.stopped(process.pid):
+        before_ns = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
+        (job.directory / "go").touch()
+        victim.wait_until(lambda: job.query("ranks")[1]["ending"] != "running")
+        after_ns = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
+    job.finish(process, 128 + signal.SIGSEGV)
+    assert victim.recorded(job) == {0: CALLS, 1: CALLS}
+    assert victim.deaths(job, 2)[1] == ("signal", signal.SIGSEGV)
+    died = [victim.attributes(job, rank)["died_ns"] for rank in (0, 1)]
+    assert before_ns < died[1] < after_ns < died[0]
 
 
 @pytest.mark.both_mpis

@@ -36,14 +36,32 @@ def test_no_thread_or_timer_runs_while_the_spool_is_packed(job, habit, status):
     assert run(job, habit, status, status=status) == ([ANNOUNCEMENT], ["rank-000000.h5"])
 
 
-@pytest.mark.parametrize("fault", ["kill -SEGV $$", "exit 3"])
-def test_a_packer_that_fails_does_not_change_the_status(job, fault):
+def run_with_packer(job, script):
+    """The script stands before the real packer, which it finds in $0.real."""
     prefix = job.directory / "prefix"
     shutil.copytree(build.PREFIX, prefix, symlinks=True, ignore=shutil.ignore_patterns("papi_*"))
-    (prefix / "libexec/mpitally/mpitally-pack").write_text(f"#!/bin/sh\n{fault}\n")
-    job.mpirun(1, prefix / "bin/mpitally", "record", "-o", job.trace,
-               build.program("faults/own_process.c"), "thread", 7, status=7)
+    packer = prefix / "libexec/mpitally/mpitally-pack"
+    shutil.copy(packer, f"{packer}.real")
+    packer.write_text(f"#!/bin/sh\n{script}\n")
+    return job.mpirun(1, prefix / "bin/mpitally", "record", "-o", job.trace,
+                      build.program("faults/own_process.c"), "thread", 7, status=7)
+
+
+@pytest.mark.parametrize("fault, told", [("kill -SEGV $$", 0), ("echo no luck >&2; exit 3", 1)])
+def test_a_packer_that_fails_does_not_change_the_status(job, fault, told):
+    said = victim.said(run_with_packer(job, fault))
+    assert sum("failed: no luck; the spool is kept" in line for line in said) == told
     assert victim.recorded(job, "MPI_Barrier") == {0: BARRIERS}
+
+
+@pytest.mark.parametrize("script", [
+    'echo a warning >&2; [ -z "$LD_LIBRARY_PATH" ] && exec "$0.real" "$@"',
+    'echo not found >&2; [ -n "$LD_LIBRARY_PATH" ] && exec "$0.real" "$@"; exit 127'])
+def test_the_packer_gets_the_jobs_library_path_only_if_it_needs_it(job, script):
+    job.env["LD_LIBRARY_PATH"] = str(job.directory)
+    stderr = run_with_packer(job, script).stderr
+    assert "a warning" not in stderr and "not found" not in stderr
+    assert (job.trace / "rank-000000.h5").exists()
 
 
 @pytest.mark.parametrize("habit", ["exec", "_exit", "quick_exit"])

@@ -19,6 +19,6 @@ int main(int argc, char **argv)
     mt_status status = mt_spool_pack(argv[1], trace);
     if (status == MT_OK || status == MT_ERR_NOT_FOUND)
         return 0;
-    mt_say("%s; the spool is kept, and 'mpitally report' will pack it", mt_error_text());
+    mt_say("%s", mt_error_text());
     return 1;
 }
