@@ -3,7 +3,15 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "model/rows.h"
+#include "base/quantity.h"
+#include "base/rows.h"
+
+void mt_command_parse_path(struct argp_state *state, const char *what, const char *argument,
+                           char path[PATH_MAX])
+{
+    if (mt_parse_path(argument, path) != MT_OK)
+        argp_error(state, "%s: %s", what, mt_error_text());
+}
 
 error_t mt_command_parse_directory(int key, char *argument, struct argp_state *state,
                                    const char **directory)
@@ -12,7 +20,9 @@ error_t mt_command_parse_directory(int key, char *argument, struct argp_state *s
         argp_error(state, "name the directory of a run");
     if (key != ARGP_KEY_ARG || state->arg_num > 0)
         return ARGP_ERR_UNKNOWN;
-    *directory = argument;
+    static char path[PATH_MAX];
+    mt_command_parse_path(state, "DIR", argument, path);
+    *directory = path;
     return 0;
 }
 

@@ -12,10 +12,12 @@ enum { MT_EXIT_DONE, MT_EXIT_INPUT, MT_EXIT_USAGE, MT_EXIT_EXCEEDED };
 int mt_pack_command(int argc, char **argv);
 int mt_query_command(int argc, char **argv);
 int mt_report_command(int argc, char **argv);
+int mt_status_command(int argc, char **argv);
 int mt_diff_command(int argc, char **argv);
 
-/* Every process of the team calls it; NULL is this process alone. It sets team->threads. */
-int mt_merge_command(mt_team *team, int argc, char **argv);
+/* A path as its typist means it, such as '~/run'. `what` names it in an error. */
+void mt_command_parse_path(struct argp_state *state, const char *what, const char *argument,
+                           char path[PATH_MAX]);
 
 /* For a parser's keys other than its options: takes exactly one DIR. */
 error_t mt_command_parse_directory(int key, char *argument, struct argp_state *state,

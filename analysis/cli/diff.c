@@ -1,12 +1,12 @@
 /* mpitally diff DIR DIR... */
-#include "report/terminal/diff.h"
+#include "render/terminal/diff.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/quantity.h"
 #include "cli/commands.h"
-#include "report/terminal/report.h"
 
 enum { KEY_FAIL_ABOVE = 0x100 };
 
@@ -87,9 +87,12 @@ static mt_status compare(const request *asked, mt_diff_run *runs)
 {
     for (size_t i = 0; i < asked->count; i++) {
         runs[i].name = asked->paths[i];
-        MT_TRY(mt_job_open(runs[i].name, &runs[i].job));
+        char path[PATH_MAX];
+        MT_TRY(mt_parse_path(runs[i].name, path));
+        MT_TRY(mt_job_open(path, &runs[i].job));
+        MT_TRY(mt_report_open(&runs[i].job, false, &runs[i].report));
     }
-    return mt_diff_print(stdout, runs, asked->count, asked->top);
+    return mt_terminal_diff(stdout, runs, asked->count, asked->top);
 }
 
 int mt_diff_command(int argc, char **argv)
@@ -103,8 +106,10 @@ int mt_diff_command(int argc, char **argv)
     fflush(stdout);
     int verdict =
         status == MT_OK && !isnan(asked.limit_percent) ? judge(&asked, runs) : MT_EXIT_DONE;
-    for (size_t i = 0; i < asked.count; i++)
+    for (size_t i = 0; i < asked.count; i++) {
+        mt_report_close(&runs[i].report);
         mt_job_close(&runs[i].job);
+    }
     free(runs);
     int result = mt_command_finish(status);
     return result == MT_EXIT_DONE ? verdict : result;

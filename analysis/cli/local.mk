@@ -1,15 +1,15 @@
-# The merge command, which the parallel merge runs too. Link libreport.la and libmodel.la after it.
+# What the commands share.
 noinst_LTLIBRARIES += libcommands.la
 libcommands_la_SOURCES = analysis/cli/commands.c analysis/cli/commands.h
 libcommands_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
-command_libraries = libreport.la libmodel.la
 include analysis/cli/merge/local.mk
 
 pkglibexec_PROGRAMS += mpitally-analysis
 mpitally_analysis_SOURCES = analysis/cli/main.c analysis/cli/pack.c analysis/cli/query.c \
-	analysis/cli/report.c analysis/cli/diff.c
+	analysis/cli/report.c analysis/cli/diff.c analysis/cli/status.c
 mpitally_analysis_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
-mpitally_analysis_LDADD = libcommands.la libexport.la libhtml.la libstatus.la libreport.la libmodel.la
+mpitally_analysis_LDADD = libcommands.la libexport.la librender.la libviews.la libfindings.la \
+	libstatus.la libwords.la libmodel.la
 
 dist_man1_MANS = analysis/cli/manual/mpitally.1
 completiondir = $(datadir)/bash-completion/completions

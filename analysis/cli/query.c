@@ -1,18 +1,29 @@
 /* mpitally query DIR TABLE */
-#include "report/query/query.h"
+#include "views/query.h"
 
-#include <string.h>
+#include <strings.h>
 
 #include "cli/commands.h"
-#include "model/rows.h"
+#include "render/text/sheet.h"
+
+enum { KEY_DESCRIBE = 0x100 };
 
 typedef struct {
     const char *directory;
-    const mt_query *query;
-    const mt_query_group *group;
+    const mt_view *table;
     mt_sheet_format format;
+    bool describes;
 } request;
 
+static void parse_table(const char *name, request *asked)
+{
+    if (mt_query_find(name, &asked->table) != MT_OK) {
+        mt_say("%s", mt_error_text());
+        exit(MT_EXIT_USAGE);
+    }
+}
+
+/* argp gives the options first. With --describe a directory is not needed, and does no harm. */
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     request *asked = state->input;
@@ -20,14 +31,15 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         if (strcasecmp(argument, "csv") != 0 && strcasecmp(argument, "json") != 0)
             argp_error(state, "--format takes csv or json");
         asked->format = strcasecmp(argument, "csv") == 0 ? MT_SHEET_CSV : MT_SHEET_JSON;
-    } else if (key == ARGP_KEY_ARG && state->arg_num == 1) {
-        if (mt_query_find(argument, &asked->query, &asked->group) != MT_OK) {
-            mt_say("%s", mt_error_text());
-            exit(MT_EXIT_USAGE);
-        }
-    } else if (key == ARGP_KEY_END && !asked->query) {
+    } else if (key == KEY_DESCRIBE) {
+        asked->describes = true;
+    } else if (key == ARGP_KEY_ARG &&
+               (state->arg_num == 1 ||
+                (state->arg_num == 0 && asked->describes && state->next == state->argc))) {
+        parse_table(argument, asked);
+    } else if (key == ARGP_KEY_END && !asked->table && !asked->describes) {
         argp_error(state, "name a directory and then a table, such as 'summary'");
-    } else {
+    } else if (key != ARGP_KEY_NO_ARGS || !asked->describes) {
         return mt_command_parse_directory(key, argument, state, &asked->directory);
     }
     return 0;
@@ -42,9 +54,9 @@ static char *list_tables(int key, const char *text, void *input)
     if (!stream)
         return (char *)text;
     fputs("Tables:\n", stream);
-    for (int group = 0; group < MT_QUERY_GROUPS; group++)
-        for (const mt_query *query = mt_query_groups[group].queries; query->name; query++)
-            fprintf(stream, "  %-18s %s\n", query->name, query->description);
+    for (const mt_view *const *table = mt_views; *table; table++)
+        if ((*table)->name)
+            fprintf(stream, "  %-18s %s\n", (*table)->name, (*table)->description);
     fprintf(stream, "\n%s", text);
     fclose(stream);
     return list;
@@ -52,28 +64,50 @@ static char *list_tables(int key, const char *text, void *input)
 
 static const struct argp_option options[] = {
     {"format", 'f', "csv|json", 0, "CSV with a header row (default), or an array of objects", 0},
+    {"describe", KEY_DESCRIBE, NULL, 0,
+     "Print the unit and meaning of each column of the table, or of all tables", 0},
     {0},
 };
 
 static const struct argp parser = {
     .options = options,
     .parser = parse,
-    .args_doc = "DIR TABLE",
+    .args_doc = "DIR TABLE\n--describe [TABLE]",
     .doc = "Print one table of the run in DIR, which may also be a job.h5."
            "\vWhat was not measured is an empty field, or null. Whatever makes the figures partial "
            "is said on standard error.",
     .help_filter = list_tables};
 
+static mt_status describe(const request *asked)
+{
+    mt_sheet sheet = mt_sheet_begin(stdout, asked->format, mt_description_columns);
+    MT_TRY(mt_query_describe(asked->table, &sheet.rows));
+    mt_sheet_end(&sheet);
+    return MT_OK;
+}
+
+static mt_status print(const request *asked, mt_job *job, mt_report *report)
+{
+    const mt_view *table = asked->table;
+    MT_TRY(mt_job_open(asked->directory, job));
+    mt_command_warn(job, table->needs_timeline);
+    MT_TRY(mt_report_open(job, table->needs_diagnosis, report));
+    mt_sheet sheet = mt_sheet_begin(stdout, asked->format, table->columns);
+    MT_TRY(table->fill(report, &sheet.rows));
+    mt_sheet_end(&sheet);
+    return MT_OK;
+}
+
 int mt_query_command(int argc, char **argv)
 {
     request asked = {0};
     mt_command_parse(&parser, argc, argv, &asked);
+    if (asked.describes)
+        return mt_command_finish(describe(&asked));
     mt_job job;
-    mt_status status = mt_job_open(asked.directory, &job);
-    if (status == MT_OK) {
-        mt_command_warn(&job, asked.group->needs_timeline || !strcmp(asked.query->name, "summary"));
-        status = mt_query_print(asked.query, &job, asked.format, stdout);
-    }
+    mt_report report = {0};
+    mt_status status = print(&asked, &job, &report);
+    mt_report_close(&report);
     mt_job_close(&job);
     return mt_command_finish(status);
 }

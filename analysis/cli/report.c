@@ -1,16 +1,15 @@
 /* mpitally report DIR */
-#include "report/terminal/report.h"
-
-#include <stdlib.h>
+#include "render/terminal/report.h"
 
 #include "cli/commands.h"
-#include "report/html/html.h"
-#include "report/status/status.h"
+#include "model/output.h"
+#include "render/html/html.h"
 
 enum { KEY_HTML = 0x100 };
 
 typedef struct {
-    const char *directory, *html;
+    const char *directory;
+    char html[PATH_MAX]; /* "" for none */
     size_t top;
 } request;
 
@@ -18,7 +17,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 {
     request *asked = state->input;
     if (key == KEY_HTML)
-        asked->html = argument;
+        mt_command_parse_path(state, "--html", argument, asked->html);
     else if (key == 'n')
         asked->top = mt_command_parse_count(state, "--top", argument, MT_MAX_TOP);
     else
@@ -27,7 +26,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-    {"html", KEY_HTML, "FILE", 0, "Also write one page with a timeline, which works offline", 0},
+    {"html", KEY_HTML, "FILE", 0,
+     "Also write one page with a timeline, which works offline; - prints the page alone", 0},
     {"top", 'n', "N", 0, "Show up to N rows in each table (default 5)", 0},
     {0},
 };
@@ -39,29 +39,27 @@ static const struct argp parser = {
     .doc = "Say where the time of the run in DIR went, and which rank caused it."
            "\vDIR may be a job.h5, and the job may be finished, killed or still running."};
 
-/* The cause of a standstill needs the rank files. Without it the report is still of use. */
-static mt_status print(const mt_job *job, const mt_findings *findings, size_t top)
+static mt_status write_page(const mt_report *report, const char *path)
 {
-    char *standstill = NULL;
-    if (!mt_job_is_finished(job) && job->run.files.count > 0 &&
-        mt_status_explain(job->run.directory, &standstill) != MT_OK)
-        standstill = NULL;
-    mt_status status = mt_report_print(stdout, job, findings, standstill, top);
-    free(standstill);
-    return status;
+    mt_output page;
+    MT_TRY(mt_output_open(&page, report->job, path, ".html"));
+    bool is_printed = page.stream == stdout;
+    mt_status status = is_printed ? MT_OK : mt_terminal_report(stdout, report);
+    if (status == MT_OK)
+        status = mt_html_write(page.stream, report);
+    MT_TRY(mt_output_close(&page, status));
+    fflush(stdout);
+    if (!is_printed)
+        mt_say("wrote %s", page.path);
+    return MT_OK;
 }
 
-static mt_status report(const request *asked, mt_job *job, mt_findings *findings)
+static mt_status show(const request *asked, mt_job *job, mt_report *report)
 {
     MT_TRY(mt_job_open(asked->directory, job));
-    MT_TRY(mt_findings_make(job, findings));
-    MT_TRY(print(job, findings, asked->top));
-    if (!asked->html)
-        return MT_OK;
-    MT_TRY(mt_html_write(job, findings, asked->html));
-    fflush(stdout);
-    mt_say("wrote %s", asked->html);
-    return MT_OK;
+    MT_TRY(mt_report_open(job, true, report));
+    report->top = asked->top;
+    return *asked->html ? write_page(report, asked->html) : mt_terminal_report(stdout, report);
 }
 
 int mt_report_command(int argc, char **argv)
@@ -69,9 +67,9 @@ int mt_report_command(int argc, char **argv)
     request asked = {.top = MT_REPORT_TOP};
     mt_command_parse(&parser, argc, argv, &asked);
     mt_job job;
-    mt_findings findings = {0};
-    mt_status status = report(&asked, &job, &findings);
-    mt_findings_free(&findings);
+    mt_report report = {0};
+    mt_status status = show(&asked, &job, &report);
+    mt_report_close(&report);
     mt_job_close(&job);
     return mt_command_finish(status);
 }

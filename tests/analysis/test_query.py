@@ -52,7 +52,7 @@ def test_every_table_is_documented_and_the_same_in_csv_and_json(ring):
 
 def test_messages_are_counted_by_pair_size_and_call(ring):
     assert [tuple(row.values()) for row in ring.query("matrix")] == [
-        (0, 1, 3, 300), (1, 2, 3, 600), (2, 0, 3, 900)]
+        (0, 1, 3, 300, 0, 0), (1, 2, 3, 600, 0, 0), (2, 0, 3, 900, 0, 0)]
     assert [tuple(row.values()) for row in ring.query("sizes")] == [
         (64, 127, 3, 300), (128, 255, 3, 600), (256, 511, 3, 900)]
     calls = {(row["rank"], row["function"]): row for row in ring.query("calls")}

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "report/status/screen.h"
+#include "status/screen.h"
 
 #include <cmocka.h>
 
@@ -52,7 +52,7 @@ static void name_sites(mt_profile *p)
 /* Checks the screen of a job in which `act` says what each rank does. */
 static void expect(int ranks, void (*act)(mt_profile *, int rank), const char *const *texts)
 {
-    mt_scene scene = {0};
+    mt_snapshot snapshot = {0};
     mt_profile profile = {0};
     world_size = ranks;
     name_sites(&profile);
@@ -61,13 +61,14 @@ static void expect(int ranks, void (*act)(mt_profile *, int rank), const char *c
                                       .world_size = ranks,
                                       .ending = MT_ENDING_RUNNING,
                                       .command = "app",
+                                      .host = "node",
                                       .seen_ns = 61 * MT_NS_PER_SECOND};
         profile.pending.count = profile.peers.count = 0;
         act(&profile, rank);
-        assert_int_equal(mt_scene_add(&scene, &profile, &places, 0), MT_OK);
+        assert_int_equal(mt_snapshot_add(&snapshot, &profile, &places, 0), MT_OK);
     }
     char *screen;
-    assert_int_equal(mt_screen_draw(&scene, 62 * MT_NS_PER_SECOND, false, &screen), MT_OK);
+    assert_int_equal(mt_screen_draw(&snapshot, 62 * MT_NS_PER_SECOND, false, &screen), MT_OK);
     int lines = 0;
     for (const char *letter = screen; *letter; letter++)
         lines += *letter == '\n';
@@ -76,7 +77,7 @@ static void expect(int ranks, void (*act)(mt_profile *, int rank), const char *c
         if (!strstr(screen, *texts))
             fail_msg("no \"%s\" in\n%s", *texts, screen);
     free(screen);
-    mt_scene_free(&scene);
+    mt_snapshot_free(&snapshot);
     mt_profile_free(&profile);
     mt_places_free(&places);
 }

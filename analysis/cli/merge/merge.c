@@ -4,7 +4,7 @@
 #include "cli/merge/launched.h"
 #include "model/merge.h"
 #include "model/store.h"
-#include "report/words.h"
+#include "words/words.h"
 
 typedef struct {
     const char *directory;
@@ -67,10 +67,4 @@ int mt_merge_main(int argc, char **argv)
     request asked = {0};
     mt_command_parse(&parser, argc, argv, &asked);
     return mt_launched_run(asked.threads, run, &asked);
-}
-
-int mt_merge_command(mt_team *team, int argc, char **argv)
-{
-    (void)team;
-    return mt_merge_main(argc, argv);
 }

@@ -1,0 +1,36 @@
+/* A finding, and the few that a report has. */
+#ifndef MT_FINDINGS_FINDING_H
+#define MT_FINDINGS_FINDING_H
+
+#include "model/job.h"
+
+enum { MT_MAX_FINDINGS = 5 };
+
+/* A later one comes before an earlier one, whatever their gains. */
+typedef enum {
+    MT_FINDING_OF_PROGRAM,
+    MT_FINDING_OF_TOOL, /* it casts doubt on those of the program */
+    MT_FINDING_OF_ENDING,
+} mt_finding_precedence;
+
+typedef struct {
+    const char *kind;
+    mt_finding_precedence precedence;
+    const char *headline;
+    const char *evidence;
+    const char *place; /* in the source; "" if it has none */
+    const char *advice;
+    int64_t gain_ns; /* the most wall time that a fix could save, or MT_ABSENT */
+    int32_t rank;    /* the one at fault, or MT_ABSENT */
+} mt_finding;
+
+typedef struct {
+    mt_finding rows[MT_MAX_FINDINGS]; /* by precedence, then by falling gain */
+    size_t count;
+    size_t of_ending;         /* how many tell of a crash or a hang */
+    bool is_preempted_in_mpi; /* what looks like transfer is ranks that wait for a core */
+    bool shares_cores_in_mpi; /* and it is the job's own ranks that have the cores */
+    struct mt_text_pool *texts;
+} mt_findings;
+
+#endif

@@ -1,0 +1,70 @@
+/* A rank that ended before the others, or a job that was killed while it got on. */
+#include <signal.h>
+
+#include "findings/context.h"
+
+enum { MOST_SENTENCES = 4 };
+
+static const char *advice_for_rank(const mt_diagnosis *diagnosis)
+{
+    switch (diagnosis->how) {
+    case MT_END_FAULT:
+        return diagnosis->signal == SIGXFSZ
+                   ? "Raise the limit on the size of files (ulimit -f)."
+                   : "Look at what that rank runs there, with a core file, a debugger or "
+                     "-fsanitize=address.";
+    case MT_END_KILLED:
+        return diagnosis->signal == SIGKILL
+                   ? "The signal came from outside, most often because memory ran out: see the "
+                     "batch system's log, or dmesg on that node."
+                   : "The signal came from outside: see the batch system's log.";
+    case MT_END_SILENT:
+        return "How it died was not recorded: see the job's output and the batch system's log.";
+    default:
+        return "See what that rank printed before it ended.";
+    }
+}
+
+static void add_rank(mt_finding_context *context, const mt_diagnosis *diagnosis)
+{
+    const char *lines = mt_finding_print(context, "%s%s", diagnosis->ending, diagnosis->waiting);
+    mt_finding_add(context,
+                   (mt_finding){.headline = mt_finding_sentences(context, lines, 0, 1),
+                                .evidence = mt_finding_sentences(context, lines, 1, MOST_SENTENCES),
+                                .place = mt_finding_print(context, "%s", diagnosis->place),
+                                .advice = advice_for_rank(diagnosis),
+                                .gain_ns = MT_ABSENT,
+                                .rank = diagnosis->culprit});
+}
+
+static void add_whole_job(mt_finding_context *context, const mt_diagnosis *diagnosis)
+{
+    const char *evidence =
+        diagnosis->signal == SIGKILL
+            ? "No rank ended before the others. That happens at a time limit or a cancellation, "
+              "and when a launcher kills all at once because one ran out of memory."
+        : diagnosis->signal
+            ? "No rank ended before the others, as at a time limit or a cancellation."
+            : "That is how a time limit looks, but also a crash just before the rest were killed.";
+    mt_finding_add(
+        context,
+        (mt_finding){.headline = mt_finding_sentences(context, diagnosis->ending, 0, 1),
+                     .evidence = evidence,
+                     .place = "",
+                     .advice = "The batch system's log says why. At a time limit, ask for more "
+                               "time or write checkpoints.",
+                     .gain_ns = MT_ABSENT,
+                     .rank = MT_ABSENT});
+}
+
+static void find(mt_finding_context *context)
+{
+    const mt_diagnosis *diagnosis = context->diagnosis;
+    if (diagnosis->how != MT_END_NONE)
+        add_rank(context, diagnosis);
+    else if (*diagnosis->ending && !diagnosis->is_stuck)
+        add_whole_job(context, diagnosis);
+}
+
+const mt_finding_kind mt_crash_finding = {
+    .name = "crash", .find = find, .precedence = MT_FINDING_OF_ENDING};

@@ -1,0 +1,77 @@
+/* The heading, the findings, the efficiencies and the notes. */
+
+const commandText = () => String(figures.get("command") || "An MPI job");
+
+/** @param {Node} themeButton */
+function heading(themeButton) {
+    /** @param {string} before @param {string} value @param {string} after */
+    const fact = (before, value, after) =>
+        element("span", {}, before, element("b", {}, value), after);
+    const facts = [
+        element("span", {class: "brand"}, "mpitally"),
+        fact("", counted(figure("ranks"), "rank"), ` on ${counted(figure("nodes"), "node")}`),
+    ];
+    if (figures.get("wall_seconds") !== null)
+        facts.push(fact("wall time ", timeText(figure("wall_seconds")),
+                        figure("running") ? " so far" : ""));
+    if (figure("messages"))
+        facts.push(fact("", counted(figure("messages"), "message"),
+                        `, ${bytesText(figure("message_bytes"))}`));
+    if (figures.get("overhead_share") !== null)
+        facts.push(fact("estimated cost of recording ", shareText(figure("overhead_share")), ""));
+    const title = element("h1", {}, commandText());
+    return element("header", {},
+        element("div", {}, title, element("div", {class: "facts"}, ...facts)), themeButton);
+}
+
+/** @param {Finding} finding */
+function findingArticle({headline, gain, evidence, place, advice}) {
+    const parts = [["Gain", gain], ["Evidence", evidence], ["Where", place], ["Try", advice]];
+    return element("article", {class: "finding"}, element("h3", {}, headline),
+        element("dl", {}, ...parts.flatMap(([term, text]) =>
+            text ? [element("dt", {}, term), element("dd", {}, text)] : [])));
+}
+
+/** @param {Summary} job */
+function findingsCard(job) {
+    const articles = job.findings.map(findingArticle);
+    return card("findings", "Findings", [],
+                ...(articles.length ? articles : [element("p", {}, job.noFindings)]));
+}
+
+/** @param {Gauge} figure */
+function gauge({label, meaning, depth, value, estimate, poor}) {
+    return element("div", {class: "gauge", title: meaning, style: `margin-left: ${16 * depth}px`},
+        element("span", {}, estimate ? `${label} (estimate)` : label),
+        value === null ? element("span", {class: "faint"}, "not measured")
+                       : element("b", {}, shareText(value)),
+        meter(value || 0, poor));
+}
+
+/** @param {Summary} job */
+function efficiencyCard(job) {
+    const gauges = [...job.gauges].sort((a, b) => a.depth - b.depth).map(gauge);
+    return card("efficiency", "Efficiency", [], ...gauges,
+        caption("Each is the product of the two indented below it. Under 80% is worth a look."),
+        ...lineCaptions(job.headlines));
+}
+
+/**
+ * No card if there is no such note.
+ * @param {Summary} job @param {boolean} gaps
+ */
+function notesCards(job, gaps) {
+    const items = job.notes.filter(note => note.gap === gaps).map(note =>
+        element("li", {}, note.text));
+    const [id, title] = gaps ? ["gaps", "These figures are partial"] : ["notes", "Notes"];
+    return items.length ? [card(id, title, [], element("ul", {}, ...items))] : [];
+}
+
+function footer() {
+    const epoch = figure("launch_epoch_seconds");
+    const launched = epoch ? new Date(epoch / 1e6).toISOString() : "";
+    const parts = [launched && `Started ${launched.slice(0, 10)} ${launched.slice(11, 19)} UTC`,
+                   figures.get("mpi_library"),
+                   `recorded by mpitally ${figures.get("tool_version")}`];
+    return element("footer", {class: "caption"}, parts.filter(Boolean).join(" · "));
+}

@@ -1,0 +1,31 @@
+/* Pairs the rows of two jobs, to find what changed between them. */
+#ifndef MT_VIEWS_DIFF_CHANGES_H
+#define MT_VIEWS_DIFF_CHANGES_H
+
+#include "base/pool.h"
+#include "model/index.h"
+#include "model/job.h"
+
+/* Index 0 is before and 1 after. */
+typedef struct {
+    const char *name, *unit;
+    double amounts[2]; /* times are those of the mean rank; NAN if that job did not measure it */
+    double calls[2];   /* of all ranks; NAN for a counter */
+    double weight;     /* the size of the change, for the order */
+} mt_change;
+
+/* Zero is the empty one. */
+typedef struct {
+    MT_ARRAY(mt_change) list;
+    mt_index *index;
+    mt_text_pool *texts;
+} mt_changes;
+
+/* Each fills an empty list, in no order. */
+typedef mt_status mt_changes_find(const mt_job *const jobs[2], mt_changes *changes);
+mt_changes_find mt_changes_of_functions, mt_changes_of_sites, mt_changes_of_regions,
+    mt_changes_of_counters;
+
+void mt_changes_free(mt_changes *changes);
+
+#endif

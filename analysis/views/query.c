@@ -1,0 +1,63 @@
+#include "views/query.h"
+
+#include "base/text.h"
+#include "views/figures.h"
+
+mt_status mt_query_find(const char *name, const mt_view **table)
+{
+    size_t least = SIZE_MAX;
+    for (const mt_view *const *each = mt_views; *each; each++) {
+        size_t distance = (*each)->name ? mt_text_distance(name, (*each)->name) : SIZE_MAX;
+        if (distance < least) {
+            least = distance;
+            *table = *each;
+        }
+    }
+    if (least == 0)
+        return MT_OK;
+    if (least <= 3)
+        return mt_fail(MT_ERR_NOT_FOUND, "there is no table '%s'; did you mean '%s'?", name,
+                       (*table)->name);
+    return mt_fail(MT_ERR_NOT_FOUND, "there is no table '%s'; 'mpitally query --help' lists them",
+                   name);
+}
+
+const mt_view_column mt_description_columns[] = {
+    MT_VIEW_COLUMN("table", CODE, "the table's name"),
+    MT_VIEW_COLUMN("column", CODE, "the column's name"),
+    MT_VIEW_COLUMN("key", CODE, "of the summary: the key whose value this row describes"),
+    MT_VIEW_COLUMN("unit", TEXT, "what its values are"),
+    MT_VIEW_COLUMN("meaning", TEXT, "what they say"),
+    {0},
+};
+
+static mt_status describe(const mt_view *table, const char *column, const char *key, mt_unit unit,
+                          const char *meaning, mt_rows *rows)
+{
+    return MT_ROW(rows, mt_cell_text(table->name), mt_cell_text(column), mt_cell_text(key),
+                  mt_cell_text(mt_unit_names[unit]), mt_cell_text(meaning));
+}
+
+static mt_status describe_table(const mt_view *table, mt_rows *rows)
+{
+    for (const mt_view_column *column = table->columns; column->name; column++)
+        if (!column->is_for_readers)
+            MT_TRY(describe(table, column->name, "", column->unit, column->meaning, rows));
+    if (strcmp(table->name, "summary") != 0)
+        return MT_OK;
+    static const mt_job no_job;
+    const mt_figures figures = mt_figures_of(&(mt_report){.job = &no_job});
+    for (const mt_figure *figure = figures.rows; figure->key; figure++)
+        if (!figure->is_for_readers)
+            MT_TRY(
+                describe(table, "value", figure->key, figure->value.unit, figure->meaning, rows));
+    return MT_OK;
+}
+
+mt_status mt_query_describe(const mt_view *table, mt_rows *rows)
+{
+    for (const mt_view *const *each = mt_views; *each; each++)
+        if ((*each)->name && (!table || table == *each))
+            MT_TRY(describe_table(*each, rows));
+    return MT_OK;
+}

@@ -1,0 +1,58 @@
+#include "views/report.h"
+
+static void add_up(mt_report *report)
+{
+    report->sums.wait_ns = MT_ABSENT;
+    MT_EACH (metrics, &report->metrics) {
+        const mt_job_rank *rank = metrics->rank;
+        mt_add(&report->sums.wall_ns, rank->wall_ns);
+        mt_add(&report->sums.compute_ns, rank->compute_ns);
+        mt_add(&report->sums.mpi_ns, rank->mpi_ns);
+        mt_add(&report->sums.wait_ns, metrics->wait_ns);
+        mt_add(&report->sums.overhead_ns, rank->overhead_ns);
+        mt_add(&report->sums.paused_ns, rank->paused_ns);
+        mt_add(&report->sums.calls, rank->calls);
+        report->path_ns += (double)MAX(metrics->path_ns, 0);
+    }
+}
+
+static mt_status list_notes(mt_report *report)
+{
+    MT_EACH (note, &report->job->notes)
+        MT_TRY(MT_APPEND(&report->notes, note->kind, note->text));
+    if (!report->is_estimated)
+        return MT_OK;
+    return MT_APPEND(
+        &report->notes, MT_NOTE_REMARK,
+        "the replay on an ideal network is an estimate, and so are serialisation and transfer");
+}
+
+mt_status mt_report_open(const mt_job *job, bool diagnoses, mt_report *report)
+{
+    const mt_timeline_totals *totals = &job->timeline.totals;
+    *report = (mt_report){.job = job,
+                          .top = MT_REPORT_TOP,
+                          .is_estimated = totals->ideal_estimated && totals->ideal_ns >= 0};
+    MT_TRY(mt_rank_metrics_make(job, &report->metrics));
+    add_up(report);
+    MT_TRY(list_notes(report));
+    return mt_findings_make(job, &report->metrics, diagnoses, &report->findings);
+}
+
+void mt_report_close(mt_report *report)
+{
+    mt_findings_free(&report->findings);
+    free(report->metrics.rows);
+    free(report->notes.rows);
+    *report = (mt_report){0};
+}
+
+mt_cell mt_report_share(const mt_report *report, int64_t sum_ns)
+{
+    return mt_cell_ratio(sum_ns, (double)report->sums.wall_ns);
+}
+
+mt_cell mt_report_per_rank(const mt_report *report, int64_t sum_ns)
+{
+    return mt_cell_ratio(sum_ns, (double)report->job->ranks.count);
+}
