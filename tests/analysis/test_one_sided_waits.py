@@ -95,6 +95,20 @@ def test_a_call_waits_for_the_holder_first_and_then_for_the_target(job):
     assert Timeline(job.trace) == timeline
 
 
+def test_waits_are_found_across_skewed_clocks(job):
+    ranks = make_ranks(3, 1000 * US)
+    for rank in ranks:
+        rank.host = f"node{rank.number}"
+        rank.clock = lambda ns, ahead=10 ** 10 * rank.number: ns + ahead
+        for start in (0, 990):
+            rank.barrier(start * US, (start + 2) * US)
+    epoch(ranks[1], 0, (5, 6), (300, 301))
+    epoch(ranks[2], 0, (100, 805), (810, 811))
+    ranks[0].call("MPI_Iprobe", 800 * US, 801 * US)
+    found = {key: us for key, us in waits_us(merge(job, ranks)).items() if us > 2}
+    assert found == pytest.approx({(2, "lock", 1): 200, (2, "late_target", 0): 500}, abs=2)
+
+
 def test_epochs_that_the_trace_does_not_describe_are_named(job):
     ranks = make_ranks(2, 1000)
     ranks[0].call("MPI_Win_unlock", 100, 700)

@@ -53,7 +53,8 @@ def test_in_a_deadlock_each_blames_the_next(job):
     for rank, peer in zip(ranks, [1, 0, 1]):
         rank.stick("MPI_Recv", 1000, RECEIVE, peer)
     timeline = merge(job, ranks)
-    assert timeline.waits == {(rank, "unfinished", peer): 9000 for rank, peer in enumerate([1, 0, 1])}
+    assert timeline.waits == {(rank, "unfinished", peer): 9000
+                              for rank, peer in enumerate([1, 0, 1])}
     assert timeline.totals["ideal_ns"] == 10_000
 
 
@@ -71,7 +72,8 @@ def test_a_rank_that_the_library_ends_passes_the_blame_to_the_one_that_was_kille
         rank.end, rank.signal = 10 ** 8 * (rank.number + 1), int(ended_by)
     for rank, peer in zip(ranks[1:], [0, 1, ANY]):
         rank.stick("MPI_Recv", 0, RECEIVE, peer)
-    assert merge(job, ranks).waits == {(rank, "unfinished", 0): ranks[rank].end for rank in (1, 2, 3)}
+    assert merge(job, ranks).waits == {(rank, "unfinished", 0): ranks[rank].end
+                                       for rank in (1, 2, 3)}
 
 
 def test_a_loop_of_polls_waits_for_a_rank_without_a_trace(job):

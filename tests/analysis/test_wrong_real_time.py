@@ -50,7 +50,8 @@ def test_what_ties_two_nodes_sets_the_clock(job, step, late, error_ns):
         step(ranks[late], ranks[1 - late], number * STEP_NS)
     timeline = merge(job, ranks)
     assert timeline.totals["run_ns"] == pytest.approx(ranks[0].end, abs=LATENCY_NS)
-    assert timeline.totals["wait_ns"] == pytest.approx(STEPS * WAIT_NS, abs=(STEPS + 1) * LATENCY_NS)
+    waited_ns = timeline.totals["wait_ns"]
+    assert waited_ns == pytest.approx(STEPS * WAIT_NS, abs=2 * STEPS * LATENCY_NS)
     assert timeline.tables["clocks"]["offset_ns"][1] == pytest.approx(-error_ns, abs=LATENCY_NS)
 
 

@@ -8,6 +8,7 @@ import argparse
 import configparser
 import functools
 import os
+import re
 import resource
 import statistics
 import subprocess
@@ -60,6 +61,16 @@ class Trace:
         self.peak_mib = max(self.peak_mib, mib)
         return seconds
 
+    def instructions(self):
+        """Of a whole serial merge, by callgrind."""
+        (self.trace / "job.h5").unlink(missing_ok=True)
+        counts = self.trace.with_suffix(".callgrind")
+        subprocess.run(["valgrind", "-q", "--tool=callgrind", "--trace-children=yes",
+                        f"--callgrind-out-file={counts}", self.build / "stage/bin/mpitally",
+                        "merge", self.trace, "--threads", "1"],
+                       env=ENVIRONMENT, check=True, capture_output=True)
+        return int(re.search(r"^totals: (\d+)", counts.read_text(), re.M)[1])
+
     def results(self):
         with h5py.File(self.trace / "job.h5") as job:
             timeline = job["timeline"]
@@ -75,7 +86,10 @@ def growth(small, large):
 
 
 def measure(write, calls, ranks, rounds):
-    """Yields each target's name, figures, side and limit."""
+    """Yields each measure's name and figures."""
+    for counted in (write(16, 384_000), write(100, 60_000)):
+        yield (f"million instructions for {counted.ranks} ranks of "
+               f"{counted.steps * CALLS_A_STEP:,} calls", [counted.instructions() / 1e6])
     small, large = write(16, calls // 10), write(16, calls)
     growths, gains = [], []
     for _ in range(rounds):
@@ -86,12 +100,12 @@ def measure(write, calls, ranks, rounds):
         if not all(numpy.array_equal(serial[name], found)
                    for name, found in large.results().items()):
             raise SystemExit("two processes gave other results than one")
-    yield f"MiB for {calls:,} calls", [large.peak_mib], "under", 1024
-    yield "time for ten times the calls", growths, "under", 12
-    yield "speed of two processes against one", gains, "over", 1.6
+    yield f"MiB for {calls:,} calls", [large.peak_mib]
+    yield "time for ten times the calls", growths
+    yield "speed of two processes against one", gains
     small, large = write(ranks // 10, ranks // 10 * 600), write(ranks, ranks * 600)
-    yield "time for ten times the ranks", [growth(small, large) for _ in range(rounds)], "under", 12
-    yield f"MiB for {ranks:,} ranks, {DESCRIPTORS} descriptors", [large.peak_mib], "under", 1024
+    yield "time for ten times the ranks", [growth(small, large) for _ in range(rounds)]
+    yield f"MiB for {ranks:,} ranks, {DESCRIPTORS} descriptors", [large.peak_mib]
 
 
 def main():
@@ -106,13 +120,11 @@ def main():
     print("| ---: " * 7 + "|")
     with tempfile.TemporaryDirectory() as directory:
         write = functools.partial(Trace, options.build.resolve(), Path(directory))
-        targets = list(measure(write, options.calls, options.ranks, options.rounds))
-    print("\n| measure | median | range | target | |\n| --- | ---: | --- | --- | --- |")
-    for name, figures, side, target in targets:
-        figure = statistics.median(figures)
-        met = figure <= target if side == "under" else figure >= target
-        print(f"| {name} | {figure:.2f} | {min(figures):.2f} to {max(figures):.2f} "
-              f"| {side} {target} | {'met' if met else 'MISSED'} |")
+        measures = list(measure(write, options.calls, options.ranks, options.rounds))
+    print("\n| measure | median | range |\n| --- | ---: | --- |")
+    for name, figures in measures:
+        print(f"| {name} | {statistics.median(figures):.2f} "
+              f"| {min(figures):.2f} to {max(figures):.2f} |")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ typedef struct {
     mt_dependency enter;
     bool bounds_clocks;
     int32_t site;
-    const mt_neighbor_row *sources, *sources_end;
+    const mt_neighbor_row *sources, *sources_end; /* whose data it takes */
 } posted_collective;
 
 static int compare_neighbors(const void *left, const void *right)
@@ -191,7 +191,7 @@ mt_status mt_collective_scan_take(mt_collective_scan *scan, const mt_op_row *row
         scan->intervals && kind == row->kind && bounds_clocks(scan, row, call),
         call->site,
         scan->sources,
-        scan->sources_end};
+        row->bytes_received > 0 ? scan->sources_end : scan->sources};
     *mt_shuffle_add(calls->dependencies, calls->rank, mt_dependency) = posted.enter;
     if (row->end_call >= calls->count)
         return await_end(calls, &posted, row->end_call);
