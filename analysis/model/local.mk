@@ -10,7 +10,6 @@ libmodel_la_SOURCES = \
 	analysis/model/gaps.c analysis/model/gaps.h \
 	analysis/model/index.c analysis/model/index.h \
 	analysis/model/job.c analysis/model/job.h \
-	analysis/model/load.h \
 	analysis/model/merge.c analysis/model/merge.h \
 	analysis/model/open.c \
 	analysis/model/output.c analysis/model/output.h \
@@ -19,7 +18,6 @@ libmodel_la_SOURCES = \
 	analysis/model/rank_metrics.c analysis/model/rank_metrics.h \
 	analysis/model/rank_summary.c analysis/model/rank_summary.h \
 	analysis/model/rates.c analysis/model/rates.h \
-	analysis/model/rows.h \
 	analysis/model/run.c analysis/model/run.h \
 	analysis/model/scratch.c analysis/model/scratch.h \
 	analysis/model/store.c analysis/model/store.h \
