@@ -35,13 +35,23 @@ static mt_status share(mt_gaps *gaps, int32_t rank, mt_note_kind kind, const cha
     return MT_OK;
 }
 
+static void add_cut(mt_gaps_cut *cut, const mt_job_rank *rank)
+{
+    if (rank->timeline_ns >= rank->wall_ns)
+        return;
+    if (cut->ranks.count == 0 || rank->timeline_ns < cut->earliest_ns)
+        cut->earliest_ns = rank->timeline_ns;
+    mt_rank_list_add(&cut->ranks, rank->rank);
+}
+
 mt_status mt_gaps_add_rank(mt_gaps *gaps, const mt_profile *profile)
 {
     const mt_rank_info *info = &profile->info;
     if (info->damaged)
         mt_rank_list_add(&gaps->damaged, info->rank);
     if (!info->profile_mode && info->timeline_end_ns != -1)
-        mt_rank_list_add(&gaps->cut, info->rank);
+        add_cut(info->damaged ? &gaps->cut_by_damage : &gaps->cut_by_size,
+                mt_job_find_rank(gaps->job, info->rank));
     MT_EACH (note, &profile->notes)
         MT_TRY(share(gaps, info->rank, info->damaged ? MT_NOTE_GAP : MT_NOTE_REMARK, note->text));
     if (info->profile_mode)
@@ -104,19 +114,14 @@ static mt_status note_endings(mt_job *job)
     return MT_OK;
 }
 
-static mt_status note_cut(mt_job *job, const mt_rank_list *cut)
+static mt_status note_cut(mt_job *job, const mt_gaps_cut *cut, const char *cause)
 {
-    int64_t earliest_ns = INT64_MAX;
-    MT_EACH (rank, &job->ranks)
-        if (rank->timeline_ns < rank->wall_ns)
-            earliest_ns = MIN(earliest_ns, rank->timeline_ns);
-    if (cut->count == 0 || earliest_ns == INT64_MAX)
+    if (cut->ranks.count == 0)
         return MT_OK;
-    return mt_job_note_add(job, MT_NOTE_TIMELINE_GAP,
-                           "%s %s: the timeline stops after %.3f s of %.3f s (--max-size, or no "
-                           "room); totals cover the whole run, waits only that part",
-                           mt_rank_list_noun(cut), cut->text, (double)earliest_ns * 1e-9,
-                           (double)job->info.wall_ns * 1e-9);
+    return mt_job_note_add(
+        job, MT_NOTE_TIMELINE_GAP, "%s %s: the timeline stops after %.3f s of %.3f s%s",
+        mt_rank_list_noun(&cut->ranks), cut->ranks.text, (double)cut->earliest_ns * 1e-9,
+        (double)job->info.wall_ns * 1e-9, cause);
 }
 
 mt_status mt_gaps_finish(mt_gaps *gaps)
@@ -132,7 +137,10 @@ mt_status mt_gaps_finish(mt_gaps *gaps)
     MT_EACH (note, &gaps->notes)
         MT_TRY(note_ranks(job, note->kind, &note->ranks, note->text));
     MT_TRY(note_ranks(job, MT_NOTE_REMARK, &gaps->unlisted, "more notes are in the rank traces"));
-    MT_TRY(note_cut(job, &gaps->cut));
+    MT_TRY(note_cut(job, &gaps->cut_by_size,
+                    " (--max-size, or no room); totals cover the whole run, waits only that part"));
+    MT_TRY(
+        note_cut(job, &gaps->cut_by_damage, ", and records were lost; waits cover only that part"));
     job->info.complete = true;
     MT_EACH (note, &job->notes)
         job->info.complete &= note->kind != MT_NOTE_GAP;

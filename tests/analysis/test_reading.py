@@ -1,6 +1,7 @@
 """Reading a run that is partial, damaged, mixed, stale, killed or still running."""
 
 import os
+import re
 import shutil
 import signal
 import time
@@ -182,6 +183,12 @@ def test_report_says_from_when_there_is_no_timeline(job):
     assert "the timeline stops after 4.000 s" in job.mpitally("report", job.trace).stdout
 
 
+def test_totals_of_a_damaged_rank_are_not_said_to_be_whole(job):
+    made_up.run(job.trace, [1, 2], timeline_end_ns=START + 4 * SECOND, damaged=1)
+    notes = " ".join(row["text"] for row in job.query("notes"))
+    assert "stops after 4.000 s" in notes and "lower bounds" in notes and "whole run" not in notes
+
+
 def test_many_ranks_need_few_descriptors(job):
     made_up.run(job.trace, [1] * 40)
     text = job.run("sh", "-c", "ulimit -n 32; mpitally merge -j 2 trace; mpitally report trace")
@@ -233,8 +240,8 @@ def killed(job, killed_trace):
 @pytest.mark.sanitize
 def test_killed_job_shows_endings_and_unfinished_calls(killed):
     report = " ".join(without_writing(killed, "report", killed.trace).stdout.split())
-    assert "0 unknown MPI_Recv in stuck (habits.c:" in report
-    assert "1 unknown none: outside MPI" in report
+    assert re.search(r" 0 \w+ MPI_Recv in stuck \(habits.c:", report)
+    assert "1 SIGKILL none: outside MPI" in report
     assert "(unfinished)" in report
     (call,) = killed.query("pending")
     assert [call[k] for k in ("rank", "thread", "function", "peer", "tag")] == [
