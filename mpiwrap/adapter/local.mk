@@ -1,13 +1,16 @@
 # An adapter is built for each ABI that configure found, from the same sources and its own mpi.h.
 include mpiwrap/adapter/calls.mk
 adapter_sources = $(adapter_call_sources) mpiwrap/adapter/lifecycle.c mpiwrap/adapter/mpi_api.h \
-	mpiwrap/adapter/queues.c mpiwrap/launch/spawn.c mpiwrap/launch/spawn.h
+	mpiwrap/adapter/open_mpi_family.h mpiwrap/adapter/queues.c \
+	mpiwrap/launch/spawn.c mpiwrap/launch/spawn.h
 adapter_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap
 adapter_test_cppflags = $(adapter_cppflags) $(MPI_CFLAGS)
 adapter_cflags = $(AM_CFLAGS) -fno-plt -funwind-tables
 adapter_libraries = libadapter.la libruntime.la libnode.la libspool_format.la libcore.la \
 	libcomponents.la libbase.la
-adapter_ldflags = -module -avoid-version -Wl,--version-script=$(srcdir)/mpiwrap/adapter/exports.map
+# With its own unwinder: loading the system's libgcc_s could shut out a newer one that comes later.
+adapter_ldflags = -module -avoid-version -Wc,-static-libgcc \
+	-Wl,--version-script=$(srcdir)/mpiwrap/adapter/exports.map
 EXTRA_DIST += mpiwrap/adapter/exports.map
 
 # The part that needs no mpi.h.
@@ -24,9 +27,10 @@ EXTRA_DIST += $(adapter_generator)
 
 # The stem is the ABI's name in configure's variables.
 adapters/%/fast.c adapters/%/tracking.c adapters/%/timed.c adapters/%/functions.c adapters/%/weak.h: \
-		mpiwrap/adapter/mpi_api.h $(adapter_generator) config.status
+		mpiwrap/adapter/mpi_api.h mpiwrap/adapter/open_mpi_family.h $(adapter_generator) config.status
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	$(CC) -std=c11 $(CPPFLAGS) $($*_CFLAGS) -E -P -x c $(srcdir)/mpiwrap/adapter/mpi_api.h >$(@D)/mpi.i && \
+	$(CC) -std=c11 $(CPPFLAGS) -I$(srcdir)/mpiwrap $($*_CFLAGS) -E -P -x c \
+	    $(srcdir)/mpiwrap/adapter/mpi_api.h >$(@D)/mpi.i && \
 	$(PYTHON) -B $(srcdir)/mpiwrap/adapter/gen/generate.py $(@D)/mpi.i
 CLEANFILES += adapters/*/*.[chi]
 

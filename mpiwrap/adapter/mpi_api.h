@@ -9,6 +9,8 @@
 #include <mpi.h>
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
+
+#include "adapter/open_mpi_family.h"
 #endif
 
 /* Passes the application's call on: MT_NEXT(MPI_Wait)(request, status). A question of our own goes
@@ -19,8 +21,7 @@
         (__typeof__(&P##function))mt_next_##function;                                              \
     })
 
-/* Whether the running MPI has the function, which the header that we were built from may not tell.
- */
+/* Whether the running MPI has the function, which our header cannot tell. */
 #define MT_HAS(function) (MT_NEXT(function) != 0)
 
 #endif

@@ -31,7 +31,7 @@ class Function:
 
 def parse_parameter(declaration: str, position: int) -> Parameter:
     match = PARAMETER.fullmatch(declaration)
-    if not match:  # a type alone
+    if not match or match[1].strip() == "const":  # a type alone
         return parse_parameter(f"{declaration} argument{position}", position)
     return Parameter(declaration, match[1].replace(" ", ""), match[2])
 
