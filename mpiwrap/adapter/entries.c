@@ -87,8 +87,8 @@ static void *serve_wrapped(mt_function *function, const mt_entry *entry)
 static void *serve_unknown(const mt_entry *entry)
 {
     const char *name = mt_name_plain(entry->name);
-    loader->remark("%s is newer than the mpi.h that the adapter was built from: its calls are "
-                   "timed, but any messages of theirs are missing",
+    loader->remark("%s is not in the mpi.h that the adapter was built from, so its calls were only "
+                   "counted and timed",
                    name);
     return mt_shim_create_recording(name, entry->target);
 }
@@ -121,6 +121,7 @@ void *mt_entries_serve(const mt_entry *entry)
 
 void mt_entries_write_notes(void)
 {
+    loader->audit();
     pthread_mutex_lock(&lock);
     may_note = true;
     write_notes();

@@ -10,7 +10,7 @@
 void mt_entries_start(const mt_loader *loader);
 void *mt_entries_serve(const mt_entry *entry);
 
-/* Puts the remarks so far in the trace.
+/* Has the loader look for missed calls, and puts its remarks so far in the trace.
  * Until this is first called, with the rank recording, they are only kept. */
 void mt_entries_write_notes(void);
 

@@ -12,7 +12,7 @@
 
 /* Threads may open sessions at once. It is never held across MPI, whose error handler may jump. */
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
-static bool has_opened;
+static bool has_opened, has_ended;
 static mt_world world;
 
 static void start_adapter(const mt_loader *loader)
@@ -38,6 +38,10 @@ static opener begin_opening(const char *function, const void *address, const voi
     bool is_first = !has_opened;
     if (is_first)
         mt_runtime_prepare();
+    if (has_ended && world.rank == 0)
+        mt_say("%s came after MPI_Finalize had ended the recording; its calls are missed",
+               function);
+    has_ended = false;
     pthread_mutex_unlock(&opening);
     return (opener){function, address, is_first ? NULL : mt_plain_begin(function, address, frame)};
 }
@@ -119,6 +123,7 @@ static void finish_ending(void)
 {
     mt_runtime_finalized();
     mt_tracking = false;
+    has_ended = true;
 }
 
 int MPI_Finalize(void)

@@ -18,6 +18,7 @@ typedef struct {
     /* What the report should say; see remarks.h. */
     void (*remark)(const char *format, ...) MT_PRINTF(1);
     const char *(*take_remark)(void);
+    void (*audit)(void); /* remarks on calls that were missed */
 } mt_loader;
 
 typedef struct {

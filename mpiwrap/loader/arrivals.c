@@ -10,7 +10,6 @@
 #include "loader/no_mpi_warning.h"
 #include "loader/process.h"
 #include "loader/redirect.h"
-#include "loader/remarks.h"
 
 /* Modules are counted as they come, and join the end of the list. */
 static unsigned long long loads_seen;
@@ -67,11 +66,8 @@ static void redirect_new(mt_libraries all, void *context)
     has_mpi = true;
     loads_seen = loads;
     for (mt_library *user = all.rows + first; user < all.rows + all.count; user++)
-        if ((user->role == MT_ROLE_PROGRAM || user->role == MT_ROLE_LIBRARY ||
-             user->role == MT_ROLE_FORTRAN_BINDING) &&
-            !mt_module_rebind(&user->module, choose, &(importer){all, user}))
-            mt_remark("calls from %s were missed: its references to MPI cannot be changed",
-                      mt_library_name(user));
+        if (mt_library_is_mpi_user(user))
+            mt_module_rebind(&user->module, choose, &(importer){all, user});
 }
 
 static int look_for_mpi(struct dl_phdr_info *info, size_t size, void *context)

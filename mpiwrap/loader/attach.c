@@ -8,6 +8,7 @@
 #include "base/install.h"
 #include "launch/environment.h"
 #include "loader/abi.h"
+#include "loader/audit.h"
 #include "loader/libraries.h"
 #include "loader/names.h"
 #include "loader/no_mpi_warning.h"
@@ -116,10 +117,15 @@ static const mt_adapter_api *find_adapter(const void *mark)
     return failure ? NULL : work.adapter;
 }
 
+static void audit(void)
+{
+    mt_audit(recorded_mpi);
+}
+
 static void attach(const void *mpi)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static mt_loader loader = {.remark = mt_remark, .take_remark = mt_remark_take};
+    static mt_loader loader = {.remark = mt_remark, .take_remark = mt_remark_take, .audit = audit};
     pthread_mutex_lock(&lock);
     if (!recorded_mpi && refused_mpi != mpi) {
         mt_process_begin(); /* another library's constructor may run before ours */

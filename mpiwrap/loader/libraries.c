@@ -104,11 +104,17 @@ mt_library *mt_library_next_with(mt_libraries all, const mt_library *start, cons
     return NULL;
 }
 
+static bool is_known_as(const mt_module *module, const char *needed)
+{
+    if (strchr(needed, '/'))
+        return !strcmp(module->path, needed);
+    return !strcmp(mt_module_soname(module), needed) || !strcmp(basename(module->path), needed);
+}
+
 static size_t index_by_name(mt_libraries all, const char *needed)
 {
     size_t i = 0;
-    while (i < all.count && strcmp(mt_module_soname(&all.rows[i].module), basename(needed)) != 0 &&
-           strcmp(basename(all.rows[i].module.path), basename(needed)) != 0)
+    while (i < all.count && !is_known_as(&all.rows[i].module, needed))
         i++;
     return i;
 }
@@ -170,6 +176,19 @@ bool mt_library_is_tool(mt_library *library)
                                  ? MT_TOOL
                                  : MT_NO_TOOL;
     return library->tool_test == MT_TOOL;
+}
+
+bool mt_library_is_mpi_user(const mt_library *library)
+{
+    return library->role == MT_ROLE_PROGRAM || library->role == MT_ROLE_LIBRARY ||
+           library->role == MT_ROLE_FORTRAN_BINDING;
+}
+
+bool mt_library_calls_for_application(const mt_library *library, const char *function)
+{
+    if (library->role == MT_ROLE_FORTRAN_BINDING)
+        return !strstr(function, "_f2c") && !strstr(function, "_c2f");
+    return !mt_name_is_profiling(function);
 }
 
 const char *mt_library_name(const mt_library *library)

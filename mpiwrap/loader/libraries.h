@@ -44,6 +44,13 @@ mt_library *mt_library_needed_with(mt_libraries all, mt_library *library, const 
  * MPI, as a PMPI tool does. A serial stub or an ABI translator has handles of its own. */
 bool mt_library_is_tool(mt_library *library);
 
+/* Whether its calls to MPI may be the application's. */
+bool mt_library_is_mpi_user(const mt_library *library);
+
+/* For such a library and a C function: whether its calls are. Those of the profiling interface are
+ * meant to pass tools by, except a binding's; but that converts handles for itself. */
+bool mt_library_calls_for_application(const mt_library *library, const char *function);
+
 /* For messages. */
 const char *mt_library_name(const mt_library *library);
 

@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-
 typedef int mt_thread_starter(pthread_t *handle, const pthread_attr_t *attributes,
                               void *(*run)(void *), void *argument);
 

@@ -29,12 +29,8 @@ void *mt_redirect_predict(mt_libraries all, mt_library *user, const char *name,
     /* The program's PLT stands for a function whose address the program takes. */
     global = global == all.rows ? first : global;
     mt_library *own = user == all.rows ? global : mt_library_needed_with(all, user, name);
-    if (global && own && !may_stand_for(global, own)) {
-        if (global->role == MT_ROLE_MPI)
-            mt_remark("calls from %s may have been missed: both %s and %s define MPI's functions",
-                      mt_library_name(user), mt_library_name(global), mt_library_name(own));
+    if (global && own && !may_stand_for(global, own))
         return NULL;
-    }
     mt_library *chosen = global ? global : own;
     return chosen ? mt_module_function(&chosen->module, name) : NULL;
 }
@@ -75,9 +71,7 @@ static bool takes_c_call(const mt_library *user, const char *name, mt_library *o
 {
     if (owner->role != MT_ROLE_MPI && !mt_library_is_tool(owner))
         return false;
-    if (user->role == MT_ROLE_FORTRAN_BINDING)
-        return !strstr(name, "_f2c") && !strstr(name, "_c2f");
-    return !mt_name_is_profiling(name) ||
+    return mt_library_calls_for_application(user, name) ||
            (user->role == MT_ROLE_PROGRAM && takes_profiling_call(user, name));
 }
 
@@ -117,7 +111,5 @@ void *mt_redirect(mt_libraries all, mt_library *user, const char *name, void *ta
         &(mt_route){.entry = {name, target, is_part_of_mpi(owner) ? NULL : mt_library_name(owner)},
                     .mpi = mt_module_function(&mpi->module, MT_MPI_MARK),
                     .resolve = mt_attach_resolve});
-    if (!stub)
-        mt_remark("calls from %s were missed: there are too many kinds", mt_library_name(user));
     return stub ? stub : target;
 }
