@@ -32,7 +32,6 @@ MT_OPTIONAL([perfetto], [the Perfetto export])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([shm_open], [rt])
 
-AC_CHECK_HEADER([uthash.h], [], [MT_MISSING([uthash], [uthash-dev], [uthash-devel])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [],
     [MT_MISSING([Jansson], [libjansson-dev], [jansson-devel])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])

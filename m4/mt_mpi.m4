@@ -28,24 +28,23 @@ MPICC=$mt_first
 : "${MPIFC=$(echo "$MPICC" | sed 's/mpicc\(@<:@^\/@:>@*\)$/mpifort\1/')}"
 : "${MPIRUN=$(echo "$MPICC" | sed 's/mpicc\(@<:@^\/@:>@*\)$/mpirun\1/')}"
 AC_SUBST([MPI_CFLAGS])
-m4_foreach_w([abi], [OPENMPI MPICH MPI_ABI], [m4_foreach_w([part], [MPICC CFLAGS LIBS LIBDIR], [
+m4_foreach_w([abi], [OPENMPI MPICH MPI_ABI], [m4_foreach_w([part], [MPICC CFLAGS LIBDIR], [
 AC_SUBST(abi[_]part)])])
 ])
 
 # MT_MPI_FUNCTIONS
 # The shell functions behind MT_MPI.
 AC_DEFUN([MT_MPI_FUNCTIONS], [
-# mt_read_flags WRAPPER: sets mt_cflags, mt_libs and mt_libdir.
+# mt_read_flags: sets mt_cflags and mt_libdir from the command line in mt_shown.
 mt_read_flags() {
-    mt_cflags= mt_libs= mt_libdir=
-    for mt_word in $($[]1 -show 2>/dev/null || $[]1 --cray-print-opts=all 2>/dev/null); do
+    mt_cflags= mt_libdir=
+    for mt_word in $mt_shown; do
         mt_word=$(echo "$mt_word" | tr -d "\"'")
         AS_CASE([$mt_word],
             [-I*], [mt_cflags="$mt_cflags -isystem${mt_word@%:@-I}"],
             [-D_FORTIFY_SOURCE*], [],
             [-D*|-U*], [mt_cflags="$mt_cflags $mt_word"],
-            [-L*], [mt_libs="$mt_libs $mt_word"; : "${mt_libdir:=${mt_word@%:@-L}}"],
-            [-l*|-Wl,*], [mt_libs="$mt_libs $mt_word"])
+            [-L*], [: "${mt_libdir:=${mt_word@%:@-L}}"])
     done
 }
 
@@ -75,8 +74,9 @@ END
 # mt_try_mpi WRAPPER: takes it if it is the first of its ABI. On failure mt_result says why.
 mt_try_mpi() {
     AC_MSG_CHECKING([for MPI behind $[]1])
-    mt_read_flags "$[]1"
-    AS_IF([test -z "$mt_libs"], [mt_result="does not answer -show"],
+    mt_shown=$($[]1 -show 2>/dev/null || $[]1 --cray-print-opts=all 2>/dev/null)
+    mt_read_flags
+    AS_IF([test -z "$mt_shown"], [mt_result="does not answer -show"],
         [mt_read_header], [mt_result=],
         [mt_result="has no mpi.h of Open MPI, of MPICH's family or of the standard ABI"])
     AS_IF([test -n "$mt_result"], [AC_MSG_RESULT([no: it $mt_result]); return 1])
@@ -84,8 +84,7 @@ mt_try_mpi() {
         [AC_MSG_RESULT([$mt_release, which an earlier adapter serves]); return 0])
     AC_MSG_RESULT([$mt_release])
     mt_abis="$mt_abis $mt_abi"
-    eval "${mt_abi}_MPICC=\$[]1 ${mt_abi}_CFLAGS=\$mt_cflags ${mt_abi}_LIBS=\$mt_libs"
-    eval "${mt_abi}_LIBDIR=\$mt_libdir"
+    eval "${mt_abi}_MPICC=\$[]1 ${mt_abi}_CFLAGS=\$mt_cflags ${mt_abi}_LIBDIR=\$mt_libdir"
     AS_IF([test -z "$mt_first"], [mt_first=$[]1 MPI_CFLAGS=$mt_cflags])
     mt_adapters="$mt_adapters
     $mt_title: from $mt_release ($[]1)"

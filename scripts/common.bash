@@ -8,8 +8,10 @@ configure_and_make() {
     local directory=build/$1
     [ -f configure ] || ./autogen.sh || return
     # libtool, which runs for every file, takes half as long under Debian's sh as under bash.
-    [ -f "$directory/Makefile" ] ||
+    if [ ! -f "$directory/Makefile" ] || [ "$(cat "$directory/arguments")" != "$*" ]; then
         (cd "$directory" && CONFIG_SHELL=/bin/sh ../../configure "${@:2}") || return
+        echo "$*" >"$directory/arguments"
+    fi
     make -C "$directory" -j"$(nproc)" stage
 }
 

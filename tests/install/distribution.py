@@ -5,6 +5,7 @@ compiles each file once for all of them.
 """
 
 import os
+import re
 import shutil
 
 import pytest
@@ -14,7 +15,7 @@ from support.job import Job
 
 COMPILER = "ccache cc" if shutil.which("ccache") else "cc"
 SETTINGS = ("--quiet", "--disable-dependency-tracking", f"CC={COMPILER}", "CFLAGS=-O0",
-            f"MPICC={build.MPICC}")
+            f"--with-adapters={build.MPICC}")
 MAKE = ("make", "-s", "-k", f"-j{os.cpu_count()}")
 MINUTES = 15
 
@@ -92,6 +93,7 @@ def test_a_clone_installs_without_fortran_and_records(job):
     run(job, source, "./autogen.sh")
     prefix = install(job, source, "MPIFC=false")
     assert not (prefix / "include/mpitally.mod").exists()
+    assert job.mpitally("--version").stdout.count("adapter for") == 1
     job.run(build.MPICC, "-g", "-O2", build.SOURCE / "examples/halo.c", "-o", "halo")
     job.record(2, "./halo")
     assert_reports_halo(job)
@@ -129,3 +131,12 @@ def test_configure_names_every_missing_package_at_once(job, tarball):
                    env={"PKG_CONFIG_LIBDIR": str(job.directory)})
     for package in ("libopenmpi-dev", "libhdf5-dev", "libjansson-dev", "libdw-dev"):
         assert package in done.stderr
+
+
+@pytest.mark.parametrize("argument, expected", [
+    ("--enable-option-checking", ["mpicc", "mpicc.mpich"]),
+    ("MPICC=mpicc.mpich", ["mpicc.mpich", "mpicc"]),
+    ("--with-adapters=mpicc.mpich, mpicc.openmpi,mpicc,", ["mpicc.mpich", "mpicc.openmpi"])])
+def test_configure_lists_one_adapter_for_each_abi(job, tarball, argument, expected):
+    done = run(job, job.directory, unpack(job, tarball) / "configure", argument)
+    assert re.findall(r": from .* \((.*)\)", done.stdout) == expected

@@ -124,7 +124,8 @@ def test_requests_callbacks_and_errors_survive_the_bindings(job):
     seen = calls(job)
     assert seen[0, "MPI_Rget_accumulate"] == (1, 4, 4)
     assert seen[0, "MPI_Waitany"][0] == 2
-    assert not any(name.startswith("MPI_Type") for _, name in seen)
+    assert [(site["function"], site["caller"]) for site in job.query("sites")
+            if site["function"].startswith("MPI_Type")] == [("MPI_Type_size", "callbacks::add")]
     assert ((1, "MPI_Bcast_c") in seen) == build.IS_MPICH
     assert job.summary()["unmatched_receives"] == 0
 

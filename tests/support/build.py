@@ -24,6 +24,7 @@ if "MPITALLY_TEST_MPI" in os.environ:
 else:
     MPICC, MPIFC, MPIRUN = (_settings["build"][name] for name in ("mpicc", "mpifc", "mpirun"))
 IS_MPICH = MPICC == _settings["build"]["mpich"]
+HAS_STANDARD_ABI = (LIBDIR / "mpitally" / "mpi_abi.so").exists()
 
 # Flags that link a program to the wrapper and let it include <mpitally.h>.
 LINKED = (f"-I{PREFIX}/include", f"-L{LIBDIR}", f"-Wl,-rpath,{LIBDIR}", "-lmpitally")

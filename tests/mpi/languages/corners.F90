@@ -9,7 +9,7 @@ contains
         integer :: length, bytes
         type(MPI_Datatype) :: datatype
         integer, pointer :: left(:), right(:)
-        call MPI_Type_size(datatype, bytes) ! inside MPI_Allreduce, so not a call of its own
+        call MPI_Type_size(datatype, bytes) ! from inside MPI_Allreduce
         call c_f_pointer(in, left, [length])
         call c_f_pointer(inout, right, [length])
         right = left + right

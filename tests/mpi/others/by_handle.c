@@ -1,0 +1,26 @@
+/* by_handle LIBRARY: as Julia and ctypes do, looks up MPI's functions in a private handle, all
+ * before MPI starts, and makes 7 barriers. */
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdio.h>
+
+#define FIND(function) __typeof__(function) *own_##function = dlsym(library, #function)
+
+int main(int argc, char **argv)
+{
+    void *library = dlopen(argv[1], RTLD_LAZY | RTLD_DEEPBIND);
+    FIND(MPI_Init);
+    FIND(MPI_Barrier);
+    FIND(MPI_Finalize);
+#ifdef OPEN_MPI
+    MPI_Comm world = dlsym(library, "ompi_mpi_comm_world");
+#else
+    MPI_Comm world = MPI_COMM_WORLD;
+#endif
+    if (dlerror() || dlsym(library, "MPI_Nothing") || !dlerror() || dlsym(RTLD_DEFAULT, "MPI_Init"))
+        return 1;
+    own_MPI_Init(&argc, &argv);
+    for (int i = 0; i < 7; i++)
+        own_MPI_Barrier(world);
+    return own_MPI_Finalize();
+}

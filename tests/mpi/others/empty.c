@@ -1,0 +1,2 @@
+/* A library that only needs others. */
+extern int nothing;
