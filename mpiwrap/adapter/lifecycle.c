@@ -181,7 +181,7 @@ int MPI_Session_finalize(MPI_Session *session)
 int MPI_Abort(MPI_Comm comm, int errorcode)
 {
     mt_call *call = MT_PLAIN_BEGIN();
-    mt_runtime_aborting();
+    mt_runtime_aborting(errorcode);
     int result = MT_NEXT(MPI_Abort)(comm, errorcode);
     mt_plain_finish(call);
     return result;

@@ -246,11 +246,12 @@ void mt_runtime_finalized(void)
         mt_storage_finalized();
 }
 
-void mt_runtime_aborting(void)
+void mt_runtime_aborting(int code)
 {
     end_wall_time();
     if (mt_state != MT_STATE_ENDING)
         return;
+    mt_checked_set(&mt_header->exit_status, (uint32_t)code);
     seal(MT_ENDING_ABORTED);
     mt_storage_aborting();
 }

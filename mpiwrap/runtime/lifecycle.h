@@ -15,7 +15,7 @@ void mt_runtime_finalizing(void);
 void mt_runtime_finalized(void);
 
 /* Before PMPI_Abort, after the call's begin, whether or not that gave a call. */
-void mt_runtime_aborting(void);
+void mt_runtime_aborting(int code);
 
 /* For MPI_Pcontrol, between calls: finish a pausing call first, and resume before beginning. */
 void mt_runtime_pause(bool paused);

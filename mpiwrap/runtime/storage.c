@@ -58,7 +58,9 @@ void mt_storage_finalized(void)
 
 void mt_storage_aborting(void)
 {
+    mt_section_enter();
     mt_exit_announce();
+    mt_section_leave(NULL);
 }
 
 void mt_storage_exit(int status)

@@ -148,9 +148,11 @@ static void note_death(mt_spool_header *header, death end)
     if (ending == MT_ENDING_FINALIZED)
         return;
     mt_checked_set(&header->died_ns, (uint64_t)(end.node_ns - header->first.node_ns));
-    if (end.status >= 0 && WIFEXITED(end.status))
+    if (end.status < 0 || ending == MT_ENDING_ABORTED)
+        return;
+    if (WIFEXITED(end.status))
         mt_checked_set(&header->exit_status, WEXITSTATUS(end.status));
-    else if (end.status >= 0 && ending == MT_ENDING_RUNNING)
+    else if (ending == MT_ENDING_RUNNING)
         mt_checked_set(&header->end_signal, WTERMSIG(end.status));
 }
 
