@@ -3,7 +3,6 @@
 #define MT_COMPONENTS_REGISTRY_H
 
 #include "components/component.h"
-#include "components/mx/mx.h"
 
 /* Ended by NULL; perf_event is the first. */
 extern const mt_component *const mt_components[];
