@@ -169,7 +169,10 @@ mt_status mt_constraints_gather(mt_constraints *by_thread, const mt_team *team)
     for (size_t i = 0; i < constraints->routes.count; i++) {
         mt_route *route = &constraints->routes.rows[i];
         prune(route);
-        mt_hash_find(&constraints->index, {route->facts.from, route->facts.to})->row = i;
+        mt_route_index *index =
+            mt_hash_find(&constraints->index, {route->facts.from, route->facts.to});
+        if (index)
+            index->row = i;
     }
     return MT_OK;
 }

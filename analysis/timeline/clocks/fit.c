@@ -101,7 +101,7 @@ static void fit_against(const fit *whole, int32_t placed, int32_t node)
     const node_fit *a = &whole->nodes[placed];
     node_fit *b = &whole->nodes[node];
     mt_node_pair pair = pair_of(whole, placed, node);
-    mt_line line;
+    mt_line line = {0, 0};
     if (pair.there && pair.back)
         line = mt_node_pair_fit(&pair);
     else

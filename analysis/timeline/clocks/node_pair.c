@@ -118,6 +118,8 @@ double mt_node_pair_covered_ns(const mt_node_pair *pair)
 bool mt_node_pair_fit_one_way(const mt_node_pair *pair, mt_line *line)
 {
     const mt_route *route = pair->there ? pair->there : pair->back;
+    if (!route)
+        return false;
     double slope = hull_slope(pair, route);
     *line = (mt_line){limit_ns(pair, route, slope), slope};
     return is_tight(route, 2 * SHORTEST_WAIT_NS) &&

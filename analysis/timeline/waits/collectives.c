@@ -46,7 +46,7 @@ static mt_status forget_old(mt_collectives *all)
     return status;
 }
 
-static collective *begin(mt_collectives *all, const mt_dependency *row, int32_t rank)
+static mt_open_collective *begin(mt_collectives *all, const mt_dependency *row, int32_t rank)
 {
     int32_t members = row->collective.members;
     if (row->op_kind == MT_OP_NEIGHBOR)
@@ -67,14 +67,16 @@ static collective *begin(mt_collectives *all, const mt_dependency *row, int32_t 
                          .prefix_count = prefixes};
     for (int32_t i = 0; i < prefixes; i++)
         made->prefixes[i] = nobody;
-    return entry->collective = made;
+    entry->collective = made;
+    return entry;
 }
 
 /* NULL if memory is short. */
-static inline collective *find_or_begin(mt_collectives *all, const mt_dependency *row, int32_t rank)
+static inline mt_open_collective *find_or_begin(mt_collectives *all, const mt_dependency *row,
+                                                int32_t rank)
 {
-    const mt_open_collective *entry = mt_hash_find(&all->open, key_of(row, rank));
-    return entry ? entry->collective : begin(all, row, rank);
+    mt_open_collective *entry = mt_hash_find(&all->open, key_of(row, rank));
+    return entry ? entry : begin(all, row, rank);
 }
 
 static bool is_over(const collective *open)
@@ -94,13 +96,14 @@ static mt_status enter_neighbors(mt_collectives *all, const mt_dependency *row,
     const mt_neighborhood *near =
         mt_neighborhood_of(&all->topologies, row->collective.comm, own->cause.rank);
     MT_EACH (destination, &near->destinations) {
-        collective *theirs = find_or_begin(all, row, *destination);
-        if (!theirs)
+        mt_open_collective *entry = find_or_begin(all, row, *destination);
+        if (!entry)
             return mt_fail_memory();
+        collective *theirs = entry->collective;
         theirs->entered++;
         mt_arrival_include(&theirs->sides[SOURCES], own);
         if (is_over(theirs))
-            end(all, mt_hash_find(&all->open, key_of(row, *destination)));
+            end(all, entry);
     }
     MT_EACH (source, &near->sources) {
         const mt_open_collective *theirs = mt_hash_find(&all->open, key_of(row, *source));
@@ -114,9 +117,10 @@ mt_status mt_collective_enter(mt_collectives *all, const mt_dependency *row, con
 {
     if (all->open.count > MAX(all->limit, MOST_OPEN_COLLECTIVES))
         MT_TRY(forget_old(all));
-    collective *open = find_or_begin(all, row, own->cause.rank);
-    if (!open)
+    const mt_open_collective *entry = find_or_begin(all, row, own->cause.rank);
+    if (!entry)
         return mt_fail_memory();
+    collective *open = entry->collective;
     open->entered++;
     open->inside++;
     if (row->op_kind == MT_OP_NEIGHBOR)
