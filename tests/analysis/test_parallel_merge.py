@@ -2,11 +2,12 @@
 
 import os
 import pty
+import re
 import shutil
 
 import pytest
 
-from support import build
+from support import build, mpis
 from support.synthetic import write_halo
 from support.timeline import Timeline
 
@@ -29,7 +30,7 @@ def test_threads(module_job, serial):
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("processes", [pytest.param(2, marks=pytest.mark.both_mpis), 5])
+@pytest.mark.parametrize("processes", [2, 5])
 def test_processes(module_job, serial, processes):
     tables = {table: module_job.query(table) for table in ("summary", "calls", "matrix")}
     (module_job.trace / "job.h5").unlink()
@@ -39,19 +40,26 @@ def test_processes(module_job, serial, processes):
     assert {table: module_job.query(table) for table in tables} == tables
 
 
-def check_merged_alone(job, serial, cause, *command):
-    (job.trace / "job.h5").unlink()
-    said = job.mpirun(3, *command, "merge", job.trace).stderr
-    assert said.count(f"merges alone: {cause}") == said.count("merged 4 ranks") == 1
-    assert Timeline(job.trace) == serial
+@pytest.mark.parametrize(
+    "mpi", mpis.named("mpich", "openmpi5", "mpich5", "mvapich", "impi"), ids=str)
+def test_under_each_launcher(module_job, serial, mpi):
+    (module_job.trace / "job.h5").unlink()
+    said = mpi.run(module_job, 2, "mpitally", "merge", "trace").stderr
+    assert re.findall("^mpitally: .*", said, re.MULTILINE) == [
+        "mpitally: merged 4 ranks into trace/job.h5"]
+    assert Timeline(module_job.trace) == serial
 
 
 def test_one_process_merges_if_the_launchers_mpi_was_not_built_for(module_job, serial):
     prefix = module_job.directory / "prefix"
     shutil.copytree(build.PREFIX, prefix, symlinks=True,
                     ignore=shutil.ignore_patterns("merge-*", "lib", "share"))
-    check_merged_alone(module_job, serial, "this installation was built without Open MPI",
-                       prefix / "bin/mpitally")
+    (module_job.trace / "job.h5").unlink()
+    said = module_job.mpirun(3, prefix / "bin/mpitally", "merge", "trace").stderr
+    assert said.splitlines() == [
+        "mpitally: the first process merges alone: this installation was built without Open MPI",
+        "mpitally: merged 4 ranks into trace/job.h5"]
+    assert Timeline(module_job.trace) == serial
 
 
 def test_processes_report_a_failure_once(job):

@@ -7,7 +7,7 @@ import stat
 
 import pytest
 
-from support import build, ring
+from support import build, mpis, ring
 
 
 def record(job, steps, *options, **how):
@@ -87,6 +87,25 @@ def test_a_job_of_two_programs_is_one_run(job):
     assert not list(job.directory.glob(".*"))
 
 
+@pytest.mark.parametrize("mpi", mpis.named("mpich5", "mvapich"), ids=str)
+def test_a_rank_that_opens_its_session_late_joins_the_others(job, mpi):
+    """These two return from MPI_Session_init without waiting for the other ranks."""
+    mpi.record(job, 2, mpi.program("mpi/launched/late_session.c"), "trace/run.id")
+    assert [path.name for path in job.directory.iterdir()] == ["trace"]
+    assert job.summary()["complete"] == 1
+
+
+@pytest.mark.parametrize("mpi", mpis.named("mpich", "openmpi5", "impi"), ids=str)
+def test_jobs_started_together_get_a_directory_each(job, mpi):
+    program = mpi.program("mpi/launched/ring.c")
+    for process in [job.start(mpi.launcher, "-np", 2, "mpitally", "record", program, steps,
+                              env=mpi.env) for steps in (1, 2)]:
+        job.finish(process)
+    runs = ring.runs(job)
+    assert sorted(runs.values()) == [[1, 1], [2, 2]]
+    assert len({job.summary(name)["job_id"] for name in runs}) == 2
+
+
 @pytest.fixture
 def unknown_launcher(tmp_path_factory):
     """Hydra with its proxy under another name, so that only variables can tell jobs apart."""
@@ -106,7 +125,7 @@ def start_ring(job, launcher, steps, *variables):
 @pytest.mark.mpich_only
 @pytest.mark.parametrize("variable, id_form", [
     ("FLUX_JOB_ID", "\u0192{}"), ("PALS_APID", "0f-{}"), ("SLURM_STEP_ID", "{}")])
-def test_jobs_started_together_are_told_apart(job, unknown_launcher, variable, id_form):
+def test_a_launchers_variable_tells_jobs_apart(job, unknown_launcher, variable, id_form):
     for process in [start_ring(job, unknown_launcher, steps, f"{variable}={id_form.format(steps)}")
                     for steps in (1, 2, 3)]:
         job.finish(process)

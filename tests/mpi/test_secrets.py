@@ -1,10 +1,10 @@
-"""Secrets on a command line reach no file and no message. tests/unit/test_secrets.c has the kinds."""
+"""Secrets reach no file and no message. tests/unit/test_secrets.c has the kinds."""
 
 import pytest
 
 from support import ring
 
-ARGUMENTS = ["--password=hunter2", "--token", "hunter2", "--input", "a.dat", "db://ann:hunter2@host"]
+ARGUMENTS = ["--password=hunter2", "--token", "hunter2", "--in", "a.dat", "db://ann:hunter2@host"]
 
 
 @pytest.mark.sanitize
@@ -18,12 +18,12 @@ def test_a_spool_and_its_report_keep_only_the_ordinary_arguments(job):
     assert "hunter2" not in job.finish(process).stderr
     assert b"PBS_JOBID=7 API_KEY=***" in spool and b"hunter2" not in spool
     assert job.summary()["command"].endswith(
-        "ring 1 held --password=*** --token *** --input a.dat db://ann:***@host")
+        "ring 1 held --password=*** --token *** --in a.dat db://ann:***@host")
 
 
 def test_a_password_is_found_where_a_long_command_is_cut(job):
     padding = "-" * (4096 - len(f"{ring.program()} 1  db://ann:hunter2"))
-    job.mpitally("record", "-o", "trace", ring.program(), 1, padding, "db://ann:hunter2hunter2@host")
+    job.mpitally("record", "-o", "trace", ring.program(), 1, padding, "db://ann:hunter2again@host")
     assert job.summary()["command"].endswith("- db://ann:***@ho")
 
 

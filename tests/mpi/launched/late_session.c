@@ -1,7 +1,5 @@
-/* late_session FILE: every rank but the first opens its session only when FILE is there, or after
- * two seconds if this MPI's sessions wait for all ranks. It prints which of the two it was. */
+/* late_session FILE: every rank but the first opens its session only when FILE is there. */
 #include <mpi.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,11 +9,9 @@ int main(int argc, char **argv)
     const char *rank = getenv("PMI_RANK");
     if (argc < 2 || !rank)
         return 2;
-    if (strcmp(rank, "0") != 0) {
-        for (int polls = 0; polls < 200 && access(argv[1], F_OK) != 0; polls++)
+    if (strcmp(rank, "0") != 0)
+        while (access(argv[1], F_OK) != 0)
             usleep(10000);
-        puts(access(argv[1], F_OK) == 0 ? "late" : "awaited");
-    }
     MPI_Session session;
     MPI_Group group;
     MPI_Comm all;
