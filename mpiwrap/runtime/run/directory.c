@@ -148,9 +148,11 @@ mt_status mt_directory_open(const mt_world *world)
 {
     if (world->size == 1 && !*launcher.job_id)
         snprintf(launcher.job_id, sizeof launcher.job_id, "process-%d", getpid());
-    if (world->spawned && !is_open)
+    if (is_open)
+        first_number++;
+    else if (world->spawned)
         start_spawned_names();
-    bool needs_lock = names_may_differ && world->size > 1;
+    bool needs_lock = names_may_differ && world->size > 1 && !is_open;
     mt_status status = needs_lock ? take_default_name(world) : take_first_name(world);
     is_open = status == MT_OK;
     return status;

@@ -10,9 +10,9 @@ static const char strong_words[] = " password passwords passwd passphrase passco
 /* As the end of the last word. */
 static const char last_endings[] =
     " token accesskey secretkey privatekey licensekey authkey cookie "
-    "dbpass userpass ";
+    "dbpass userpass keypass storepass sshpass ";
 /* As the whole last word, unless one of the next list comes before it. */
-static const char last_words[] = " key pass pw pwd auth creds jwt bearer psk ";
+static const char last_words[] = " key pass pw pwd auth oauth otp creds jwt bearer psk ";
 static const char ordinary_kinds[] =
     " sort primary public foreign partition cache split group hash "
     "low high band single multi one two first second max min num "
