@@ -82,6 +82,15 @@ def test_a_directed_graph_sends_and_receives_differently(run):
     assert traffic(run, "star") == [[(NO_PEER, 8, 0)], [(NO_PEER, 0, 4)], [(NO_PEER, 0, 4)]]
 
 
+@pytest.mark.parametrize("name, sources", [
+    ("line", [[1], [0, 2], [1]]), ("persistent collective", [[1], [0, 2], [1]]),
+    ("star", [[], [0], [0]]), ("path", [[2], [2], [1, 0]])])
+def test_a_topology_lists_each_ranks_sources_as_world_ranks(run, name, sources):
+    for rank, expected in enumerate(sources):
+        lists = [op.comm.sources for op in on(run, rank, name) if op.kind == Kind.NEIGHBOR]
+        assert lists and all(found == expected for found in lists)
+
+
 def test_on_an_intercommunicator_only_the_root_and_the_other_group_take_part(run):
     aside = (NO_PEER, 0, 0)
     assert traffic(run, "inter") == [  # Bcast, Reduce, Gatherv, Scatter from rank 2, Allgather

@@ -28,7 +28,9 @@ def read_comms(trace):
         ranks = [int(r["first"] + i * r["stride"]) for r in ranges for i in range(r["count"])]
         comms[int(row["id"])] = SimpleNamespace(
             key=int(row["key"]), name=row["name"].decode(), own_rank=int(row["own_rank"]),
-            local=ranks[:row["size"]], remote=ranks[row["size"]:])
+            local=ranks[:row["size"]], remote=ranks[row["size"]:], sources=[])
+    for row in trace["neighbors"][:] if "neighbors" in trace else ():
+        comms[int(row["comm"])].sources.append(int(row["source"]))
     return comms
 
 
@@ -47,12 +49,12 @@ def read_rank(path):
 
 
 class Run(Job):
-    """One traced run of a program in tests/mpi/wrappers."""
+    """One traced run of a program in tests/mpi/wrappers, under the build's MPI or one of mpis."""
 
-    def __init__(self, directory, source, ranks, *arguments, **options):
+    def __init__(self, directory, source, ranks, *arguments, mpi=None, **options):
         super().__init__(directory)
-        self.program = build.program(f"mpi/wrappers/{source}")
-        self.record(ranks, self.program, *arguments, **options)
+        self.program = (mpi or build).program(f"mpi/wrappers/{source}")
+        (mpi.record if mpi else Job.record)(self, ranks, self.program, *arguments, **options)
         self.ranks = [read_rank(path) for path in sorted(self.trace.glob("rank-*.h5"))]
         assert len(self.ranks) == ranks
         self._tables = {}

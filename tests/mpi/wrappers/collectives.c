@@ -98,6 +98,16 @@ static void in_a_star(void)
     MPI_Neighbor_alltoall(out, 1, MPI_INT, in, 1, MPI_INT, star);
 }
 
+/* A path 0 - 1 - 2 among ranks that are world ranks 1, 2 and 0. */
+static void on_a_path(void)
+{
+    MPI_Comm turned, path;
+    MPI_Comm_split(WORLD, 0, (rank + 2) % 3, &turned);
+    MPI_Graph_create(turned, 3, (int[]){1, 3, 4}, (int[]){1, 0, 2, 1}, 0, &path);
+    MPI_Comm_set_name(path, "path");
+    MPI_Neighbor_allgather(out, 1, MPI_INT, in, 1, MPI_INT, path);
+}
+
 /* Ranks 0 and 1 face rank 2. */
 static void between_groups(void)
 {
@@ -136,6 +146,7 @@ int main(void)
     among_all(line);
     among_neighbors(line);
     in_a_star();
+    on_a_path();
     between_groups();
     in_place_vectors();
     return MPI_Finalize();
