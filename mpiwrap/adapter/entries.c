@@ -1,6 +1,7 @@
 #include "adapter/entries.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "adapter/functions.h"
@@ -17,14 +18,25 @@ void mt_entries_start(const mt_loader *given)
     loader = given;
 }
 
+static int compare_name(const void *name, const void *function)
+{
+    return strcmp(name, ((const mt_function *)function)->name);
+}
+
+/* The C name of a Fortran routine has capitals up to the first letter after its prefix. */
 static mt_function *find_function(const char *name)
 {
-    char wanted[MT_MPI_NAME_SIZE], each[MT_MPI_NAME_SIZE];
-    size_t length = strlen(mt_name_stem(name, wanted));
-    for (mt_function *function = mt_functions; function->name; function++)
-        if (strlen(function->name) == length && !strcmp(mt_name_stem(function->name, each), wanted))
-            return function->wrapper && *function->next ? function : NULL;
-    return NULL;
+    char stem[MT_MPI_NAME_SIZE];
+    if (mt_name_is_c(name)) {
+        name = mt_name_plain(name);
+    } else {
+        name = mt_name_stem(name, stem);
+        for (char *c = stem, *last = strchrnul(stem, '_') + 1; *c && c <= last; c++)
+            *c = (char)(*c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c);
+    }
+    mt_function *found =
+        bsearch(name, mt_functions, mt_function_count, sizeof *found, compare_name);
+    return found && found->wrapper && *found->next ? found : NULL;
 }
 
 /* ---- A function whose calls do not all go on to one place. Open MPI's Fortran bindings, for one,

@@ -12,8 +12,9 @@ typedef struct {
     void *in_library, *usual_next;
 } mt_function;
 
-/* It ends with a row of zeros. */
+/* Sorted by name. */
 extern mt_function mt_functions[];
+extern const unsigned mt_function_count;
 
 #pragma GCC visibility pop
 

@@ -10,6 +10,7 @@
 #include "loader/no_mpi_warning.h"
 #include "loader/process.h"
 #include "loader/redirect.h"
+#include "loader/routes.h"
 
 /* Modules are counted as they come, and join the end of the list. */
 static unsigned long long loads_seen;
@@ -52,7 +53,11 @@ static void *choose(const mt_import *import, void *context)
                        ? mt_redirect_predict(at->all, at->user, import->name, find_global, NULL)
                        : import->address;
     void *chosen = target ? mt_redirect(at->all, at->user, import->name, target) : NULL;
-    return chosen != target ? chosen : import->address;
+    if (chosen == target)
+        return import->address;
+    if (at->user->role == MT_ROLE_PROGRAM && import->open_slot) /* which is never unloaded */
+        mt_route_add_shortcut(chosen, import->open_slot);
+    return chosen;
 }
 
 static void redirect_new(mt_libraries all, void *context)

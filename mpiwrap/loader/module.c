@@ -224,6 +224,8 @@ static void rebind_slot(rebinding *work, const Elf64_Rela *relocation, bool may_
     /* Until it is bound, a slot leads back into the module's own PLT. */
     import.is_unbound = may_be_lazy && mt_module_holds(module, import.address) &&
                         (uintptr_t)import.address != module->base + symbol->st_value;
+    if (may_be_lazy && !segment_at(module, PT_GNU_RELRO, slot))
+        import.open_slot = (void **)slot;
     void *chosen = work->choose(&import, work->context);
     if (chosen == import.address)
         return;

@@ -21,7 +21,8 @@ typedef struct {
 /* A slot that the dynamic linker fills with the address of a symbol. */
 typedef struct {
     const char *name;
-    void *address; /* what it holds now */
+    void *address;    /* what it holds now */
+    void **open_slot; /* if only the PLT reads it, and it stays writable; else NULL */
     bool is_weak;
     bool is_unbound; /* lazy binding has not got to it yet */
 } mt_import;

@@ -45,9 +45,23 @@ void *mt_route_stub(const mt_route *wanted)
     return row ? row->stub : NULL;
 }
 
+/* A PLT reads its slot with a plain load, which only on x86 orders the loads that come after it. */
+void mt_route_add_shortcut(void *stub, void **slot)
+{
+#ifdef __x86_64__
+    routes[((char *)stub - mt_stubs[0]) / MT_STUB_BYTES].shortcut = slot;
+#else
+    (void)stub, (void)slot;
+#endif
+}
+
 void *mt_route_settle(mt_route *route, void *code)
 {
+    void *stub = mt_stubs[route - routes];
     mt_stub_table[route - routes] = code;
+    if (route->shortcut)
+        __atomic_compare_exchange_n(route->shortcut, &stub, code, false, __ATOMIC_RELEASE,
+                                    __ATOMIC_RELAXED);
     return code;
 }
 

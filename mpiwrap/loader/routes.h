@@ -13,11 +13,15 @@ struct mt_route {
     mt_entry entry;
     const void *mpi; /* the MT_MPI_MARK of the library that the call ends in */
     mt_resolver *resolve;
+    void **shortcut;
 };
 
 /* The stub for this name and target, which is the same each time; NULL if there is none left. The
  * texts are copied. Call it from mt_libraries_visit. */
 void *mt_route_stub(const mt_route *wanted);
+
+/* When the route settles, this slot skips its stub. The slot must last, and stay writable. */
+void mt_route_add_shortcut(void *stub, void **slot);
 
 /* From now on the stub jumps straight to `code`, which is returned. */
 void *mt_route_settle(mt_route *route, void *code);

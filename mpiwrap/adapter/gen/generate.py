@@ -28,7 +28,7 @@ def function_table(functions: list[Function]) -> list[str]:
             *(f"MT_FUNCTION_SYMBOLS({function.name})" for function in functions),
             "mt_function mt_functions[] = {",
             *(f"    MT_FUNCTION_ROW({function.name})," for function in functions),
-            "    {0}};"]
+            f"}};\nconst unsigned mt_function_count = {len(functions)};"]
 
 
 def weak_references(names: Iterable[str]) -> list[str]:
