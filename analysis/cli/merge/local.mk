@@ -2,8 +2,12 @@ libcommands_la_SOURCES += analysis/cli/merge/merge.c analysis/cli/merge/merge.h 
 	analysis/cli/merge/launched.c analysis/cli/merge/launched.h \
 	analysis/cli/merge/mpi_library.c analysis/cli/merge/mpi_library.h \
 	analysis/cli/merge/mpi_transport.h
-libcommands_la_CPPFLAGS += -DMT_OPENMPI_LIBDIR='"$(OPENMPI_LIBDIR)"' \
-	-DMT_MPICH_LIBDIR='"$(MPICH_LIBDIR)"'
+
+analysis/cli/merge/mpi_directories.h: Makefile
+	$(AM_V_GEN)printf '#define %s "%s"\n' \
+	    MT_OPENMPI_LIBDIR "$(OPENMPI_LIBDIR)" MT_MPICH_LIBDIR "$(MPICH_LIBDIR)" >$@
+BUILT_SOURCES += analysis/cli/merge/mpi_directories.h
+CLEANFILES += analysis/cli/merge/mpi_directories.h
 
 transportdir = $(pkglibexecdir)
 transport_LTLIBRARIES =

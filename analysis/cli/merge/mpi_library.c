@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/cli/merge/mpi_directories.h"
 #include "base/array.h"
 #include "base/install.h"
 

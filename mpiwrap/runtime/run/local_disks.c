@@ -19,16 +19,19 @@
 #define FOLDER ".mpitally-names"
 #define JOB_FORMAT "%016" PRIx64 "."
 
-enum { NOTICE_SIZE = 64, STALE_SECONDS = 3600, TRIES = 3, PLACES = 2, ZFS_MAGIC = 0x2fc12fc1 };
+enum { NOTICE_SIZE = 64, STALE_SECONDS = 3600, TRIES = 3, PLACES = 2 };
+
+/* linux/magic.h lacks the second, and in older releases the first. */
+enum { XFS_MAGIC = 0x58465342, ZFS_MAGIC = 0x2fc12fc1 };
 
 static char *own_notice;
 static pid_t teller;
 
 bool mt_local_disks_hold(const char *directory)
 {
-    static const uint32_t local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,      BTRFS_SUPER_MAGIC,
-                                     TMPFS_MAGIC,      RAMFS_MAGIC,          F2FS_SUPER_MAGIC,
-                                     ZFS_MAGIC,        OVERLAYFS_SUPER_MAGIC};
+    static const uint32_t local[] = {
+        EXT4_SUPER_MAGIC, XFS_MAGIC,        BTRFS_SUPER_MAGIC, TMPFS_MAGIC,
+        RAMFS_MAGIC,      F2FS_SUPER_MAGIC, ZFS_MAGIC,         OVERLAYFS_SUPER_MAGIC};
     char copy[strlen(directory) + 1], *path = strcpy(copy, directory);
     struct statfs disk;
     for (; statfs(path, &disk) != 0; path = dirname(path))

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef MPI_SESSION_NULL
+
 int main(int argc, char **argv)
 {
     const char *rank = getenv("PMI_RANK");
@@ -24,3 +26,5 @@ int main(int argc, char **argv)
     MPI_Session_finalize(&session);
     return 0;
 }
+
+#endif
