@@ -57,6 +57,24 @@ def test_lost_blocks_are_told(job, spool):
         assert (job.trace / NAME).exists()
 
 
+def assert_all_damage_shows(job):
+    *unnoticed, tries = job.run(build.BUILD / "tests/faults/flip_bits", job.trace / NAME,
+                                timeout=300).stdout.splitlines()
+    assert not unnoticed and int(tries) > 150
+
+
+@pytest.mark.parametrize("mode, calls", [("trace", 100), ("profile", 9000)])
+def test_no_flipped_bit_or_zeroed_page_changes_a_figure_silently(job, mode, calls):
+    killed_spool(job, calls, "--mode", mode)
+    assert_all_damage_shows(job)
+
+
+def test_nor_does_one_among_open_regions(job):
+    program = build.program("mpi/process/regions.c", *build.LINKED, "-lm")
+    job.record(1, "--mode", "profile", program, "killed", status=None)
+    assert_all_damage_shows(job)
+
+
 def test_a_torn_last_write_loses_nothing(job, spool):
     place(job, spool + b"CHNK\x01\0\0\0" + bytes(1000))
     assert victim.recorded(job) == {0: CALLS}

@@ -133,9 +133,9 @@ static void switch_counters(mt_call *call)
     readings.spent_ticks += mt_now() - before;
 }
 
-static void switch_clock(void)
+static void switch_clock(uint64_t now)
 {
-    uint64_t pauses = mt_pauses_switched(mt_pauses, mt_now());
+    uint64_t pauses = mt_pauses_switched(mt_pauses, now);
     atomic_store_explicit(&mt_pauses, pauses, memory_order_relaxed);
     mt_checked_set(&mt_header->pauses, pauses);
 }
@@ -148,17 +148,18 @@ bool mt_pause_set(bool paused)
     mt_call *call = mt_own_call ? mt_own_call : mt_thread_become_caller();
     if (!call)
         return false;
+    uint64_t called = paused ? 0 : mt_now();
     mt_section_enter();
     pthread_mutex_lock(&lock);
     bool changes = paused != mt_state_is_paused();
     if (changes) {
         if (!paused)
-            switch_clock();
+            switch_clock(called);
         record_channels(call);
         mt_slow_path_flags ^= MT_SLOW_PAUSED;
         switch_counters(call);
         if (paused)
-            switch_clock();
+            switch_clock(mt_now());
     }
     pthread_mutex_unlock(&lock);
     mt_section_leave(call);

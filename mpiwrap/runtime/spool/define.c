@@ -21,6 +21,11 @@ enum {
 static mt_area reserve;
 static uint32_t comm_count, late_comm_definitions;
 static atomic_int event_count;
+static struct {
+    char name[32];
+    uint32_t count;
+    mt_range_row rows[64];
+} threads; /* that are not written yet */
 
 mt_status mt_define_start(void)
 {
@@ -64,6 +69,25 @@ void mt_define(mt_chunk_type type, const mt_definition *head, const char *const 
     mt_spool_lock();
     define_locked(type, head, NULL, texts);
     mt_spool_unlock();
+}
+
+void mt_define_flush_threads(void)
+{
+    if (threads.count && mt_state_has_spool()) {
+        mt_spool_lock();
+        define_locked(MT_CHUNK_THREADS, &(mt_definition){.ranges = threads.count}, threads.rows,
+                      (const char *[]){threads.name, NULL});
+        mt_spool_unlock();
+    }
+    threads.count = 0;
+}
+
+void mt_define_thread(int32_t id, const mt_thread_row *thread)
+{
+    if (threads.count == MT_COUNT(threads.rows) || strcmp(threads.name, thread->name) != 0)
+        mt_define_flush_threads();
+    snprintf(threads.name, sizeof threads.name, "%s", thread->name);
+    threads.rows[threads.count++] = (mt_range_row){id, thread->os_id, thread->role};
 }
 
 static const char *or_empty(const char *text)

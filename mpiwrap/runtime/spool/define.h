@@ -29,6 +29,10 @@ void mt_warn(const char *format, ...) MT_PRINTF(1);
 /* Sets room aside, so that definitions outlast a full disk. */
 mt_status mt_define_start(void);
 
+/* Threads of one name are written together, at the latest by the flush. One thread at a time. */
+void mt_define_thread(int32_t id, const mt_thread_row *thread);
+void mt_define_flush_threads(void);
+
 /* `texts` ends with NULL. */
 void mt_define(mt_chunk_type type, const mt_definition *head, const char *const *texts);
 

@@ -16,7 +16,10 @@
 #include "runtime/state.h"
 #include "runtime/threads/visits.h"
 
-enum { NAME_SIZE = 17 };
+enum {
+    NAME_SIZE = 17,
+    FEW_ENDED_THREADS = 64, /* past this, threads come and go too often for a write each */
+};
 
 typedef struct {
     pid_t key;
@@ -27,7 +30,7 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static MT_HASH_MAP(entry) threads;
 static int32_t defined_count;
-static bool started;
+static bool started, retired;
 /* The latest threads to leave the list, which the kernel may show for a moment more. */
 static pid_t leavers[256];
 static size_t leaver_count;
@@ -60,17 +63,13 @@ static bool read_name(pid_t os_id, char name[NAME_SIZE])
     return lives;
 }
 
-static void define_as(int32_t id, pid_t os_id, mt_thread_role role, const char *name)
-{
-    mt_define(MT_CHUNK_THREAD, &(mt_definition){(uint32_t)id, 0, {os_id, role}},
-              (const char *[]){name, NULL});
-}
-
 static void define(const mt_thread *thread)
 {
     char name[NAME_SIZE];
     read_name(thread->os_id, name);
-    define_as(thread->id, thread->os_id, thread->role, name);
+    mt_define_thread(thread->id, &(mt_thread_row){thread->os_id, thread->role, name});
+    if (leaver_count < FEW_ENDED_THREADS)
+        mt_define_flush_threads();
 }
 
 static bool take_id(mt_thread *thread)
@@ -145,7 +144,7 @@ mt_thread *mt_thread_list_add(pid_t os_id, mt_thread_role role, mt_counting_star
     added->thread = thread;
     if (start != MT_COUNT_NEW_THREAD)
         mt_process_take_regions(os_id, begin_early_region, thread);
-    if (started && mt_state <= MT_STATE_RECORDING)
+    if (started && !retired)
         start_counting(thread, start);
     return thread;
 }
@@ -234,13 +233,13 @@ void mt_thread_list_survey(mt_call *call, mt_thread_role role)
 {
     static uint32_t survey;
     DIR *tasks = opendir("/proc/self/task");
-    if (!tasks)
-        return;
     survey++;
-    for (const struct dirent *task; (task = readdir(tasks));)
+    for (const struct dirent *task; tasks && (task = readdir(tasks));)
         if (task->d_name[0] != '.')
             survey_one((pid_t)strtol(task->d_name, NULL, 10), role, survey);
-    closedir(tasks);
+    if (tasks)
+        closedir(tasks);
+    mt_define_flush_threads();
 
     MT_ARRAY(entry) ended = {0};
     MT_HASH_EACH (each, &threads)
@@ -259,11 +258,13 @@ void mt_thread_list_retire(mt_call *call)
 {
     mt_thread_list_survey(call, MT_THREAD_WORKER);
     mt_thread_list_each(call, retire);
+    retired = true;
     mt_reading unseen[2];
     size_t count = mt_counters_of_unseen_threads(unseen);
     if (!count)
         return;
-    define_as(defined_count, 0, MT_THREAD_WORKER, "other threads");
+    mt_define_thread(defined_count, &(mt_thread_row){0, MT_THREAD_WORKER, "other threads"});
+    mt_define_flush_threads();
     mt_record_sample(call, defined_count++, (int64_t)mt_now(), MT_BOUNDARY_NONE, unseen, count);
 }
 

@@ -65,15 +65,40 @@ static bool define_comm(mt_profile *profile, const definition *parsed)
     return true;
 }
 
+static mt_range_row range_at(const definition *parsed, size_t index)
+{
+    mt_range_row range;
+    memcpy(&range, parsed->ranges + index * sizeof range, sizeof range);
+    return range;
+}
+
+static bool define_thread(mt_profile *profile, uint32_t id, mt_thread_row thread)
+{
+    bool is_sound = id < MT_MAX_THREADS && (uint32_t)thread.role <= MT_THREAD_MPI;
+    mt_thread_row *row = is_sound ? ROW(profile->threads, id) : NULL;
+    if (row)
+        *row = thread;
+    return row;
+}
+
+static bool define_threads(mt_profile *profile, const definition *parsed)
+{
+    for (size_t i = 0; i < parsed->head.ranges; i++) {
+        mt_range_row each = range_at(parsed, i);
+        if (!define_thread(profile, (uint32_t)each.first,
+                           (mt_thread_row){each.count, each.stride, parsed->texts[0]}))
+            return false;
+    }
+    return true;
+}
+
 static bool define_neighbors(mt_profile *profile, const definition *parsed)
 {
     for (size_t i = 0; i < parsed->head.ranges; i++) {
-        mt_range_row source;
-        memcpy(&source, parsed->ranges + i * sizeof source, sizeof source);
         mt_neighbor_row *row = mt_array_push(&profile->neighbors);
         if (!row)
             return false;
-        *row = (mt_neighbor_row){parsed->head.id, source.first};
+        *row = (mt_neighbor_row){parsed->head.id, range_at(parsed, i).first};
     }
     return true;
 }
@@ -103,11 +128,10 @@ static bool define(mt_profile *profile, mt_chunk_type type, const definition *pa
                                                     .offset = (uint64_t)numbers[0]};
         break;
     case MT_CHUNK_THREAD:
-        if (id < MT_MAX_THREADS && (uint64_t)numbers[1] <= MT_THREAD_MPI &&
-            (row = ROW(profile->threads, id)))
-            profile->threads.rows[id] =
-                (mt_thread_row){(int32_t)numbers[0], (int32_t)numbers[1], texts[0]};
-        break;
+        return define_thread(profile, id,
+                             (mt_thread_row){(int32_t)numbers[0], (int32_t)numbers[1], texts[0]});
+    case MT_CHUNK_THREADS:
+        return define_threads(profile, parsed);
     case MT_CHUNK_EVENT:
         if (id < MT_MAX_EVENTS && (row = ROW(profile->events, id)))
             profile->events.rows[id] =

@@ -109,7 +109,7 @@ typedef enum {
      * of the same id replaces an earlier one. */
     MT_CHUNK_INFO,   /* host, command, MPI library, tool version, job id, environment, cpus */
     MT_CHUNK_SITE,   /* offset; function, module, build id */
-    MT_CHUNK_THREAD, /* os id, role; name */
+    MT_CHUNK_THREAD, /* os id, role; name. Format 1 alone */
     MT_CHUNK_COMM,   /* key, size, remote size, own rank; name */
     MT_CHUNK_COMM_NAME,
     MT_CHUNK_EVENT,  /* flags; name, unit, why absent */
@@ -117,6 +117,7 @@ typedef enum {
     MT_CHUNK_NOTE,
     MT_CHUNK_NEIGHBORS, /* of the communicator with that id: a range for each source */
     MT_CHUNK_CHANGES,   /* as TOTALS, with the rows that differ from the generation before */
+    MT_CHUNK_THREADS,   /* in place of ranges, the id, os id and role of each; their name */
     MT_CHUNK_TYPE_END,
 } mt_chunk_type;
 

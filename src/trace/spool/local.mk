@@ -31,3 +31,14 @@ libspool_la_LIBADD = libspool_format.la
 pkglibexec_PROGRAMS += mpitally-pack
 mpitally_pack_SOURCES = src/trace/spool/packer.c
 mpitally_pack_LDADD = libspool.la libtrace.la libbase.la
+
+# For tests/faults/test_damaged_spools.py.
+check_PROGRAMS += tests/faults/flip_bits
+tests_faults_flip_bits_LDADD = libspool.la libtrace.la libbase.la
+
+if CMOCKA
+check_PROGRAMS += tests/unit/test_spool
+TESTS += tests/unit/test_spool
+tests_unit_test_spool_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_test_spool_LDADD = libspool.la libtrace.la libbase.la $(CMOCKA_LIBS)
+endif

@@ -278,7 +278,9 @@ mt_status mt_spool_open(mt_spool *spool, const char *path)
         mt_spool_close(spool);
         MT_TRY(open_once(spool, path, &gap));
     }
-    if (gap || mt_checked_get(&spool->header.unsaved))
+    /* What a running rank has not copied to the file yet is not lost. */
+    uint64_t harmless = spool->running ? MT_UNSAVED_UNMAPPED : 0;
+    if (gap || mt_checked_get(&spool->header.unsaved) & ~harmless)
         mt_spool_damage(spool, "some blocks never reached the spool");
     return MT_OK;
 }
