@@ -23,6 +23,7 @@ typedef struct {
     double transfer_ns;  /* lost to transfer; without a replay, the most that can be */
     double ideal_ns;     /* the run on an ideal network; NAN without a replay */
     double slow_node_ns; /* the part of the imbalance that a slow node explains */
+    double one_sided_ns; /* the part of the serialisation that locks and late targets explain */
     const mt_finding_kind *kind;
     mt_findings *findings;
     bool short_of_memory;

@@ -26,10 +26,11 @@ static void drop_spinning(mt_job_rank *rank, int64_t wait_ns)
 }
 
 /* Nor is it work to hang, or to be on the way to a crash, while the others stand still. */
-static void drop_last_stretch(mt_job_rank *rank, int64_t standstill_ns)
+static void drop_last_stretch(mt_job_rank *rank, int64_t still_ns, int64_t unfinished_ns)
 {
-    int64_t stretch_ns = mt_minus(rank->wall_ns, MAX(rank->last_end_ns, 0));
-    rank->compute_ns = MAX(rank->compute_ns - MAX(MIN(stretch_ns, standstill_ns), 0), 0);
+    int64_t since_call_ns = mt_minus(rank->wall_ns, MAX(rank->last_end_ns, 0));
+    int64_t stretch_ns = mt_minus(MIN(since_call_ns, still_ns), unfinished_ns);
+    rank->compute_ns = MAX(rank->compute_ns - MAX(stretch_ns, 0), 0);
 }
 
 /* `ranks` has room for a copy of each, which the context's metrics then point to. */
@@ -41,17 +42,17 @@ static mt_status choose_ranks(mt_finding_context *context, const mt_rank_metrics
     MT_EACH (metrics, all) {
         mt_job_rank *rank = &ranks[metrics - all->rows];
         *rank = *metrics->rank;
-        bool is_in_mpi = false;
+        int64_t unfinished_ns = 0;
         for (; next < job->pending.count && job->pending.rows[next].rank == rank->rank; next++)
-            is_in_mpi = true;
+            unfinished_ns = MAX(unfinished_ns, job->pending.rows[next].duration_ns);
         bool finished = rank->ending == MT_ENDING_FINALIZED;
         if (rank->wall_ns == MT_ABSENT ||
             (!finished &&
              (double)rank->wall_ns < LEAST_LIFE * (double)(job->info.wall_ns - still_ns)))
             continue;
         drop_spinning(rank, metrics->wait_ns);
-        if (!finished && !is_in_mpi)
-            drop_last_stretch(rank, still_ns);
+        if (!finished)
+            drop_last_stretch(rank, still_ns, unfinished_ns);
         mt_rank_metrics *copy = mt_array_push(&context->metrics);
         if (!copy)
             return mt_fail_memory();

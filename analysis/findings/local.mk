@@ -6,6 +6,8 @@ finding_kinds = \
 	analysis/findings/kinds/slow_node.c \
 	analysis/findings/kinds/imbalance.c \
 	analysis/findings/kinds/shared_core.c \
+	analysis/findings/kinds/lock_contention.c \
+	analysis/findings/kinds/late_target.c \
 	analysis/findings/kinds/serial_chain.c \
 	analysis/findings/kinds/tiny_messages.c \
 	analysis/findings/kinds/busy_polling.c \

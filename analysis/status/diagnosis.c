@@ -66,6 +66,7 @@ static void name_culprit(const mt_narrator *s, mt_diagnosis *diagnosis)
         diagnosis->signal = snapshot->ranks.rows[first->rank].end_signal;
     } else {
         diagnosis->signal = first->first_kill_signal;
+        diagnosis->all_exited = first->all_exited;
         if (diagnosis->is_stuck && !*diagnosis->deadlocks)
             diagnosis->culprit = mt_waiting_culprit(s);
     }

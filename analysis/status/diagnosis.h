@@ -16,6 +16,7 @@ typedef struct {
         culprit; /* the rank that ended first, or else holds the others up, or MT_SNAPSHOT_NONE */
     mt_end_kind how; /* that rank ended, if it did by itself */
     int32_t signal;  /* that ended that rank; without one, the job; 0 if not known */
+    bool all_exited;
     char place[2 * MT_PLACE_TEXT_SIZE]; /* "rank 1, after MPI_Recv at f (app.c:3)" */
 } mt_diagnosis;
 

@@ -129,7 +129,10 @@ static void tell_rest(const mt_narrator *s, const killed_ranks *killed)
 static void tell_whole(const mt_narrator *s, const killed_ranks *killed)
 {
     mt_short_text ran = mt_words_ns((double)killed->ran_ns);
-    if (killed->first)
+    if (s->graph.first_end.all_exited)
+        fprintf(s->out, "All ranks exited without MPI_Finalize, with status %d, after %s.\n",
+                s->snapshot->ranks.rows->exit_status, ran.text);
+    else if (killed->first)
         fprintf(s->out, "The job was killed as a whole, by %s, after %s.\n",
                 mt_words_signal(killed->first->end_signal).text, ran.text);
     else

@@ -76,6 +76,8 @@ static bool fell_silent_early(const mt_first_end *first, const mt_snapshot_rank 
 bool mt_ended_by_itself(const mt_first_end *first, const mt_snapshot_rank *rank)
 {
     mt_end_kind kind = mt_end_kind_of(rank);
+    if (first->all_exited)
+        return false;
     if (kind != MT_END_KILLED && kind != MT_END_SILENT)
         return kind != MT_END_NONE && (first->any_alive || is_own_doing(first, rank));
     if (rank->state == MT_RANK_FINALIZED || rank->end_ns > first->first_own_ns)
@@ -104,6 +106,15 @@ static void find_moments(const mt_snapshot *snapshot, mt_first_end *first)
         find_singled_out(snapshot, first);
 }
 
+static bool exited_together(const mt_snapshot *snapshot, const mt_first_end *first)
+{
+    MT_EACH (rank, &snapshot->ranks)
+        if (mt_end_kind_of(rank) != MT_END_EXIT ||
+            rank->exit_status != snapshot->ranks.rows->exit_status)
+            return false;
+    return !first->is_alone && mt_minus(first->last_ns, first->first_own_ns) <= APART_NS;
+}
+
 mt_first_end mt_first_end_find(const mt_snapshot *snapshot)
 {
     mt_first_end first = {.rank = MT_SNAPSHOT_NONE,
@@ -114,6 +125,7 @@ mt_first_end mt_first_end_find(const mt_snapshot *snapshot)
                           .last_ns = INT64_MIN,
                           .singled_out_ns = INT64_MIN};
     find_moments(snapshot, &first);
+    first.all_exited = exited_together(snapshot, &first);
     const mt_snapshot_rank *ranks = snapshot->ranks.rows;
     MT_EACH (rank, &snapshot->ranks)
         if (mt_ended_by_itself(&first, rank) &&

@@ -21,6 +21,7 @@ mt_end_kind mt_end_kind_of(const mt_snapshot_rank *rank);
 typedef struct {
     int32_t rank; /* the first that ended by itself, or MT_SNAPSHOT_NONE */
     bool any_alive, is_alone;
+    bool all_exited; /* together and with one status, as when their launcher is killed */
     int64_t first_kill_ns, first_own_ns, last_ns;
     int32_t first_kill_signal;
     int64_t singled_out_ns; /* ranks that died of it up to then were killed before the job was */

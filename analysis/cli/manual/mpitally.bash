@@ -45,7 +45,7 @@ _mpitally() {
             _mpitally_offer "$(sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p' <<<"$help")"
         elif [[ $command == record ]]; then
             _mpitally_paths -c
-        elif [[ $command == query ]] && ((arguments == 1)); then
+        elif [[ $command == query ]] && [[ $arguments == 1 || " ${COMP_WORDS[*]} " == *' --describe '* ]]; then
             _mpitally_offer "$(sed -n '/^Tables:/,$s/^  \([a-z_]*\)  .*/\1/p' <<<"$help")"
         else
             _mpitally_paths -o plusdirs -f -X '!*.h5'

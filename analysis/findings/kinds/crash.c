@@ -37,22 +37,28 @@ static void add_rank(mt_finding_context *context, const mt_diagnosis *diagnosis)
                                 .rank = diagnosis->culprit});
 }
 
+static const char *evidence_for_job(const mt_diagnosis *diagnosis)
+{
+    if (diagnosis->all_exited)
+        return "No rank ended before the others. A program does that on an error that all ranks "
+               "see, and MPI does when its launcher is killed.";
+    if (diagnosis->signal == SIGKILL)
+        return "No rank ended before the others. That happens at a time limit or a cancellation, "
+               "and when a launcher kills all at once because one ran out of memory.";
+    if (diagnosis->signal)
+        return "No rank ended before the others, as at a time limit or a cancellation.";
+    return "That is how a time limit looks, but also a crash just before the rest were killed.";
+}
+
 static void add_whole_job(mt_finding_context *context, const mt_diagnosis *diagnosis)
 {
-    const char *evidence =
-        diagnosis->signal == SIGKILL
-            ? "No rank ended before the others. That happens at a time limit or a cancellation, "
-              "and when a launcher kills all at once because one ran out of memory."
-        : diagnosis->signal
-            ? "No rank ended before the others, as at a time limit or a cancellation."
-            : "That is how a time limit looks, but also a crash just before the rest were killed.";
     mt_finding_add(
         context,
         (mt_finding){.headline = mt_finding_sentences(context, diagnosis->ending, 0, 1),
-                     .evidence = evidence,
+                     .evidence = evidence_for_job(diagnosis),
                      .place = "",
-                     .advice = "The batch system's log says why. At a time limit, ask for more "
-                               "time or write checkpoints.",
+                     .advice = "The job's output or the batch system's log says why. At a time "
+                               "limit, ask for more time or write checkpoints.",
                      .gain_ns = MT_ABSENT,
                      .rank = MT_ABSENT});
 }

@@ -93,7 +93,7 @@ static void find(mt_finding_context *context)
     if (!mt_finding_matters(context, gain_ns - context->slow_node_ns, LEAST_SHARE))
         return;
     split ranks = split_ranks(context);
-    const mt_origin_row *origin = mt_origin_worst(context->job, busiest->rank);
+    const mt_origin_row *origin = mt_origin_worst(context->job, busiest->rank, gain_ns);
     const char *place = mt_origin_describe(context, origin);
     int32_t site = longest_site(context->job);
     if (!origin && site != MT_ABSENT)

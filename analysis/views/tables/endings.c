@@ -42,10 +42,22 @@ static const mt_field fields[] = {
     {0},
 };
 
+/* What the rank could not record itself may have been seen from outside. */
+static mt_short_text ending_of(const mt_job_rank *rank)
+{
+    bool is_unknown = rank->ending == MT_ENDING_UNKNOWN;
+    if (is_unknown && rank->end_signal)
+        return mt_words_signal(rank->end_signal);
+    mt_short_text how;
+    snprintf(how.text, sizeof how.text, "%s",
+             mt_ending_names[is_unknown && rank->exit_status ? MT_ENDING_EXITED : rank->ending]);
+    return how;
+}
+
 static mt_status add(grouping *all, const mt_job_rank *rank, const mt_job_pending *call)
 {
     size_t row;
-    MT_TRY(mt_index_find(&all->index, &row, "%d %d %d", rank->ending, rank->end_signal,
+    MT_TRY(mt_index_find(&all->index, &row, "%s %d", ending_of(rank).text,
                          call ? call->site : MT_ABSENT));
     if (row == all->groups.count)
         MT_TRY(MT_APPEND(&all->groups, .rank = rank, .call = call, .same_tag = true,
@@ -95,10 +107,9 @@ static mt_cell tag_of(const group *each)
 static mt_status add_group(const mt_job *job, const group *each, mt_rows *rows)
 {
     const mt_job_rank *rank = each->rank;
-    mt_short_text signal = mt_words_signal(rank->end_signal);
-    bool names_signal = rank->end_signal && rank->ending == MT_ENDING_UNKNOWN;
-    mt_cell ranks = mt_cell_text(each->ranks.text), blank = mt_cell_text("");
-    mt_cell ending = mt_cell_text(names_signal ? signal.text : mt_ending_names[rank->ending]);
+    mt_short_text how = ending_of(rank);
+    mt_cell ranks = mt_cell_text(each->ranks.text), ending = mt_cell_text(how.text);
+    mt_cell blank = mt_cell_text("");
     if (!each->call)
         return MT_ROW(
             rows, ranks, ending,
