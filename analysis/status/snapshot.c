@@ -18,6 +18,11 @@ typedef struct {
     mt_places **places;
 } reading;
 
+static int64_t last_known_ns(const mt_rank_info *info)
+{
+    return MAX(MAX(info->seen_ns, info->end_ns), info->died_ns);
+}
+
 /* A name may hold anything, even a line break. */
 static const char *keep_text(mt_snapshot *snapshot, const char *text)
 {
@@ -148,8 +153,8 @@ static mt_status take_last_call(const reading *in)
         return MT_OK;
     int32_t site;
     MT_TRY(take_site(in, last ? last->site : MT_SNAPSHOT_NONE, &site));
-    int64_t since_ns = mt_minus(MAX(profile->info.seen_ns, profile->info.died_ns),
-                                last ? last->end_ns : profile->info.start_ns);
+    int64_t since_ns =
+        mt_minus(last_known_ns(&profile->info), last ? last->end_ns : profile->info.start_ns);
     return MT_APPEND(&in->snapshot->threads, .rank = profile->info.rank, .site = site,
                      .thread = last ? last->thread : 0, .duration_ns = MAX(since_ns, 0));
 }
@@ -247,13 +252,13 @@ mt_status mt_snapshot_add(mt_snapshot *snapshot, const mt_profile *profile, mt_p
         .end_signal = info->end_signal,
         .exit_status = info->exit_status,
         .seen_epoch_ns = mt_plus(info->seen_ns, info->epoch_offset_ns),
-        .ran_ns = info->start_ns == -1 ? 0 : MAX(mt_minus(info->seen_ns, info->start_ns), 0),
+        .ran_ns = info->start_ns == -1 ? 0 : MAX(mt_minus(last_known_ns(info), info->start_ns), 0),
         .read_after_ns = read_after_ns,
         .first_thread = snapshot->threads.count,
         .first_step = snapshot->steps.count};
     int64_t offset_ns = clock_offset_ns(snapshot, info),
             died_ns = mt_plus(info->died_ns, offset_ns);
-    mt_snapshot_set_end(rank, info->ending, mt_plus(info->seen_ns, offset_ns),
+    mt_snapshot_set_end(rank, info->ending, mt_plus(MAX(info->seen_ns, info->end_ns), offset_ns),
                         info->died_ns > 0 ? &died_ns : NULL);
     MT_TRY(take_calls(&in));
     MT_TRY(take_last_call(&in));

@@ -25,27 +25,11 @@ static void ring(void)
     }
 }
 
-static void balanced(void)
-{
-    sleep_ms(1000);
-    MPI_Barrier(MPI_COMM_WORLD);
-}
-
 static void late(void)
 {
     MPI_Barrier(MPI_COMM_WORLD); /* before the delay */
     sleep_ms(rank == 1 ? 600 : 100);
     MPI_Barrier(MPI_COMM_WORLD); /* after the delay */
-}
-
-static void chain(void)
-{
-    if (rank > 0)
-        MPI_Recv(NULL, 0, MPI_INT, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    sleep_ms(200);
-    if (rank + 1 < ranks)
-        MPI_Send(NULL, 0, MPI_INT, rank + 1, 0, MPI_COMM_WORLD);
-    MPI_Barrier(MPI_COMM_WORLD);
 }
 
 static void polling(void)
@@ -91,8 +75,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } habits[] = {{"ring", ring}, {"balanced", balanced}, {"late", late},      {"chain", chain},
-                  {"spin", spin}, {"stuck", stuck},       {"polling", polling}};
+    } habits[] = {
+        {"ring", ring}, {"late", late}, {"spin", spin}, {"stuck", stuck}, {"polling", polling}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

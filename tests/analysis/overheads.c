@@ -16,11 +16,11 @@ int main(int argc, char **argv)
 {
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    for (int i = 0; strcmp(argv[1], "regions") == 0 && i < 400000; i++) {
+    for (int i = 0; strcmp(argv[1], "regions") == 0 && i < 100000; i++) {
         mpitally_region_begin("kernel");
         mpitally_region_end("kernel");
     }
-    for (int i = 0; strcmp(argv[1], "pauses") == 0 && i < 400000; i++) {
+    for (int i = 0; strcmp(argv[1], "pauses") == 0 && i < 100000; i++) {
         MPI_Pcontrol(0);
         MPI_Pcontrol(1);
     }

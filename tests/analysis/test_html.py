@@ -1,10 +1,11 @@
 """The HTML report, as a reader meets it in Chromium."""
 
+import json
 import shutil
 
 import pytest
 
-from support import synthetic, viewed
+from support import made_up, synthetic, viewed
 from support.browser import Browser
 from support.viewed import SHOWN_NAME, STEPS
 
@@ -185,3 +186,98 @@ def test_many_calls_are_binned_to_fit_and_none_is_lost(browser, job):
 def test_a_page_that_cannot_be_written_is_an_error(late, job):
     result = job.mpitally("report", "trace", "--html", "absent/report.html", status=1)
     assert "cannot write absent/report.html: No such file" in result.stderr
+
+
+def test_the_page_alone_goes_to_standard_output(late, job):
+    result = job.mpitally("report", "trace", "--html", "-")
+    assert (result.stdout, result.stderr) == (late.read_text(), "")
+    assert not (job.directory / "-").exists()
+
+
+def test_a_quoted_tilde_is_the_home_directory(late, job):
+    job.mpitally("report", "~/trace", "--html", "~/home.html", env={"HOME": str(job.directory)})
+    assert (job.directory / "home.html").read_text() == late.read_text()
+
+
+@pytest.mark.parametrize("name", ["rank-000000.h5", "job.h5"])
+def test_a_trace_is_never_overwritten(late, job, name):
+    before = (job.trace / name).read_bytes()
+    result = job.mpitally("report", "trace", "--html", job.trace / name, status=1)
+    assert "a file of a run" in result.stderr and (job.trace / name).read_bytes() == before
+
+
+def is_painted(browser, document="document"):
+    return browser.evaluate(f"""[...{document}.querySelectorAll("canvas")].map(canvas =>
+        canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))
+        """)
+
+
+@pytest.mark.parametrize("width", [1, 74, 150, 300])
+def test_a_narrow_window_draws_every_chart(browser, late, width):
+    browser.open(late, width=width)
+    assert is_painted(browser) == [True] * 4
+    height = browser.evaluate("document.body.scrollHeight")
+    browser.click("#timeline button", "Calls")
+    browser.click("#timeline button", "Automatic")
+    assert browser.evaluate("document.body.scrollHeight") == height
+
+
+@pytest.mark.parametrize("style", ["display: none", "width: 0", "width: 150px"])
+def test_a_hidden_or_narrow_frame_is_drawn_once_it_has_room(browser, late, job, style):
+    outer = job.directory / "outer.html"
+    outer.write_text(f'<iframe style="{style}"></iframe>')
+    browser.open(outer)
+    browser.evaluate(f"""new Promise(loaded => Object.assign(document.querySelector("iframe"),
+        {{onload: loaded, srcdoc: {json.dumps(late.read_text())}}}))""")
+    browser.settle()
+    browser.evaluate('document.querySelector("iframe").style = "width: 1000px; height: 1400px"')
+    browser.evaluate("""new Promise(drawn => { const check = () =>
+        frames[0].document.querySelector("canvas").width > 800 ? drawn() : setTimeout(check, 20);
+        check() })""")
+    browser.settle()
+    assert is_painted(browser, "frames[0].document") == [True] * 4
+
+
+def test_the_matrix_shows_one_sided_traffic(browser, job):
+    made_up.rank(job.trace, 0, 2, peers=[
+        dict(peer=1, messages_sent=1, bytes_sent=8, rma_messages_sent=3, rma_bytes_sent=3000)])
+    made_up.rank(job.trace, 1, 2)
+    browser.open(page(job))
+    browser.click("#matrix button", "One-sided")
+    left, top, _, _ = browser.box("#matrix canvas")
+    assert tip_at(browser, left + 220, top + 50) == (
+        "rank 0 → rank 1\n3 one-sided transfers\n3.00 kB")
+    assert "One-sided: 3 transfers, 3.00 kB in all" in browser.texts("#efficiency")[0]
+
+
+def test_every_table_of_the_page_can_be_opened(browser, real):
+    browser.open(real)
+    for title in browser.texts("#tables .choice button"):
+        browser.click("#tables .choice button", title)
+        assert browser.texts("#tables .caption")
+    seen = []
+    for index in range(1, len(browser.texts("#tables option"))):
+        browser.evaluate(f"""{{const menu = document.querySelector("#tables select");
+            menu.selectedIndex = {index}; menu.onchange()}}""")
+        seen.append(browser.texts("#tables th"))
+        assert not {"NaN", "undefined"} & set(" ".join(browser.texts("td")).split())
+    assert ["Rank", "Kind", "Cause rank", "Time"] in seen
+
+
+def test_a_crash_opens_the_page(browser, job):
+    ranks = synthetic.make_ranks(4, 2000 * MS)
+    for rank in ranks:
+        rank.barrier(MS, 2 * MS)
+        rank.signal, rank.ending = 15, synthetic.UNKNOWN
+        if rank.number != 1:
+            rank.stick("MPI_Allreduce", 3 * MS, synthetic.ALL_TO_ALL)
+    ranks[1].end, ranks[1].signal = 1002 * MS, 11
+    synthetic.write(job.trace, ranks)
+    browser.open(page(job))
+    assert browser.texts("h2")[:4] == ["Findings", "Efficiency", "Endings",
+                                       "These figures are partial"]
+    (headline,) = browser.texts("#findings h3")
+    assert headline == (
+        "Rank 1 died first, of SIGSEGV (Segmentation fault); ranks 0,2-3 waited for it.")
+    assert browser.texts("#endings td:nth-child(2)") == ["SIGTERM", "SIGSEGV"]
+    assert browser.texts("#tables td")[:2] == ["MPI_Allreduce (unfinished)", "5.99 s"]

@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 INPUT = """
 units lj
 atom_style atomic
@@ -23,15 +21,23 @@ run 200
 """
 
 
-def test_first_finding_names_the_overloaded_rank(job):
+def test_the_imbalance_names_the_overloaded_rank(job):
     (job.directory / "in.slab").write_text(INPUT)
     log = job.record(2, "lmp", "-in", "in.slab", "-log", "none").stdout
-    first = job.query("findings")[0]
+    (first,) = [row for row in job.query("findings") if row["kind"] == "imbalance"]
     assert first["headline"].startswith("Rank 1 waits because rank 0 computes")
     assert "LAMMPS_NS::" in first["place"] and "MPI_Wtime" not in first["place"]
 
-    # Columns: least, mean and most time of a rank. Waiting is in the rows Comm and Other.
+    # LAMMPS's own timers run within the ranks' compute time, however busy the machine is. Their
+    # columns are the least, mean and most time of a rank; waiting is in the rows Comm and Other.
     rows = re.findall(r"^(?:Pair|Neigh|Modify) +\| (\S+) +\| (\S+) +\| (\S+)", log, re.M)
-    mean, most = (sum(float(row[column]) for row in rows) for column in (1, 2))
-    assert len(rows) == 3 and mean / most < 0.75
-    assert job.summary()["load_balance"] == pytest.approx(mean / most, abs=0.05)
+    least, most = (sum(float(row[column]) for row in rows) for column in (0, 2))
+    heavy, light = job.query("ranks")
+    assert len(rows) == 3
+    assert heavy["compute_seconds"] >= 0.99 * most and light["compute_seconds"] >= 0.99 * least
+
+    # The share of the work follows from the atoms' neighbours, which LAMMPS counts.
+    mean, most = map(float, re.search(r"^Neighs: +(\S+) ave +(\S+) max", log, re.M).groups())
+    work = {row["rank"]: row["in_compute"] for row in job.query("counters")
+            if (row["event"], row["thread"]) == ("perf::TASK-CLOCK", 0)}
+    assert mean / most < 0.6 and work[0] > 2 * work[1]

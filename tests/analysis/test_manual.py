@@ -50,7 +50,9 @@ def test_every_option_is_in_the_manual_and_completes(job, command):
 
 
 def test_every_table_is_in_the_manual_and_completes(job):
-    assert set(tables(job)) <= set(re.findall(r"\w+", manual_section("query")))
+    listing = re.sub(r"^Of .*:$", "", manual_section("query").split(".TP")[0], flags=re.M)
+    assert re.findall(r"\w+", listing.removeprefix("Print one table.")) == tables(job)
+    assert complete(job, "mpitally query --describe ") == set(tables(job))
     assert complete(job, "mpitally query --format json run ") == set(tables(job))
 
 

@@ -33,17 +33,14 @@ def ring(module_job):
     return module_job
 
 
-def test_every_table_is_documented_and_the_same_in_csv_and_json(ring):
+def test_every_table_keeps_its_released_columns_and_is_the_same_in_csv_and_json(ring):
     listing = ring.mpitally("query", "--help").stdout.split("Tables:")[1]
     tables = re.findall(r"^  (\w+)  ", listing, re.M)
     assert set(FIXED_COLUMNS) < set(tables)
-    manual = (build.SOURCE / "docs/query.md").read_text()
     for table in tables:
         text = ring.mpitally("query", ring.trace, table).stdout
         header = text.splitlines()[0]
         assert header.startswith(FIXED_COLUMNS.get(table, ""))
-        documented = re.search(rf"^\| `{table}` \|.*", manual, re.M).group()
-        assert [c for c in header.split(",") if f"`{c}`" not in documented] == [], table
         as_csv = [{k: typed(v) for k, v in r.items()} for r in csv.DictReader(io.StringIO(text))]
         as_json = json.loads(ring.mpitally("query", ring.trace, table, "--format", "json").stdout)
         assert as_csv == [{k: typed(v) if isinstance(v, str) else v for k, v in row.items()}

@@ -57,6 +57,8 @@ def test_a_cycle_is_named_while_the_job_runs_and_after_it_is_killed(job):
                      rf"The last signs of life are at most {TIME} old\.",
                      f"0 +{TIME}  in {RECEIVE} from 1, tag 7",
                      f"1 +{TIME}  in {RECEIVE} from 0, tag 7")
+        (hang,) = [row for row in job.query("findings") if row["kind"] == "hang"]
+        assert re.fullmatch(cycle("waits"), hang["headline"])
         files = sorted(job.trace.iterdir())
         watcher = job.start("mpitally", "status", job.trace, "--watch=50ms")
         for _ in range(2):
@@ -65,7 +67,8 @@ def test_a_cycle_is_named_while_the_job_runs_and_after_it_is_killed(job):
         assert running.poll() is None
     job.finish(watcher)
     await_screen(job, ".*: 2 ranks, 2 dead or silent", cycle("waited"),
-                 f"0 +{TIME}  last seen in {RECEIVE} from 1, tag 7")
+                 f"0 +{TIME}  died of SIG(TERM|KILL) in {RECEIVE} from 1, tag 7",
+                 rf"The job was killed as a whole, by SIG(TERM|KILL), after {TIME}\.")
     assert sorted(job.trace.iterdir()) == files
 
 
@@ -119,7 +122,7 @@ def test_a_message_with_another_tag_from_a_rank_that_has_finished(job):
 def test_a_dead_rank_is_named(job):
     with hung(job, 2, "killed", "--enable-recovery"):
         await_screen(job, ".*: 2 ranks, 1 running, 1 dead or silent",
-                     rf"Rank 1 died or fell silent, {AFTER_BARRIER}; rank 0 waits for it\.")
+                     rf"Rank 1 died of SIGKILL \(Killed\), {AFTER_BARRIER}; rank 0 waits for it\.")
 
 
 @pytest.mark.sanitize

@@ -109,7 +109,7 @@ static void add(mt_finding_context *context, const mt_job_rank *worst, double st
 {
     cause why = likeliest_cause(context);
     bool is_known = why.usual_ns * (double)why.count >= LEAST_EXPLAINED * sum_ns;
-    mt_short_text share = mt_words_percent(fmin(stake_ns / context->run_ns, 1));
+    mt_short_text share = mt_words_percent(stake_ns / (double)context->job->info.wall_ns);
     mt_finding finding = {
         .headline = mt_finding_print(context, "Recording itself takes %s of the run.", share.text),
         .evidence = mt_finding_print(
@@ -146,7 +146,8 @@ static void find(mt_finding_context *context)
             latest = rank;
     }
     double stake_ns = fmax(sum_ns / (double)context->metrics.count, harmful_ns(latest));
-    if (mt_finding_matters(context, stake_ns, LEAST_SHARE))
+    if (mt_finding_matters(context, stake_ns, 0) &&
+        stake_ns > LEAST_SHARE * (double)context->job->info.wall_ns)
         add(context, worst, stake_ns, sum_ns);
 }
 

@@ -26,7 +26,8 @@ static void find(mt_finding_context *context)
     MT_EACH (metrics, &context->metrics)
         noise_ns = fmax(noise_ns, 2 * mt_rank_metrics_stolen_ns(metrics));
     const mt_origin_row *origin = mt_origin_worst(job, MT_ABSENT, gain_ns);
-    if (!mt_finding_matters(context, gain_ns - noise_ns - context->one_sided_ns, LEAST_SHARE))
+    if (!origin ||
+        !mt_finding_matters(context, gain_ns - noise_ns - context->one_sided_ns, LEAST_SHARE))
         return;
 
     double chained = chained_share(job);
@@ -49,7 +50,7 @@ static void find(mt_finding_context *context)
                          "Send before computing, pass work on in smaller pieces, or balance "
                          "each phase on its own."),
                      .gain_ns = (int64_t)gain_ns,
-                     .rank = origin ? origin->cause_rank : MT_ABSENT});
+                     .rank = origin->cause_rank});
 }
 
 const mt_finding_kind mt_serial_chain_finding = {.name = "serial_chain", .find = find};
