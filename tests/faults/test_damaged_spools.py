@@ -1,6 +1,8 @@
 """A damaged spool gives a partial result that says so, or a message; never a wrong total."""
 
+import lzma
 import random
+import re
 import signal
 import struct
 
@@ -81,12 +83,21 @@ def test_a_torn_last_write_loses_nothing(job, spool):
     assert "records are lost" not in job.mpitally("report", job.trace).stdout
 
 
+def without_zeros(spool):
+    """As spool_fuzz.c takes it."""
+    return re.sub(rb"(?:\0{8}){4,65535}",
+                  lambda zeros: struct.pack("<H6s", len(zeros[0]) // 8, b"ZEROS!"), spool)
+
+
 def test_the_decoder_survives_fuzzing(job):
     corpus = job.directory / "corpus"
     corpus.mkdir()
     for mode, calls in (("trace", 100), ("profile", 5000)):
         job.trace = job.directory / mode
-        (corpus / mode).write_bytes(killed_spool(job, calls, "--mode", mode, "--interval", "1ms"))
+        spool = killed_spool(job, calls, "--mode", mode, "--interval", "1ms")
+        (corpus / mode).write_bytes(without_zeros(spool))
+    old = build.SOURCE / "tests/fixtures/format-1/profile/rank-000000.spool.xz"
+    (corpus / "old").write_bytes(without_zeros(lzma.decompress(old.read_bytes())))
     spool_code = [path for path in (build.SOURCE / "src/trace/spool").glob("*.c")
                   if path.stem not in ("pack", "packer", "operations")]
     base = [build.SOURCE / f"src/base/{name}.c" for name in "array clock error hash_map pool text".split()]
