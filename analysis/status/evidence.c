@@ -60,7 +60,7 @@ static channel survey(const mt_snapshot *snapshot, int32_t sender, int32_t recei
                 continue;
             /* A blocking send enters the totals only when it returns. */
             found.unreceived = mt_plus(found.unreceived, op->site == thread->site);
-            found.unwanted += !is_awaited(snapshot, sender, op);
+            found.unwanted += receive && !is_awaited(snapshot, sender, op);
             found.is_offered |= receive && takes(receive, sender, op);
         }
     MT_EACH_THREAD (thread, snapshot, receiver)

@@ -44,7 +44,8 @@ def test_the_docs_list_just_the_tables_columns_and_keys_that_there_are(described
     rows = re.findall(r"^\| `(\w+)` \|[^|]*\|(.*)\|$", manual.replace(keys, ""), re.M)
     documented = {name: re.findall(r"`(\w+)`", re.sub(r"\(.*?\)", "", columns))
                   for name, columns in rows}
-    documented["keys"] = sorted(re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|[^|]*", keys, re.M))))
+    first_cells = " ".join(re.findall(r"^\|[^|]*", keys, re.M))
+    documented["keys"] = sorted(re.findall(r"`(\w+)`", first_cells))
     assert documented == {name: sorted(columns) if name == "keys" else list(columns)
                           for name, columns in described.items()}
 

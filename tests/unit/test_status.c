@@ -195,6 +195,14 @@ TEST(a_deadlock_is_still_named_when_its_ranks_were_killed_one_by_one, 2, "\nRank
     await(p, RECV, RECV, MT_OP_RECEIVE, !rank);
 }
 
+TEST(ranks_that_all_exit_when_their_launcher_dies_are_not_blamed, 3,
+     "\nAll ranks exited without MPI_Finalize, with status 195, after 61.0 s.\n")
+{
+    p->info.ending = MT_ENDING_UNKNOWN;
+    p->info.exit_status = 195;
+    p->info.died_ns = p->info.seen_ns + rank;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +218,7 @@ int main(void)
         cmocka_unit_test(a_rank_that_exited_and_an_old_view_are_told),
         cmocka_unit_test(the_rank_that_crashed_is_told_from_those_killed_after_it),
         cmocka_unit_test(a_deadlock_is_still_named_when_its_ranks_were_killed_one_by_one),
+        cmocka_unit_test(ranks_that_all_exit_when_their_launcher_dies_are_not_blamed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
