@@ -1,5 +1,6 @@
 """On every kind of file system a kill loses no completed call, and a full disk no total."""
 
+import csv
 import os
 import random
 import shutil
@@ -32,6 +33,11 @@ def fuse(job):
 
 def notes(job):
     return " ".join(str(value) for row in job.query("notes") for value in row.values())
+
+
+def sendrecv_calls(query_result):
+    return sum(int(row["calls"]) for row in csv.DictReader(query_result.stdout.splitlines())
+               if row["function"] == "MPI_Sendrecv")
 
 
 def test_ranks_killed_at_random_instructions_lose_no_call(job, disk):
@@ -76,10 +82,7 @@ def test_a_reader_waits_for_the_helper_of_a_dead_rank(job, fuse):
         job.finish(process, None)
         reader = job.start("mpitally", "query", job.trace, "calls")
         time.sleep(0.5)
-    row, = (line.split(",") for line in job.finish(reader).stdout.splitlines()
-            if "MPI_Sendrecv" in line)
-    completed = victim.ledger(job, 0)[1]
-    assert {str(completed), str(completed + 1)} & set(row)
+    assert sendrecv_calls(job.finish(reader)) - victim.ledger(job, 0)[1] in (0, 1)
     victim.wait_until(lambda: not is_alive(helper))
 
 
@@ -138,3 +141,19 @@ def test_totals_stay_exact_when_the_program_lowers_its_file_size_limit(job, kind
         assert result.stdout == "done\n"
         assert victim.recorded(job, "MPI_Barrier") == {0: 200000}
         assert "ulimit -f" in notes(job) and "lost" not in notes(job)
+
+
+@pytest.mark.parametrize("mode", ["trace", "profile"])
+def test_a_busy_rank_can_be_read_between_its_beats(job, fuse, mode):
+    process = victim.start(job, 1, 10**12, options=("--mode", mode, "--max-size", "4M"))
+    try:
+        victim.wait_for_calls(job, 1, CALLS)
+        counts = []
+        for _ in range(int(os.environ.get("N", 3))):
+            result = job.mpitally("query", job.trace, "calls")
+            assert "lost" not in result.stderr
+            counts.append(sendrecv_calls(result))
+            assert counts[-1] <= victim.ledger(job, 0)[1] + 1
+    finally:
+        job.stop(process)
+    assert counts == sorted(counts) and counts[0] > 0

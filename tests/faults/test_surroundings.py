@@ -142,7 +142,8 @@ def test_what_the_program_does_to_its_process(job, fate):
 
 
 @pytest.mark.parametrize("what, note", [
-    ("perf", "perf_event_open"), ("memfd", "cannot share memory with mpitally-node"), ("locks", "")])
+    ("perf", "perf_event_open"), ("memfd", "cannot share memory with mpitally-node"),
+    ("locks", "")])
 def test_what_the_system_refuses(job, what, note):
     job.env["PMIX_MCA_gds"] = "hash"  # the other store needs what is refused here
     run(job, before=(build.program("faults/refuse.c"), what))
