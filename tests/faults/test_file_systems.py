@@ -149,7 +149,7 @@ def test_a_busy_rank_can_be_read_between_its_beats(job, fuse, mode):
     try:
         victim.wait_for_calls(job, 1, CALLS)
         counts = []
-        for _ in range(int(os.environ.get("N", 3))):
+        for _ in range(3):
             result = job.mpitally("query", job.trace, "calls")
             assert "lost" not in result.stderr
             counts.append(sendrecv_calls(result))
