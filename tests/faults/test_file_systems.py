@@ -17,6 +17,16 @@ RANKS = 8
 SOAK_KILLS = int(os.environ.get("MPITALLY_SOAK_KILLS", 72))
 
 
+@pytest.fixture(autouse=True)
+def no_job_outlives_a_failure(job):
+    started, start = [], job.start
+    job.start = lambda *command, **how: started.append(start(*command, **how)) or started[-1]
+    yield
+    for process in started:
+        if process.poll() is None:
+            job.stop(process)
+
+
 @pytest.fixture(params=disks.KINDS)
 def disk(request, job):
     with disks.mounted(request.param, job.directory) as top:
