@@ -10,9 +10,21 @@
 #include "runtime/lifecycle.h"
 #include "runtime/spool/define.h"
 
-/* Open MPI's key for variables to set in the children, one a line. */
-#define ENVIRONMENT_KEY "env"
 #define PRELOAD "LD_PRELOAD="
+
+/* 0 for another MPI. The adapter's own header may be of another release. */
+static long open_mpi_release(void)
+{
+    static const char start[] = "Open MPI v";
+    char *text = calloc(1, MPI_MAX_LIBRARY_VERSION_STRING);
+    int length;
+    long release = 0;
+    if (text && PMPI_Get_library_version(text, &length) == MPI_SUCCESS &&
+        !strncmp(text, start, strlen(start)))
+        release = strtol(text + strlen(start), NULL, 10);
+    free(text);
+    return release;
+}
 
 /* An info value is too short for paths and event lists. Open MPI gives the children every variable
  * of the parent that begins OMPI_MCA_, so the options travel under that name. */
@@ -66,23 +78,32 @@ static bool join_settings(const char *own, char settings[MPI_MAX_INFO_VAL])
     return fits;
 }
 
-static MPI_Info with_wrapper(MPI_Info given)
+/* Open MPI's key for variables to set in the children, one a line. Release 5 warns of the old one,
+ * so that is used only if the application does so itself. */
+static const char *environment_key(MPI_Info info, long release)
+{
+    int length, found = 0;
+    PMPI_Info_get_valuelen(info, "env", &length, &found);
+    return release < 5 || found ? "env" : "PMIX_ENVAR";
+}
+
+static MPI_Info with_wrapper(MPI_Info given, long release)
 {
     char own[MPI_MAX_INFO_VAL + 1] = "", settings[MPI_MAX_INFO_VAL];
     int found;
     MPI_Info info;
-    if (given == MPI_INFO_NULL) {
+    if (given == MPI_INFO_NULL)
         PMPI_Info_create(&info);
-    } else {
+    else
         PMPI_Info_dup(given, &info);
-        PMPI_Info_get(given, ENVIRONMENT_KEY, MPI_MAX_INFO_VAL, own, &found);
-    }
+    const char *key = environment_key(info, release);
+    PMPI_Info_get(info, key, MPI_MAX_INFO_VAL, own, &found);
     if (join_settings(own, settings))
-        PMPI_Info_set(info, ENVIRONMENT_KEY, settings);
+        PMPI_Info_set(info, key, settings);
     else
         mt_warn("spawned processes are recorded only if linked with -lmpitally: the wrapper's path "
-                "does not suit LD_PRELOAD or the %d bytes of the info key '" ENVIRONMENT_KEY "'",
-                MPI_MAX_INFO_VAL);
+                "does not suit LD_PRELOAD or the %d bytes of the info key '%s'",
+                MPI_MAX_INFO_VAL, key);
     return info;
 }
 
@@ -90,10 +111,16 @@ MPI_Info *mt_spawn_infos_create(int count, const MPI_Info infos[], int root, MPI
 {
     if (!mt_runtime_directory() || !is_root(root, comm) || count < 1 || !infos)
         return NULL;
+    long release = open_mpi_release();
+    if (!release) {
+        mt_note("the program spawned processes, which are not in this trace: this MPI does not "
+                "pass the wrapper on");
+        return NULL;
+    }
     send_options();
     MPI_Info *own = calloc(count, sizeof(MPI_Info));
     for (int i = 0; own && i < count; i++)
-        own[i] = with_wrapper(infos[i]);
+        own[i] = with_wrapper(infos[i], release);
     return own;
 }
 

@@ -190,7 +190,8 @@ def test_nothing_is_claimed_of_a_program_that_is_still_to_start(job):
     assert counts(job, "MPI_Send") == [5]
 
 
-@pytest.mark.parametrize("mpi", mpis.named("mpich5", "mpich5-abi", "openmpi5"), ids=str)
-def test_a_session_after_the_last_one_has_ended_is_traced(job, mpi):
-    mpi.record(job, 2, mpi.program("mpi/others/sessions.c"))
+@pytest.mark.parametrize("mpi", mpis.named("mpich", "mpich5", "mpich5-abi", "openmpi5"), ids=str)
+def test_a_session_after_another_is_traced(job, mpi):
+    """MPICH 4.0 cannot start again, so there a third is kept open."""
+    mpi.record(job, 2, mpi.program("mpi/others/sessions.c"), *["overlap"] * (mpi.name == "mpich"))
     assert (counts(job, "MPI_Barrier"), job.summary()["complete"]) == ([7, 7], 1)

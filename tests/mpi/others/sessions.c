@@ -1,4 +1,5 @@
-/* Two sessions, one after the other, with 3 and 4 barriers. */
+/* Two sessions, one after the other, with 3 and 4 barriers. With an argument a third is open
+ * throughout. */
 #include <mpi.h>
 
 static void hold_session(int barriers)
@@ -16,9 +17,13 @@ static void hold_session(int barriers)
     MPI_Session_finalize(&session);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    MPI_Session outer;
+    (void)argv;
+    if (argc > 1)
+        MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &outer);
     hold_session(3);
     hold_session(4);
-    return 0;
+    return argc > 1 ? MPI_Session_finalize(&outer) : 0;
 }
