@@ -18,7 +18,15 @@ def module_job(tmp_path_factory):
     return Job(tmp_path_factory.mktemp("job"))
 
 
+def is_for_absent_mpis(item):
+    """pytest turns a test with an empty list of MPIs into one that is skipped."""
+    return any(mark.kwargs.get("reason", "").startswith("got empty parameter set") and
+               "mpi" in item.callspec.params for mark in item.iter_markers("skip"))
+
+
 def suits_build(item):
+    if is_for_absent_mpis(item):
+        return False
     marks = {mark.name for mark in item.iter_markers()}
     if "thread" in build.SANITIZE:
         return "tsan" in marks

@@ -7,6 +7,7 @@
 #include "adapter/functions.h"
 #include "adapter/shim.h"
 #include "loader/names.h"
+#include "runtime/call.h"
 #include "runtime/spool/define.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -96,6 +97,29 @@ static void *serve_wrapped(mt_function *function, const mt_entry *entry)
                                         : serve_as_exception(function, entry, next);
 }
 
+/* ---- A tool's call of PMPI_X. If it came from C, the wrapper has seen it on its way in. ---- */
+
+static mt_argument enter_if_from_fortran(MT_ARGUMENTS(mt_argument), const mt_shim *shim,
+                                         const void *address)
+{
+    (void)address;
+    const char *awaited = mt_own_call ? mt_own_call->adoptable : NULL;
+    mt_any_function *next = awaited == shim->name ? shim->data : shim->target;
+    return next(MT_ARGUMENTS());
+}
+
+static void *serve_from_tool(mt_function *function, const mt_entry *entry)
+{
+    if (!function || mt_shim_returns_double(function->name))
+        return entry->target;
+    void *wrapper = serve_wrapped(function, entry);
+    if (!strncmp(function->name, "MPI_Init", strlen("MPI_Init")) && mt_name_opens_mpi(entry->name))
+        return wrapper; /* which knows whether it is inside itself */
+    void *shim =
+        mt_shim_create((mt_shim){enter_if_from_fortran, function->name, entry->target, wrapper});
+    return shim ? shim : entry->target;
+}
+
 static void *serve_unknown(const mt_entry *entry)
 {
     const char *name = mt_name_plain(entry->name);
@@ -111,6 +135,8 @@ static void *serve(const mt_entry *entry)
     if (entry->tool)
         loader->remark("calls also went through another PMPI tool, %s, whose time counts as MPI's",
                        entry->tool);
+    if (entry->is_from_tool)
+        return serve_from_tool(function, entry);
     if (mt_name_is_c(entry->name))
         return function ? serve_wrapped(function, entry) : serve_unknown(entry);
     return function ? mt_shim_create_recording(function->name, entry->target) : entry->target;

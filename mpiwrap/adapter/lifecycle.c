@@ -93,22 +93,33 @@ static void opened_world(const opener *who)
     pthread_mutex_unlock(&opening);
 }
 
+/* Another tool's MPI_Init may come back to us, as by way of the Fortran binding. */
+static _Thread_local bool is_inside_init;
+
 int MPI_Init(int *argc, char ***argv)
 {
+    if (is_inside_init)
+        return MT_NEXT(MPI_Init)(argc, argv);
+    is_inside_init = true;
     opener who = BEGIN_OPENING();
     int result = MT_NEXT(MPI_Init)(argc, argv);
     if (result == MPI_SUCCESS)
         opened_world(&who);
+    is_inside_init = false;
     mt_plain_finish(who.call);
     return result;
 }
 
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
+    if (is_inside_init)
+        return MT_NEXT(MPI_Init_thread)(argc, argv, required, provided);
+    is_inside_init = true;
     opener who = BEGIN_OPENING();
     int result = MT_NEXT(MPI_Init_thread)(argc, argv, required, provided);
     if (result == MPI_SUCCESS)
         opened_world(&who);
+    is_inside_init = false;
     mt_plain_finish(who.call);
     return result;
 }

@@ -113,8 +113,8 @@ MPI_Info *mt_spawn_infos_create(int count, const MPI_Info infos[], int root, MPI
         return NULL;
     long release = open_mpi_release();
     if (!release) {
-        mt_note("the program spawned processes, which are not in this trace: this MPI does not "
-                "pass the wrapper on");
+        mt_note("this MPI does not pass the wrapper on to spawned processes; they are recorded "
+                "only if linked to it, or if 'record' stands before mpirun");
         return NULL;
     }
     send_options();

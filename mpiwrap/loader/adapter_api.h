@@ -8,9 +8,10 @@
 
 /* A function that the application imports. The texts last. */
 typedef struct {
-    const char *name; /* as imported: MPI_Send, PMPI_Send, mpi_send_f08_ */
-    void *target;     /* what the application would call without us */
-    const char *tool; /* the other PMPI tool that `target` is in, or NULL */
+    const char *name;  /* as imported: MPI_Send, PMPI_Send, mpi_send_f08_ */
+    void *target;      /* what the application would call without us */
+    const char *tool;  /* the other PMPI tool that `target` is in, or NULL */
+    bool is_from_tool; /* the PMPI_ call of a tool that has a Fortran routine for the function */
 } mt_entry;
 
 typedef struct {

@@ -67,11 +67,21 @@ static bool takes_profiling_call(const mt_library *program, const char *name)
     return is_own || mt_name_opens_mpi(name) || mt_name_closes_mpi(name);
 }
 
+/* Such a tool may go from its Fortran routine straight to PMPI_X, and so pass the C wrapper by. */
+static bool has_fortran_routine(const mt_library *user, const char *name)
+{
+    char routine[MT_MPI_NAME_SIZE];
+    if (user->role != MT_ROLE_LIBRARY || !mt_name_is_profiling(name))
+        return false;
+    mt_name_stem(name, routine);
+    return mt_module_function(&user->module, strcat(routine, "_"));
+}
+
 static bool takes_c_call(const mt_library *user, const char *name, mt_library *owner)
 {
     if (owner->role != MT_ROLE_MPI && !mt_library_is_tool(owner))
         return false;
-    return mt_library_calls_for_application(user, name) ||
+    return mt_library_calls_for_application(user, name) || has_fortran_routine(user, name) ||
            (user->role == MT_ROLE_PROGRAM && takes_profiling_call(user, name));
 }
 
@@ -108,7 +118,8 @@ void *mt_redirect(mt_libraries all, mt_library *user, const char *name, void *ta
     if (!mpi || (is_c && !mt_module_function(&mpi->module, mt_name_profiling(name, twin))))
         return target;
     void *stub = mt_route_stub(
-        &(mt_route){.entry = {name, target, is_part_of_mpi(owner) ? NULL : mt_library_name(owner)},
+        &(mt_route){.entry = {name, target, is_part_of_mpi(owner) ? NULL : mt_library_name(owner),
+                              has_fortran_routine(user, name)},
                     .mpi = mt_module_function(&mpi->module, MT_MPI_MARK),
                     .resolve = mt_attach_resolve});
     return stub ? stub : target;

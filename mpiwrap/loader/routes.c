@@ -15,7 +15,7 @@ static size_t route_count;
 
 typedef struct {
     void *target;
-    uint64_t name_hash;
+    uint32_t name_hash, is_from_tool;
 } route_key;
 
 typedef struct {
@@ -39,7 +39,8 @@ static void *add_route(const mt_route *wanted)
 void *mt_route_stub(const mt_route *wanted)
 {
     known_route *row =
-        mt_hash_at(&known, (route_key){wanted->entry.target, mt_symbol_hash(wanted->entry.name)});
+        mt_hash_at(&known, (route_key){wanted->entry.target, mt_symbol_hash(wanted->entry.name),
+                                       wanted->entry.is_from_tool});
     if (row && !row->stub && route_count < MT_STUB_COUNT)
         row->stub = add_route(wanted);
     return row ? row->stub : NULL;

@@ -16,7 +16,7 @@ struct mt_route {
     void **shortcut;
 };
 
-/* The stub for this name and target, which is the same each time; NULL if there is none left. The
+/* The stub for this entry, which is the same each time; NULL if there is none left. The
  * texts are copied. Call it from mt_libraries_visit. */
 void *mt_route_stub(const mt_route *wanted);
 

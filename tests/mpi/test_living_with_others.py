@@ -70,14 +70,14 @@ def test_spawned_children_get_a_trace_and_the_options(job, arguments, lines):
     assert any("minor" in row["event"].lower() for row in job.query("counters", children))
 
 
-@pytest.mark.parametrize("mpi", mpis.named("openmpi5", "mpich5") or [mpis.OPEN_MPI], ids=str)
+@pytest.mark.parametrize("mpi", mpis.named("openmpi5", "mpich5"), ids=str)
 def test_spawning_is_quiet_and_children_are_traced_or_said_to_be_missed(job, mpi):
     done = mpi.record(job, 1, mpi.program("mpi/others/family.c"))
     assert done.stdout.count("child 42 nothing") == 2
     assert all(line.strip().startswith("mpitally:") for line in done.stderr.splitlines())
     traces = [count(job, "MPI_Recv", children) for children in job.trace.glob("spawn-*")]
     assert traces == [{0: 1, 1: 1}] * ("openmpi" in mpi.name)
-    assert ("spawned" in job.mpitally("report", job.trace).stdout) == (not traces)
+    assert ("does not pass" in job.mpitally("report", job.trace).stdout) == (not traces)
 
 
 @pytest.mark.both_mpis

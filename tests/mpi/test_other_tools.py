@@ -88,3 +88,15 @@ def test_a_tool_sees_of_a_mixed_program_what_it_would_without_us(job, flags, fir
     sends = [site for site in job.query("sites") if site["function"] == "MPI_Send"]
     assert sorted((site["calls"], site["file"].rsplit("/", 1)[-1]) for site in sends) == [
         (2, "mixed.c"), (3, "mixed.c")]
+
+
+@pytest.mark.parametrize("source, flags", [("ring.c", ()), ("ring.F90", ("-DMPIF_H", "-w"))])
+def test_a_tool_whose_fortran_routines_go_straight_to_c(job, source, flags):
+    direct = build.program("mpi/others/direct_tool.c", "-shared", "-fPIC")
+    program = build.program(f"mpi/languages/{source}", *flags)
+    output = run(job, 2, "env", f"LD_PRELOAD={direct}", "mpitally", "record", program)
+    assert sorted(output.splitlines()) == ["3", "tool: 5 sends", "tool: 5 sends"]
+    assert counts(job) == RING
+    assert [row["bytes"] for row in job.query("matrix")] == [2000, 2000]
+    assert (job.summary()["unmatched_sends"], job.summary()["complete"]) == (0, 1)
+    assert {site["file"].rsplit("/", 1)[-1] for site in job.query("sites")} == {source}
