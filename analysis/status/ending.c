@@ -94,7 +94,7 @@ static int32_t next_way(const mt_narrator *s, const int32_t *told, size_t count)
 
 /* The ranks that were killed with the job. */
 typedef struct {
-    mt_rank_list ranks;
+    bool any;                      /* that had not finished */
     const mt_snapshot_rank *first; /* of those with a known signal */
     int64_t ran_ns;
 } killed_ranks;
@@ -108,7 +108,7 @@ static killed_ranks find_killed(const mt_narrator *s)
         killed.ran_ns = MAX(killed.ran_ns, rank->ran_ns);
         if (kind == MT_END_NONE || s->graph.vertices.rows[number].has_died)
             continue;
-        mt_rank_list_add(&killed.ranks, number);
+        killed.any |= rank->state != MT_RANK_FINALIZED;
         if (kind == MT_END_KILLED && (!killed.first || rank->end_ns < killed.first->end_ns))
             killed.first = rank;
     }
@@ -149,6 +149,6 @@ void mt_tell_ending(mt_narrator *s)
     for (; ways < MAX_WAYS && (told[ways] = next_way(s, told, ways)) != MT_SNAPSHOT_NONE; ways++)
         tell_way(s, told[ways]);
     killed_ranks killed = find_killed(s);
-    if (s->is_over && killed.ranks.count > 0)
+    if (s->is_over && killed.any)
         (ways ? tell_rest : tell_whole)(s, &killed);
 }

@@ -136,7 +136,8 @@ static mt_status find_last_call(const mt_profile *profile, const mt_last_call_ro
         *flag = true;
     }
     MT_EACH (row, &profile->last_calls)
-        if (!((size_t)row->thread < is_in_mpi.count && is_in_mpi.rows[row->thread]) &&
+        if (!(is_in_mpi.rows && (size_t)row->thread < is_in_mpi.count &&
+              is_in_mpi.rows[row->thread]) &&
             (!*last || row->end_ns > (*last)->end_ns))
             *last = row;
     free(is_in_mpi.rows);

@@ -1,7 +1,15 @@
 #include "status/waiting.h"
 
+#include <signal.h>
+
 /* LAST_SEEN is outside MPI at its last sign of life, and may have died there. */
 typedef enum { WAITING, ENDED, FINISHED, UNSEEN, COMPUTING, LAST_SEEN, BUSY } standing;
+
+/* A launcher may answer one rank's SIGKILL with SIGKILL for all, so that signal proves nothing. */
+static bool lived_to_the_end(const mt_snapshot_rank *rank)
+{
+    return rank->state == MT_RANK_ALIVE || (rank->end_signal && rank->end_signal != SIGKILL);
+}
 
 static standing standing_of(const mt_narrator *s, int32_t rank)
 {
@@ -14,7 +22,7 @@ static standing standing_of(const mt_narrator *s, int32_t rank)
     if (vertex->is_final)
         return FINISHED;
     if (!vertex->first_out)
-        return row->state == MT_RANK_ALIVE || row->end_signal ? COMPUTING : LAST_SEEN;
+        return lived_to_the_end(row) ? COMPUTING : LAST_SEEN;
     for (size_t e = vertex->first_out; e; e = s->graph.edges.rows[e].next_out)
         if (s->graph.vertices.rows[s->graph.edges.rows[e].to].first_out)
             return WAITING;

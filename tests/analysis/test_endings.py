@@ -115,13 +115,21 @@ def test_who_is_blamed(job, ends, rank, told):
     assert first["headline"].startswith(told)
 
 
+def test_ranks_that_are_killed_after_mpi_finalize_are_no_crash(job):
+    ranks = synthetic.make_ranks(2, 9000 * MS)
+    ranks[1].signal = int(TERM)
+    synthetic.write(job.trace, ranks)
+    assert job.query("findings") == []
+
+
 def test_a_node_with_a_wrong_clock_is_not_blamed(job):
     write_ends(job, [(TERM, 9000)] * 3, host="other", real_time_error=-3600 * 10**9)
     assert opening(job)["headline"].startswith(WHOLE)
 
 
-@pytest.mark.parametrize("number, told", [(0, "was last seen outside MPI"),
-                                          (TERM, "was still computing")])
+@pytest.mark.parametrize("number, told", [
+    (0, "was last seen outside MPI"), (KILL, "was last seen outside MPI"),
+    (TERM, "was still computing")])
 def test_a_rank_is_still_computing_only_if_it_is_known_to_have_lived(job, number, told):
     waiting, late = ranks = synthetic.make_ranks(2, 25000 * MS)
     for rank in ranks:

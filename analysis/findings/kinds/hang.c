@@ -1,7 +1,25 @@
 /* A deadlock, or ranks that had long been waiting when the job was killed or read. */
+#include <signal.h>
+
 #include "findings/context.h"
 
 enum { MOST_SENTENCES = 4 };
+
+static const char *advice_for(const mt_diagnosis *diagnosis)
+{
+    if (*diagnosis->deadlocks)
+        return "Make the ranks agree on the order of these calls, or start them without blocking. "
+               "'mpitally status' lists each rank's.";
+    if (diagnosis->culprit < 0)
+        return "Give 'mpitally status' the run's directory.";
+    if (*diagnosis->ending && !diagnosis->signal && !diagnosis->all_exited)
+        return "That rank hung, or crashed just before the rest were killed: see the job's output.";
+    if (diagnosis->signal == SIGKILL)
+        return "That rank hung, or was killed just before the rest, most often for lack of memory: "
+               "see the batch system's log, or dmesg on its node.";
+    return "Find out why that rank does not reach the call that the others wait for. 'mpitally "
+           "status' lists each rank's call.";
+}
 
 static void find(mt_finding_context *context)
 {
@@ -16,18 +34,12 @@ static void find(mt_finding_context *context)
     size_t in_headline = *killed ? 2 : 1;
     mt_finding_add(
         context,
-        (mt_finding){
-            .headline = mt_finding_sentences(context, lines, 0, in_headline),
-            .evidence = mt_finding_sentences(context, lines, in_headline, MOST_SENTENCES),
-            .place = mt_finding_print(context, "%s", has_crashed ? "" : diagnosis->place),
-            .advice = is_deadlock ? "Make the ranks agree on the order of these calls, or start "
-                                    "them without blocking. 'mpitally status' lists each rank's."
-                      : diagnosis->culprit >= 0
-                          ? "Find out why that rank does not reach the call that the others wait "
-                            "for. 'mpitally status' lists each rank's call."
-                          : "Give 'mpitally status' the run's directory.",
-            .gain_ns = MT_ABSENT,
-            .rank = has_crashed ? MT_ABSENT : diagnosis->culprit});
+        (mt_finding){.headline = mt_finding_sentences(context, lines, 0, in_headline),
+                     .evidence = mt_finding_sentences(context, lines, in_headline, MOST_SENTENCES),
+                     .place = mt_finding_print(context, "%s", has_crashed ? "" : diagnosis->place),
+                     .advice = advice_for(diagnosis),
+                     .gain_ns = MT_ABSENT,
+                     .rank = has_crashed ? MT_ABSENT : diagnosis->culprit});
 }
 
 const mt_finding_kind mt_hang_finding = {

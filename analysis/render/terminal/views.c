@@ -54,18 +54,21 @@ static size_t bar_length(const mt_cell *share)
     return (size_t)fmin(fmax(round(BAR_WIDTH * mt_cell_number(share)), 0), BAR_WIDTH);
 }
 
-static void put_field(mt_terminal *out, const mt_field *field, const mt_cell *cell,
-                      const mt_cell *detail)
+static void put_field(mt_terminal *out, const mt_field *field, const mt_view_column *columns,
+                      const mt_cell *cells)
 {
+    mt_cell cell = cells[mt_view_column_find(columns, field->column)];
+    mt_cell detail =
+        field->detail ? cells[mt_view_column_find(columns, field->detail)] : mt_cell_text("");
     mt_phrase buffers[2] = {{""}, {""}};
-    if (detail && field->style == MT_STYLE_BAR) {
-        memset(buffers->text, '.', bar_length(detail));
-        memset(buffers->text, '#', bar_length(cell));
+    if (field->style == MT_STYLE_BAR) {
+        memset(buffers->text, '.', bar_length(&detail));
+        memset(buffers->text, '#', bar_length(&cell));
         mt_grid_cell(out, "%s", buffers->text);
         return;
     }
-    const char *text = text_of(cell, field->style, &buffers[0]);
-    const char *more = detail ? text_of(detail, field->style, &buffers[1]) : "";
+    const char *text = text_of(&cell, field->style, &buffers[0]);
+    const char *more = text_of(&detail, field->style, &buffers[1]);
     if (*more)
         mt_grid_cell(out, "%s (%.20s)", text, more);
     else
@@ -76,8 +79,7 @@ static mt_status take_row(mt_rows *rows, const mt_cell *cells)
 {
     const mt_terminal_table *table = (mt_terminal_table *)rows;
     for (const mt_field *field = table->fields; field->heading; field++)
-        put_field(table->out, field, &cells[mt_view_column_find(rows->columns, field->column)],
-                  field->detail ? &cells[mt_view_column_find(rows->columns, field->detail)] : NULL);
+        put_field(table->out, field, rows->columns, cells);
     return MT_OK;
 }
 

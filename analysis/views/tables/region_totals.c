@@ -71,7 +71,7 @@ static mt_status fill_up_to(const mt_report *report, size_t most, mt_rows *rows)
     total_list totals = {0};
     mt_ranking order = {0};
     mt_status status = add_up(report->job, &totals);
-    if (status == MT_OK)
+    if (status == MT_OK && totals.rows)
         status = MT_RANK_BY(&totals, duration_ns, &order);
     for (size_t i = 0; i < MIN(order.count, most) && status == MT_OK; i++)
         status = add(report, order.rows[i].row, &totals.rows[order.rows[i].row], rows);
