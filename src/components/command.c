@@ -156,7 +156,8 @@ static void close_everything(void)
 
 static outcome run_task(task *job)
 {
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    /* Zeros are SIG_DFL. A sanitizer's sigaction would note that in the application's memory. */
+    syscall(SYS_rt_sigaction, SIGCHLD, (uint64_t[8]){0}, NULL, (size_t)(NSIG - 1) / 8);
     close_everything();
     struct pollfd pipes[2] = {{.events = POLLIN}, {.events = POLLIN}};
     bool ready = open("/dev/null", O_RDWR) == 0 && dup2(0, 1) == 1 && dup2(0, 2) == 2;
@@ -179,6 +180,10 @@ static outcome run_task(task *job)
     return result;
 }
 
+/* glibc's other name for clone. ThreadSanitizer takes the usual one for a fork, and ends a program
+ * whose memory that "child" shares. NOLINTNEXTLINE */
+int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+
 static int go_between(void *argument)
 {
     task *job = argument;
@@ -193,7 +198,7 @@ static void send_go_between(task *job)
     sigfillset(&all);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid_t pid = clone(go_between, job->stack + STACK_BYTES, CLONE_VM | CLONE_VFORK, job);
+    pid_t pid = __clone(go_between, job->stack + STACK_BYTES, CLONE_VM | CLONE_VFORK, job);
     if (pid < 0) {
         job->code = errno;
         job->outcome = NOT_STARTED;

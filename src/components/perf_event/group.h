@@ -53,10 +53,11 @@ typedef struct {
     MT_ARRAY(mt_perf_team) teams;
     unsigned generation; /* of the process that has the pages */
     bool is_enabled;
-    bool is_fresh;     /* disabled since its last reading, which therefore still holds */
-    bool is_mappable;  /* every part is a hardware counter of the thread that opened it */
-    bool is_mapped;    /* every part has a page that allows reading in user space */
-    bool has_sampling; /* some part has a period */
+    bool is_fresh;      /* disabled since its last reading, which therefore still holds */
+    bool is_mappable;   /* every part is a hardware counter of the thread that opened it */
+    bool is_mapped;     /* every part has a page that allows reading in user space */
+    bool has_sampling;  /* some part has a period */
+    bool reads_plainly; /* a team at a time, through descriptors that need no check */
     mt_coverage coverage;
 } mt_perf_group;
 

@@ -362,6 +362,7 @@ mt_status mt_perf_open(const mt_counter *const *counters, size_t count,
         return mt_fail_memory();
     group->options = options ? *options : MT_GROUP_OPTIONS_OF(mt_process_thread_id());
     group->options.periods = NULL;
+    group->reads_plainly = group->options.is_programs_own && mt_perf_reads_teams(&group->options);
     group->generation = mt_process_generation;
     group->coverage.share = 1;
     mt_status status = add_counters(group, counters, count, options ? options->periods : NULL);

@@ -77,7 +77,7 @@ static mt_status read_parts(mt_perf_group *group)
     return MT_OK;
 }
 
-ALWAYS_INLINE mt_status read_teams(mt_perf_group *group)
+ALWAYS_INLINE mt_status read_teams(mt_perf_group *group, bool checks)
 {
     for (size_t i = 0; i < group->teams.count; i++) {
         const mt_perf_team *team = &group->teams.rows[i];
@@ -85,7 +85,8 @@ ALWAYS_INLINE mt_status read_teams(mt_perf_group *group)
             uint64_t size, enabled_ns, running_ns, counts[MT_PERF_TEAM_SIZE];
         } data;
         ssize_t size = (ssize_t)((3 + team->size) * sizeof(uint64_t));
-        ssize_t got = read_directly(number_of(group, &team->leader), &data, size);
+        ssize_t got = read_directly(checks ? number_of(group, &team->leader) : team->leader.number,
+                                    &data, size);
         if (got != size)
             return fail_read(got);
         for (size_t k = 0; k < team->size; k++)
@@ -95,11 +96,16 @@ ALWAYS_INLINE mt_status read_teams(mt_perf_group *group)
     return MT_OK;
 }
 
+static __attribute__((noinline)) mt_status read_with_care(mt_perf_group *group)
+{
+    return mt_perf_reads_teams(&group->options) ? read_teams(group, true) : read_parts(group);
+}
+
 ALWAYS_INLINE mt_status refresh(mt_perf_group *group)
 {
     if (group->is_fresh)
         return MT_OK;
-    MT_TRY(mt_perf_reads_teams(&group->options) ? read_teams(group) : read_parts(group));
+    MT_TRY(group->reads_plainly ? read_teams(group, false) : read_with_care(group));
     group->is_fresh = !group->is_enabled;
     return MT_OK;
 }

@@ -40,12 +40,13 @@ static mt_status measure(mt_hl_thread *thread, size_t depth, int64_t *result)
 
 static const char *keep_name(mt_hl_thread *thread, const char *name)
 {
-    if (thread->last_name && strcmp(thread->last_name, name) == 0)
-        return thread->last_name;
+    const char **recent = &thread->recent_names[(uintptr_t)name % MT_COUNT(thread->recent_names)];
+    if (*recent && strcmp(*recent, name) == 0)
+        return *recent;
     const mt_hl_name *known = mt_hash_find(&thread->names, name);
     if (!known && (name = mt_pool_copy(&thread->texts, name, strlen(name))))
         known = mt_hash_at(&thread->names, name);
-    return thread->last_name = known ? known->key : NULL;
+    return *recent = known ? known->key : NULL;
 }
 
 static mt_status start_counting(mt_hl_thread *thread)

@@ -44,7 +44,7 @@ typedef struct mt_hl_thread {
 
     mt_text_pool *texts;
     MT_HASH_MAP(mt_hl_name) names;
-    const char *last_name;
+    const char *recent_names[64]; /* by the address of the program's own text */
     mt_hl_log passes, reads;
     MT_ARRAY(mt_hl_open_region) open_regions; /* the innermost last */
     MT_ARRAY(int64_t) start_samples;          /* of the open regions */
