@@ -6,7 +6,6 @@ libruntime_la_SOURCES += mpiwrap/runtime/own_thread.h \
 	mpiwrap/runtime/spool/heartbeat.c mpiwrap/runtime/spool/heartbeat.h \
 	mpiwrap/runtime/exit_pack.c mpiwrap/runtime/exit_pack.h
 
-libbase_la_SOURCES += src/base/descriptor.c src/base/descriptor.h
 
 pkglibexec_PROGRAMS += mpitally-exit
 mpitally_exit_SOURCES = mpiwrap/runtime/exit_main.c

@@ -1,1 +1,0 @@
-libbase_la_SOURCES += src/base/launcher.c src/base/launcher.h
