@@ -1,6 +1,7 @@
 #include "model/gaps.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/rows.h"
 
@@ -35,6 +36,12 @@ static mt_status share(mt_gaps *gaps, int32_t rank, mt_note_kind kind, const cha
     return MT_OK;
 }
 
+/* A rank's notes are bare sentences, and the loader's on unseen calls all have these words. */
+static mt_note_kind kind_of_note(const mt_rank_info *info, const char *text)
+{
+    return info->damaged || strstr(text, "were missed") ? MT_NOTE_GAP : MT_NOTE_REMARK;
+}
+
 static void add_cut(mt_gaps_cut *cut, const mt_job_rank *rank)
 {
     if (rank->timeline_ns >= rank->wall_ns)
@@ -53,7 +60,7 @@ mt_status mt_gaps_add_rank(mt_gaps *gaps, const mt_profile *profile)
         add_cut(info->damaged ? &gaps->cut_by_damage : &gaps->cut_by_size,
                 mt_job_find_rank(gaps->job, info->rank));
     MT_EACH (note, &profile->notes)
-        MT_TRY(share(gaps, info->rank, info->damaged ? MT_NOTE_GAP : MT_NOTE_REMARK, note->text));
+        MT_TRY(share(gaps, info->rank, kind_of_note(info, note->text), note->text));
     if (info->profile_mode)
         MT_TRY(share(gaps, info->rank, MT_NOTE_TIMELINE_GAP,
                      "recorded with --mode profile: totals are exact, but there is no timeline, "

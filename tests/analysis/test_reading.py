@@ -189,6 +189,11 @@ def test_totals_of_a_damaged_rank_are_not_said_to_be_whole(job):
     assert "stops after 4.000 s" in notes and "lower bounds" in notes and "whole run" not in notes
 
 
+def test_missed_calls_are_a_gap(job):
+    made_up.run(job.trace, [1, 2], notes=[dict(text="calls of libx.so were missed")])
+    assert partial(job, "all ranks: calls of libx.so were missed") == [0, 1]
+
+
 def test_many_ranks_need_few_descriptors(job):
     made_up.run(job.trace, [1] * 40)
     text = job.run("sh", "-c", "ulimit -n 32; mpitally merge -j 2 trace; mpitally report trace")
