@@ -7,7 +7,7 @@
 
 #pragma GCC visibility push(hidden)
 
-void mt_entries_start(const mt_loader *loader);
+void mt_entries_start(const mt_loader *given);
 void *mt_entries_serve(const mt_entry *entry);
 
 /* Has the loader look for missed calls, and puts its remarks so far in the trace.

@@ -7,8 +7,8 @@
 #include "adapter/rules/one_sided.h"
 #include "adapter/rules/point_to_point.h"
 #include "adapter/rules/topology.h"
+#include "adapter/spawn.h"
 #include "adapter/track/batch.h"
 #include "adapter/track/resume.h"
-#include "launch/spawn.h"
 
 #endif

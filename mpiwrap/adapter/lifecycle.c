@@ -5,10 +5,10 @@
 #include <stdarg.h>
 
 #include "adapter/entries.h"
+#include "adapter/spawn.h"
 #include "adapter/track/request.h"
 #include "adapter/track/world.h"
 #include "base/error.h"
-#include "launch/spawn.h"
 
 /* Threads may open sessions at once. It is never held across MPI, whose error handler may jump. */
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;

@@ -2,7 +2,7 @@
 include mpiwrap/adapter/calls.mk
 adapter_sources = $(adapter_call_sources) mpiwrap/adapter/lifecycle.c mpiwrap/adapter/mpi_api.h \
 	mpiwrap/adapter/open_mpi_family.h mpiwrap/adapter/queues.c \
-	mpiwrap/launch/spawn.c mpiwrap/launch/spawn.h
+	mpiwrap/adapter/spawn.c mpiwrap/adapter/spawn.h
 adapter_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap
 adapter_test_cppflags = $(adapter_cppflags) $(MPI_CFLAGS)
 adapter_cflags = $(AM_CFLAGS) -fno-plt -funwind-tables
@@ -17,7 +17,7 @@ EXTRA_DIST += mpiwrap/adapter/exports.map
 noinst_LTLIBRARIES += libadapter.la
 libadapter_la_SOURCES = mpiwrap/adapter/entries.c mpiwrap/adapter/entries.h \
 	mpiwrap/adapter/functions.h mpiwrap/adapter/shim.c mpiwrap/adapter/shim.h \
-	mpiwrap/launch/preload.c mpiwrap/launch/preload.h mpiwrap/loader/names.c
+	mpiwrap/adapter/preload.c mpiwrap/adapter/preload.h mpiwrap/loader/names.c
 libadapter_la_CPPFLAGS = $(adapter_cppflags)
 libadapter_la_CFLAGS = $(adapter_cflags)
 

@@ -6,17 +6,17 @@
 #include "runtime/call.h"
 
 /* Each of a pool's functions knows its row, by a number in octal. */
-#define EIGHT(each, high)                                                                          \
-    each(high##0) each(high##1) each(high##2) each(high##3) each(high##4) each(high##5)            \
-        each(high##6) each(high##7)
-#define SIXTY_FOUR(each, high)                                                                     \
-    EIGHT(each, high##0)                                                                           \
-    EIGHT(each, high##1) EIGHT(each, high##2) EIGHT(each, high##3) EIGHT(each, high##4)            \
-        EIGHT(each, high##5) EIGHT(each, high##6) EIGHT(each, high##7)
-#define EACH_SHIM(each)                                                                            \
-    SIXTY_FOUR(each, 00)                                                                           \
-    SIXTY_FOUR(each, 01) SIXTY_FOUR(each, 02) SIXTY_FOUR(each, 03) SIXTY_FOUR(each, 04)            \
-        SIXTY_FOUR(each, 05) SIXTY_FOUR(each, 06) SIXTY_FOUR(each, 07)
+/* clang-format off */
+#define EIGHT(each, high) \
+    each(high##0) each(high##1) each(high##2) each(high##3) \
+    each(high##4) each(high##5) each(high##6) each(high##7)
+#define SIXTY_FOUR(each, high) \
+    EIGHT(each, high##0) EIGHT(each, high##1) EIGHT(each, high##2) EIGHT(each, high##3) \
+    EIGHT(each, high##4) EIGHT(each, high##5) EIGHT(each, high##6) EIGHT(each, high##7)
+#define EACH_SHIM(each) \
+    SIXTY_FOUR(each, 00) SIXTY_FOUR(each, 01) SIXTY_FOUR(each, 02) SIXTY_FOUR(each, 03) \
+    SIXTY_FOUR(each, 04) SIXTY_FOUR(each, 05) SIXTY_FOUR(each, 06) SIXTY_FOUR(each, 07)
+/* clang-format on */
 #define EACH_CLOCK_SHIM(each) EIGHT(each, 0)
 
 static mt_shim shims[512], clock_shims[8];

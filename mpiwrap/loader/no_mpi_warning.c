@@ -94,7 +94,7 @@ static void warn_and_exit(int status)
 static void *choose_exit(const mt_import *import, void *unused)
 {
     (void)unused;
-    return strcmp(import->name, "_exit") ? import->address : warn_and_exit;
+    return strcmp(import->name, "_exit") ? import->address : (void *)warn_and_exit;
 }
 
 /* dash leaves by _exit, which runs no handler. */

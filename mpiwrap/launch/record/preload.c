@@ -1,3 +1,5 @@
+#include "launch/record/preload.h"
+
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -9,7 +11,6 @@
 
 #include "base/install.h"
 #include "launch/environment.h"
-#include "launch/record/record.h"
 
 /* Above the numbers that shell scripts pick for themselves. */
 enum { LOWEST_KEPT_DESCRIPTOR = 40 };

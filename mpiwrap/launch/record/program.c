@@ -1,4 +1,5 @@
-/* Looks at a program's file for what would keep the wrapper out of it. */
+#include "launch/record/program.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
@@ -8,8 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "launch/record/record.h"
 
 /* Opens the file that execvp will run. */
 static int open_command(const char *command)

@@ -8,6 +8,8 @@
 
 #include "base/launcher.h"
 #include "base/options.h"
+#include "launch/record/preload.h"
+#include "launch/record/program.h"
 #include "launch/record/record.h"
 
 enum { FIRST_LONG_KEY = 256 };

@@ -15,10 +15,4 @@ enum {
  */
 int mt_record_main(int argc, char **argv);
 
-/* Sets up the environment so that the next exec loads the wrapper. */
-mt_status mt_preload_arrange(void);
-
-/* Why the loader will ignore a preload for this command; NULL if there is no such reason. */
-const char *mt_program_preload_obstacle(const char *command);
-
 #endif

@@ -4,14 +4,14 @@
 #include <mpi.h>
 #include <stdio.h>
 
-#define FIND(function) __typeof__(function) *own_##function = dlsym(library, #function)
+#define FIND(function) ((__typeof__(function) *)dlsym(library, #function))
 
 int main(int argc, char **argv)
 {
     void *library = dlopen(argv[1], RTLD_LAZY | RTLD_DEEPBIND);
-    FIND(MPI_Init);
-    FIND(MPI_Barrier);
-    FIND(MPI_Finalize);
+    int (*init)(int *, char ***) = FIND(MPI_Init);
+    int (*barrier)(MPI_Comm) = FIND(MPI_Barrier);
+    int (*finalize)(void) = FIND(MPI_Finalize);
 #ifdef OPEN_MPI
     MPI_Comm world = dlsym(library, "ompi_mpi_comm_world");
 #else
@@ -19,8 +19,8 @@ int main(int argc, char **argv)
 #endif
     if (dlerror() || dlsym(library, "MPI_Nothing") || !dlerror() || dlsym(RTLD_DEFAULT, "MPI_Init"))
         return 1;
-    own_MPI_Init(&argc, &argv);
+    init(&argc, &argv);
     for (int i = 0; i < 7; i++)
-        own_MPI_Barrier(world);
-    return own_MPI_Finalize();
+        barrier(world);
+    return finalize();
 }

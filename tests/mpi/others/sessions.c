@@ -2,6 +2,8 @@
  * throughout. */
 #include <mpi.h>
 
+#ifdef MPI_SESSION_NULL
+
 static void hold_session(int barriers)
 {
     MPI_Session session;
@@ -27,3 +29,5 @@ int main(int argc, char **argv)
     hold_session(4);
     return argc > 1 ? MPI_Session_finalize(&outer) : 0;
 }
+
+#endif

@@ -12,8 +12,8 @@ int MPI_Abi_get_version(int *, int *) __attribute__((weak));
 void mpi_init_(int *) __attribute__((weak));
 
 #define SHOW(function)                                                                             \
-    printf("%s %d %d\n", #function, function != NULL,                                              \
-           dlsym(RTLD_DEFAULT, #function) == (void *)function)
+    printf("%s %d %d\n", #function, (function) != NULL,                                            \
+           dlsym(RTLD_DEFAULT, #function) == (void *)(function))
 
 static void show(void)
 {

@@ -1,12 +1,12 @@
-#include "launch/spawn.h"
+#include "adapter/spawn.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapter/preload.h"
 #include "base/options.h"
-#include "launch/preload.h"
 #include "runtime/lifecycle.h"
 #include "runtime/spool/define.h"
 

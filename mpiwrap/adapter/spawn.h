@@ -1,6 +1,6 @@
 /* Passes the wrapper and its options on to the children of MPI_Comm_spawn. */
-#ifndef MT_LAUNCH_SPAWN_H
-#define MT_LAUNCH_SPAWN_H
+#ifndef MT_ADAPTER_SPAWN_H
+#define MT_ADAPTER_SPAWN_H
 
 #include <mpi.h>
 

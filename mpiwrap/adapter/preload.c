@@ -1,4 +1,4 @@
-#include "launch/preload.h"
+#include "adapter/preload.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The wrapper's place in LD_PRELOAD. */
-#ifndef MT_LAUNCH_PRELOAD_H
-#define MT_LAUNCH_PRELOAD_H
+#ifndef MT_ADAPTER_PRELOAD_H
+#define MT_ADAPTER_PRELOAD_H
 
 #include <limits.h>
 #include <stdbool.h>
