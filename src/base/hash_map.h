@@ -40,7 +40,7 @@ typedef struct {
 
 /* In no particular order. The body may not add or remove. */
 #define MT_HASH_EACH(row, map)                                                                     \
-    for (__typeof__(&*(map)->typed) row = NULL; /* NOLINT */                                       \
+    for (__typeof__(*(map)->typed) *row = NULL; /* NOLINT */                                       \
          ((row) = mt_hash_table_next(&(map)->table, MT_HASH_SLOT_BYTES(map), row));)
 
 /* Leaves an empty map. */
