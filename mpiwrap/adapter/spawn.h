@@ -2,7 +2,7 @@
 #ifndef MT_ADAPTER_SPAWN_H
 #define MT_ADAPTER_SPAWN_H
 
-#include <mpi.h>
+#include "adapter/mpi_api.h"
 
 /* For MPI_Comm_spawn (count 1) and MPI_Comm_spawn_multiple, on every rank that calls them:
  *
