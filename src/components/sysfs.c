@@ -30,7 +30,8 @@ const char *mt_sysfs_root(void)
     return root;
 }
 
-static char *print_after(const char *start, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static char *
+print_after(const char *start, const char *format, va_list arguments)
 {
     char *rest, *whole;
     if (vasprintf(&rest, format, arguments) < 0)

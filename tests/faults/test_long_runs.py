@@ -25,7 +25,7 @@ def check_totals(job, calls):
     row = next(row for row in job.query("calls") if row["function"] == "MPI_Sendrecv")
     assert (row["calls"], row["bytes_sent"], row["bytes_received"]) == (calls, 8 * calls, 8 * calls)
     assert job.query("matrix") == [{"sender": 0, "receiver": 0, "messages": calls,
-                                    "bytes": 8 * calls}]
+                                    "bytes": 8 * calls, "rma_messages": 0, "rma_bytes": 0}]
     others = sum(row["seconds"] for row in job.query("calls") if "Comm" in row["function"])
     assert job.query("ranks")[0]["mpi_seconds"] == pytest.approx(row["seconds"] + others, abs=1e-5)
 

@@ -44,9 +44,10 @@ def test_sendrecv_is_a_send_and_a_receive(run):
 
 def test_matrix_has_every_message_and_none_to_proc_null(run):
     sizes = [size for sizes in SIZES.values() for size in sizes] + [40, 24, 2] + [1, 2]
+    no_rma = {"rma_messages": 0, "rma_bytes": 0}
     assert run.table("matrix") == [
-        {"sender": 0, "receiver": 1, "messages": len(sizes), "bytes": sum(sizes)},
-        {"sender": 1, "receiver": 0, "messages": 2, "bytes": 44 + 24}]
+        {"sender": 0, "receiver": 1, "messages": len(sizes), "bytes": sum(sizes), **no_rma},
+        {"sender": 1, "receiver": 0, "messages": 2, "bytes": 44 + 24, **no_rma}]
 
 
 def test_nothing_is_left_unfinished(run):

@@ -20,7 +20,7 @@ def constant_names(directory: Path) -> list[str]:
 
 
 def evaluate(directory: Path, compiler: list[str]) -> dict[str, int]:
-    lines = (f'__asm__("\\n=> {name} %c0" : : "i"((int)({name})));'
+    lines = (f'__asm__(".ascii \\"=> {name} %c0\\"" : : "i"((int)({name})));'
              for name in constant_names(directory))
     source = "#include <papi.h>\nvoid probe(void) {\n" + "\n".join(lines) + "}\n"
     assembly = subprocess.run([*compiler, f"-I{directory}", "-S", "-xc", "-", "-o", "-"],
