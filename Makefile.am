@@ -16,7 +16,7 @@ include_HEADERS =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE README.md autogen.sh setup.cfg .clang-format .clang-tidy docs examples scripts
+EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh setup.cfg .clang-format .clang-tidy docs examples scripts
 
 # A fragment adds NAME.pc.in here. It is filled in at install time, when the prefix is final.
 PKGCONFIG_TEMPLATES =

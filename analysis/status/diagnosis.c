@@ -32,7 +32,7 @@ static void tell_stuck_call(mt_narrator *s)
     if (!thread || s->graph.first_end.rank != MT_SNAPSHOT_NONE)
         return;
     fprintf(s->out, "Rank %d was ", thread->rank);
-    mt_narrator_stay(s, thread);
+    mt_narrator_position(s, thread);
     fputs("; only the ranks' traces can tell for whom it waited.\n", s->out);
 }
 

@@ -57,7 +57,7 @@ static void say_where(const mt_narrator *s, int32_t rank, bool is_one_of_several
             return;
         }
     fputc(' ', s->out);
-    mt_narrator_stay(s, thread);
+    mt_narrator_position(s, thread);
 }
 
 /* Of that rank and those that ended by themselves in the same way. */

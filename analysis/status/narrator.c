@@ -23,7 +23,7 @@ void mt_narrator_site(const mt_narrator *s, int32_t site)
     mt_snapshot_print_site(s->out, s->snapshot, site);
 }
 
-void mt_narrator_stay(const mt_narrator *s, const mt_snapshot_thread *thread)
+void mt_narrator_position(const mt_narrator *s, const mt_snapshot_thread *thread)
 {
     fprintf(s->out, "%s %s ", mt_words_ns((double)thread->duration_ns).text,
             thread->is_in_mpi ? "into" : "after");

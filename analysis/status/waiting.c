@@ -53,7 +53,7 @@ static void say_whereabouts(const mt_narrator *s, size_t count, bool in_mpi)
     fputs(", ", s->out);
     if (count > 1)
         fprintf(s->out, "rank %d ", longest->rank);
-    mt_narrator_stay(s, longest);
+    mt_narrator_position(s, longest);
 }
 
 static void say_standing(const mt_narrator *s, standing kind, int64_t count)

@@ -15,12 +15,12 @@ typedef struct {
 typedef struct {
     MT_ARRAY(mt_extent) written;
     uint64_t tool_ticks;
-    mt_slot *live;              /* a checked copy of the slot; or NULL */
-    size_t used;                /* of its words */
-    int32_t thread;             /* whose it is; -1 if it is free */
-    uint64_t union_after_start; /* of the spool's union_ticks, those after the live call's start */
-    bool live_is_new;           /* its block is neither written nor folded */
-    bool live_is_lost;          /* and damaged */
+    mt_slot *live;           /* a checked copy of the slot; or NULL */
+    size_t used;             /* of its words */
+    int32_t thread;          /* whose it is; -1 if it is free */
+    uint64_t union_at_start; /* the spool's union_ticks when the live call began */
+    bool live_is_new;        /* its block is neither written nor folded */
+    bool live_is_lost;       /* and damaged */
 } mt_lane;
 
 typedef struct {

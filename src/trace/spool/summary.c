@@ -218,7 +218,7 @@ static uint64_t mpi_ticks(const mt_spool *spool, uint64_t end)
         const mt_lane *lane = &spool->lanes.rows[i];
         if (mt_spool_is_in_call(spool, lane) && lane->live->call_start < stuck_since) {
             stuck_since = lane->live->call_start;
-            overlap = lane->union_after_start;
+            overlap = spool->union_ticks - lane->union_at_start;
         }
     }
     return ticks + (end - stuck_since) - overlap;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/rows.h"
 #include "trace/spool/format1.h"
 
 static void lose_block(mt_walk *walk, const mt_walker *at)
@@ -82,6 +83,24 @@ void mt_walk_load(mt_walk *walk)
     choose_first(walk);
 }
 
+void mt_walk_pass_calls(mt_walk *walk, uint64_t from, uint64_t to)
+{
+    for (; walk->in_call.count; walk->in_call.count--) {
+        mt_lane *lane = walk->in_call.rows[walk->in_call.count - 1];
+        uint64_t start = walk->next_call_start = lane->live->call_start;
+        if (start >= to)
+            return;
+        lane->union_at_start = walk->spool->union_ticks + (start > from ? start - from : 0);
+    }
+    walk->next_call_start = UINT64_MAX;
+}
+
+static int by_falling_call_start(const void *a, const void *b)
+{
+    return MT_ORDER((*(mt_lane *const *)b)->live->call_start,
+                    (*(mt_lane *const *)a)->live->call_start);
+}
+
 mt_status mt_walk_start(mt_walk *walk, mt_spool *spool)
 {
     uint64_t cut = mt_checked_get(&spool->header.cut);
@@ -101,6 +120,8 @@ mt_status mt_walk_start(mt_walk *walk, mt_spool *spool)
         if (!mt_heap_push(&walk->heap, entry_of(walk, &walk->walkers[i])))
             return mt_fail_memory();
     }
+    if (walk->in_call.count)
+        qsort(walk->in_call.rows, walk->in_call.count, sizeof(mt_lane *), by_falling_call_start);
     choose_first(walk);
     return MT_OK;
 }
@@ -108,6 +129,7 @@ mt_status mt_walk_start(mt_walk *walk, mt_spool *spool)
 mt_status mt_walk_end(mt_walk *walk, mt_status status)
 {
     mt_spool *spool = walk->spool;
+    mt_walk_pass_calls(walk, UINT64_MAX, UINT64_MAX);
     uint64_t start = mt_checked_get(&spool->header.start);
     uint64_t end = walk->timeline_end < start ? start : walk->timeline_end;
     spool->profile.info.timeline_end_ns = end == UINT64_MAX ? -1 : mt_spool_time_ns(spool, end);

@@ -21,10 +21,12 @@ typedef struct {
 typedef struct {
     mt_spool *spool;
     mt_walker *walkers;
-    mt_heap heap;                /* the walkers that may have a record, by time */
-    mt_walker *first;            /* the earliest of them, or NULL */
-    uint64_t rival_time;         /* the earliest of all but the first */
-    MT_ARRAY(mt_lane *) in_call; /* lanes whose slot shows a call */
+    mt_heap heap;        /* the walkers that may have a record, by time */
+    mt_walker *first;    /* the earliest of them, or NULL */
+    uint64_t rival_time; /* the earliest of all but the first */
+    MT_ARRAY(mt_lane *)
+    in_call; /* lanes whose slot shows a call that is not reached yet, latest first */
+    uint64_t next_call_start; /* the earliest of those */
     uint64_t timeline_end;
     uint64_t covered;   /* the union of MPI time is known up to here */
     uint64_t polls_end; /* of the latest run of polls */
@@ -37,6 +39,10 @@ mt_status mt_walk_end(mt_walk *walk, mt_status status);
 /* Gives the first walker its next block, or drops it. */
 void mt_walk_load(mt_walk *walk);
 void mt_walk_reorder(mt_walk *walk);
+
+/* Notes the union at the start of each unfinished call before `to`; it is about to gain from..to.
+ */
+void mt_walk_pass_calls(mt_walk *walk, uint64_t from, uint64_t to);
 
 /* A run of polls counts as if they came without gaps, which is exact unless threads overlap. */
 static inline void mt_walk_cover(mt_walk *walk, const mt_record *call)
@@ -55,13 +61,10 @@ static inline void mt_walk_cover(mt_walk *walk, const mt_record *call)
     if (call->polls > 1 && call->end > walk->polls_end)
         walk->polls_end = call->end;
     if (to > from) {
+        if (to > walk->next_call_start)
+            mt_walk_pass_calls(walk, from, to);
         spool->union_ticks += to - from;
         walk->covered = to;
-        for (size_t i = 0; i < walk->in_call.count; i++) {
-            mt_lane *lane = walk->in_call.rows[i];
-            uint64_t since = lane->live->call_start > from ? lane->live->call_start : from;
-            lane->union_after_start += to > since ? to - since : 0;
-        }
     }
 }
 
