@@ -30,7 +30,7 @@ MT_OPTIONAL([perfetto], [the Perfetto export])
 
 # Libraries of their own before glibc 2.34.
 AC_SEARCH_LIBS([dlopen], [dl])
-AC_SEARCH_LIBS([shm_open], [rt])
+AC_SEARCH_LIBS([timer_create], [rt])
 
 PKG_CHECK_MODULES([JANSSON], [jansson], [],
     [MT_MISSING([Jansson], [libjansson-dev], [jansson-devel])])

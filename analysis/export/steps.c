@@ -8,7 +8,7 @@ typedef struct {
     mt_heap awaited; /* operations, by the call that completes them */
     bool is_in_call;
     int64_t start_ns, end_ns; /* of that call */
-    mt_step step;
+    mt_export_step step;
 } stepper;
 
 static mt_status open_calls(const mt_export_rank *rank, void **state)
@@ -36,7 +36,7 @@ static bool enter_call(stepper *self, const mt_call_row *call)
     self->is_in_call = true;
     self->start_ns = mt_job_time_ns(clock, call->start_ns);
     self->end_ns = mt_job_time_ns(clock, call->start_ns + call->duration_ns + call->gap_ns);
-    self->step = (mt_step){call->thread, MT_STEP_CALL, .call = *call};
+    self->step = (mt_export_step){call->thread, MT_STEP_CALL, .call = *call};
     return mt_selection_overlaps(self->rank->selection, self->start_ns, self->end_ns);
 }
 
@@ -108,7 +108,7 @@ static void close_steps(void *state)
     free(self);
 }
 
-const mt_row_supply mt_step_supply = {sizeof(mt_step), offsetof(mt_step, thread), open_all,
-                                      next_step, close_steps};
-const mt_row_supply mt_call_step_supply = {sizeof(mt_step), offsetof(mt_step, thread), open_calls,
-                                           next_step, close_steps};
+const mt_row_supply mt_step_supply = {sizeof(mt_export_step), offsetof(mt_export_step, thread),
+                                      open_all, next_step, close_steps};
+const mt_row_supply mt_call_step_supply = {sizeof(mt_export_step), offsetof(mt_export_step, thread),
+                                           open_calls, next_step, close_steps};

@@ -21,9 +21,9 @@ typedef struct {
         mt_call_row call;
         mt_operation operation;
     };
-} mt_step;
+} mt_export_step;
 
-/* Of mt_step rows. The second gives the calls alone. */
+/* Of mt_export_step rows. The second gives the calls alone. */
 extern const mt_row_supply mt_step_supply, mt_call_step_supply;
 
 #endif

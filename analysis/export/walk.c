@@ -100,7 +100,7 @@ static mt_status catch_up(walker *walk, int64_t until_ns)
 
 static mt_status emit_operations(walker *walk, mt_step_kind kind, int64_t time_ns)
 {
-    for (const mt_step *step; (step = walk->steps.row) && step->kind == kind;) {
+    for (const mt_export_step *step; (step = walk->steps.row) && step->kind == kind;) {
         MT_TRY((kind == MT_STEP_POST ? walk->sink->post : walk->sink->complete)(
             walk->context, stamp(walk, time_ns), &step->operation));
         MT_TRY(mt_thread_cursor_advance(&walk->steps));
@@ -133,8 +133,8 @@ static mt_status emit_call(walker *walk, const mt_call_row *call, bool unfinishe
 static mt_status emit_calls(walker *walk, int32_t thread)
 {
     MT_TRY(mt_thread_cursor_open(&walk->steps, &walk->all_steps, thread));
-    for (const mt_step *step; (step = walk->steps.row);) {
-        mt_step taken = *step;
+    for (const mt_export_step *step; (step = walk->steps.row);) {
+        mt_export_step taken = *step;
         MT_TRY(mt_thread_cursor_advance(&walk->steps));
         if (taken.kind == MT_STEP_CALL)
             MT_TRY(emit_call(walk, &taken.call, false));

@@ -34,7 +34,7 @@ typedef struct {
     MT_ARRAY(const char *) children; /* names of the spawn-* directories, sorted */
     uint64_t stamp;                  /* of the files' names, sizes and times */
     mt_run_identity identity;
-    mt_scratch scratch; /* for traces that cannot go beside their spools */
+    mt_scratch_directory scratch; /* for traces that cannot go beside their spools */
     struct mt_text_pool *texts;
 } mt_run;
 

@@ -26,7 +26,7 @@ static const char *temporary_directory(void)
     return named && *named ? named : "/tmp";
 }
 
-static mt_status make(mt_scratch *scratch, const char *parent, mt_text_pool **texts)
+static mt_status make(mt_scratch_directory *scratch, const char *parent, mt_text_pool **texts)
 {
     const char *stem = mt_pool_print(texts, "%s/%s", parent, scratch_name);
     for (int tries = 0; tries < MAX_TRIES; tries++) {
@@ -47,12 +47,12 @@ static mt_status make(mt_scratch *scratch, const char *parent, mt_text_pool **te
     return mt_fail(MT_ERR_SYSTEM, "cannot make a directory in %s: %m", parent);
 }
 
-mt_status mt_scratch_make(mt_scratch *scratch, mt_text_pool **texts)
+mt_status mt_scratch_make(mt_scratch_directory *scratch, mt_text_pool **texts)
 {
     return make(scratch, temporary_directory(), texts);
 }
 
-mt_status mt_scratch_make_in(mt_scratch *scratch, const char *run_directory,
+mt_status mt_scratch_make_in(mt_scratch_directory *scratch, const char *run_directory,
                              const mt_access *access, mt_text_pool **texts)
 {
     MT_TRY(make(scratch, run_directory, texts));
@@ -94,7 +94,7 @@ static _Noreturn void sweep_after_parent(int from_parent, const char *run_direct
     _exit(0);
 }
 
-void mt_scratch_guard(mt_scratch *scratch, const char *run_directory)
+void mt_scratch_guard(mt_scratch_directory *scratch, const char *run_directory)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -113,7 +113,7 @@ void mt_scratch_guard(mt_scratch *scratch, const char *run_directory)
     scratch->guard_pipe = ends[1];
 }
 
-void mt_scratch_remove(mt_scratch *scratch)
+void mt_scratch_remove(mt_scratch_directory *scratch)
 {
     if (scratch->path) {
         mt_temporary_remove_directory(scratch->path);
@@ -124,5 +124,5 @@ void mt_scratch_remove(mt_scratch *scratch)
         waitpid(scratch->guard, NULL, 0);
         close(scratch->guard_pipe);
     }
-    *scratch = (mt_scratch){0};
+    *scratch = (mt_scratch_directory){0};
 }

@@ -13,13 +13,13 @@ typedef struct {
     int descriptor;   /* holds it */
     pid_t guard;
     int guard_pipe;
-} mt_scratch;
+} mt_scratch_directory;
 
 /* Makes it in $TMPDIR, for this user alone. */
-mt_status mt_scratch_make(mt_scratch *scratch, mt_text_pool **texts);
+mt_status mt_scratch_make(mt_scratch_directory *scratch, mt_text_pool **texts);
 
 /* Makes it in a run's directory, where other hosts see it and the run's owner can remove it. */
-mt_status mt_scratch_make_in(mt_scratch *scratch, const char *run_directory,
+mt_status mt_scratch_make_in(mt_scratch_directory *scratch, const char *run_directory,
                              const mt_access *access, mt_text_pool **texts);
 
 /* A file in $TMPDIR that is gone once it is closed. */
@@ -30,8 +30,8 @@ void mt_scratch_sweep(const char *run_directory);
 
 /* Starts a process that sweeps if this one ends before mt_scratch_remove. Call it before starting
  * threads or temporary files, and not under MPI. */
-void mt_scratch_guard(mt_scratch *scratch, const char *run_directory);
+void mt_scratch_guard(mt_scratch_directory *scratch, const char *run_directory);
 
-void mt_scratch_remove(mt_scratch *scratch);
+void mt_scratch_remove(mt_scratch_directory *scratch);
 
 #endif

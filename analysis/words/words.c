@@ -43,13 +43,6 @@ mt_short_text mt_words_count(double count)
     return word;
 }
 
-mt_short_text mt_words_amount(double amount, const char *unit)
-{
-    if (strcmp(unit, "ns") == 0)
-        return mt_words_ns(amount);
-    return strcmp(unit, "bytes") == 0 ? mt_words_bytes(amount) : mt_words_count(amount);
-}
-
 mt_short_text mt_words_percent(double ratio)
 {
     mt_short_text word = {"-"};

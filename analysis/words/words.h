@@ -13,12 +13,10 @@ typedef struct {
     char text[2 * MT_PLACE_TEXT_SIZE];
 } mt_phrase;
 
-mt_short_text mt_words_ns(double ns);       /* "1.24 s", "350 us" */
-mt_short_text mt_words_bytes(double bytes); /* "12.5 MB" */
-mt_short_text mt_words_count(double count); /* "12,500", "3.20 M" */
-mt_short_text mt_words_amount(double amount,
-                              const char *unit); /* one of those, by an event's unit */
-mt_short_text mt_words_percent(double ratio);    /* "45%", "0.3%" */
+mt_short_text mt_words_ns(double ns);         /* "1.24 s", "350 us" */
+mt_short_text mt_words_bytes(double bytes);   /* "12.5 MB" */
+mt_short_text mt_words_count(double count);   /* "12,500", "3.20 M" */
+mt_short_text mt_words_percent(double ratio); /* "45%", "0.3%" */
 
 /* "MPI_Send in main (app.c:12)"; "" for MT_ABSENT. */
 mt_phrase mt_words_site(const mt_job *job, int32_t site);

@@ -21,7 +21,4 @@
         (__typeof__(&P##function))mt_next_##function;                                              \
     })
 
-/* Whether the running MPI has the function, which our header cannot tell. */
-#define MT_HAS(function) (MT_NEXT(function) != 0)
-
 #endif

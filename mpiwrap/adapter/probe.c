@@ -31,7 +31,7 @@ static void found(probe what, int result, const MPI_Status *status, const MPI_Me
     mt_action action = result == MPI_SUCCESS ? describe(&what, true) : mt_action_empty(false);
     if (action.op.kind != MT_OP_NONE) {
         mt_status_resolve(status, action.sources, &action.op);
-        action.sources = (mt_ranks){0};
+        action.sources = (mt_rank_map){0};
         action.op.bytes_received = message ? mt_status_bytes(status) : 0;
         if (message)
             mt_request_keep(what.call, mt_request_post(what.call, &action, NULL),

@@ -76,8 +76,8 @@ static mt_status create_temporary(mt_file *file, bool is_private)
     file->temporary = mt_temporary_name(file->path, &file->texts);
     if (!file->temporary)
         return mt_fail_memory();
-    MT_HANDLE creation = mt_store_object_properties(H5P_FILE_CREATE);
-    MT_HANDLE access = access_properties();
+    MT_SCOPED_HID creation = mt_store_object_properties(H5P_FILE_CREATE);
+    MT_SCOPED_HID access = access_properties();
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
     H5Pset_fapl_sec2(access);
     mode_t mask = umask(077);
@@ -213,7 +213,7 @@ static mt_status open_existing(mt_file *file, const mt_format *format)
 {
     MT_TRY(inspect(file, format));
     MT_STORE_LOCKED;
-    MT_HANDLE access = access_properties();
+    MT_SCOPED_HID access = access_properties();
     if (file->bytes <= SMALL_FILE_BYTES)
         H5Pset_fapl_core(access, SMALL_FILE_BYTES, false);
     file->id = H5Fopen(file->path, H5F_ACC_RDONLY, access);

@@ -35,7 +35,7 @@ static bool is_listed(const char *name, const char *list)
 static size_t chunk_length(hid_t dataset)
 {
     static const H5Z_filter_t filters[] = {H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE};
-    MT_HANDLE creation = H5Dget_create_plist(dataset);
+    MT_SCOPED_HID creation = H5Dget_create_plist(dataset);
     hsize_t length;
     if (H5Pget_chunk(creation, 1, &length) != 1 || length > MAX_CHUNK_ROWS ||
         H5Pget_nfilters(creation) != MT_COUNT(filters))
@@ -57,7 +57,7 @@ static mt_status open_column(mt_reader *reader, hid_t group, const mt_column *co
     if (column->optional && H5Lexists(group, column->name, H5P_DEFAULT) == 0)
         return MT_OK;
     chunk->dataset = H5Dopen2(group, column->name, H5P_DEFAULT);
-    MT_HANDLE type = H5Dget_type(chunk->dataset);
+    MT_SCOPED_HID type = H5Dget_type(chunk->dataset);
     const char *fault = NULL;
     if (!mt_store_type_fits(type, column))
         fault = "is missing or of another type";
@@ -80,7 +80,7 @@ static mt_status open_columns(mt_reader *reader, const char *names)
     if (mt_store_lacks(reader->file, schema))
         return MT_OK;
     MT_TRY(mt_store_rows(reader->file, schema->name, &reader->rows));
-    MT_HANDLE group = H5Gopen2(reader->file->id, schema->name, H5P_DEFAULT);
+    MT_SCOPED_HID group = H5Gopen2(reader->file->id, schema->name, H5P_DEFAULT);
     for (size_t c = 0; c < schema->column_count; c++)
         if (!names || is_listed(schema->columns[c].name, names))
             MT_TRY(open_column(reader, group, &schema->columns[c]));

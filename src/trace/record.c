@@ -9,19 +9,20 @@ static bool write_attribute(hid_t group, const mt_column *column, const void *ro
     if (column->type == MT_TYPE_TEXT)
         return mt_store_write_text(group, column->name, mt_column_text(column, row));
     hid_t type = mt_store_number_type(column->type);
-    MT_HANDLE space = H5Screate(H5S_SCALAR);
-    MT_HANDLE attribute = H5Acreate2(group, column->name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    MT_SCOPED_HID space = H5Screate(H5S_SCALAR);
+    MT_SCOPED_HID attribute =
+        H5Acreate2(group, column->name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     return H5Awrite(attribute, type, (const char *)row + column->offset) >= 0;
 }
 
 mt_status mt_record_write(mt_file *file, const mt_schema *schema, const void *row)
 {
     MT_STORE_LOCKED;
-    MT_HANDLE link = mt_store_link_properties();
-    MT_HANDLE creation = mt_store_object_properties(H5P_GROUP_CREATE);
-    MT_HANDLE group = H5Lexists(file->id, schema->name, H5P_DEFAULT) > 0
-                          ? H5Gopen2(file->id, schema->name, H5P_DEFAULT)
-                          : H5Gcreate2(file->id, schema->name, link, creation, H5P_DEFAULT);
+    MT_SCOPED_HID link = mt_store_link_properties();
+    MT_SCOPED_HID creation = mt_store_object_properties(H5P_GROUP_CREATE);
+    MT_SCOPED_HID group = H5Lexists(file->id, schema->name, H5P_DEFAULT) > 0
+                              ? H5Gopen2(file->id, schema->name, H5P_DEFAULT)
+                              : H5Gcreate2(file->id, schema->name, link, creation, H5P_DEFAULT);
     for (size_t i = 0; i < schema->column_count; i++)
         if (!write_attribute(group, &schema->columns[i], row))
             return mt_store_unwritable(file);
@@ -35,9 +36,9 @@ static mt_status read_attribute(mt_file *file, hid_t group, const mt_schema *sch
 {
     char text[MT_MAX_TEXT_BYTES];
     void *field = (char *)row + column->offset;
-    MT_HANDLE attribute = H5Aopen(group, column->name, H5P_DEFAULT);
-    MT_HANDLE type = H5Aget_type(attribute);
-    MT_HANDLE space = H5Aget_space(attribute);
+    MT_SCOPED_HID attribute = H5Aopen(group, column->name, H5P_DEFAULT);
+    MT_SCOPED_HID type = H5Aget_type(attribute);
+    MT_SCOPED_HID space = H5Aget_space(attribute);
     if (!mt_store_type_fits(type, column) || H5Sget_simple_extent_npoints(space) != 1 ||
         H5Aread(attribute, type, column->type == MT_TYPE_TEXT ? text : field) < 0)
         return mt_store_damaged(file, "cannot read the attribute %s of %s", column->name,
@@ -58,7 +59,8 @@ mt_status mt_record_read(mt_file *file, const mt_schema *schema, mt_text_pool **
 {
     MT_STORE_LOCKED;
     bool is_absent = mt_store_lacks(file, schema);
-    MT_HANDLE group = is_absent ? H5I_INVALID_HID : H5Gopen2(file->id, schema->name, H5P_DEFAULT);
+    MT_SCOPED_HID group =
+        is_absent ? H5I_INVALID_HID : H5Gopen2(file->id, schema->name, H5P_DEFAULT);
     for (const mt_column *column = schema->columns; column < schema->columns + schema->column_count;
          column++) {
         if (is_absent || (column->optional && H5Aexists(group, column->name) == 0))

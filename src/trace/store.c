@@ -119,15 +119,15 @@ hid_t mt_store_link_properties(void)
 
 int64_t mt_store_length(hid_t dataset)
 {
-    MT_HANDLE space = H5Dget_space(dataset);
+    MT_SCOPED_HID space = H5Dget_space(dataset);
     return H5Sget_simple_extent_ndims(space) == 1 ? H5Sget_simple_extent_npoints(space) : -1;
 }
 
 bool mt_store_write_text(hid_t object, const char *name, const char *text)
 {
-    MT_HANDLE type = mt_store_text_type(mt_store_text_length(text));
-    MT_HANDLE space = H5Screate(H5S_SCALAR);
-    MT_HANDLE attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    MT_SCOPED_HID type = mt_store_text_type(mt_store_text_length(text));
+    MT_SCOPED_HID space = H5Screate(H5S_SCALAR);
+    MT_SCOPED_HID attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     return H5Awrite(attribute, type, text) >= 0;
 }
 
@@ -168,9 +168,9 @@ static const char *read_list(mt_file *file)
     char text[MT_MAX_TEXT_BYTES];
     if (H5Aexists(file->id, list_name) <= 0)
         return "";
-    MT_HANDLE attribute = H5Aopen(file->id, list_name, H5P_DEFAULT);
-    MT_HANDLE type = H5Aget_type(attribute);
-    MT_HANDLE space = H5Aget_space(attribute);
+    MT_SCOPED_HID attribute = H5Aopen(file->id, list_name, H5P_DEFAULT);
+    MT_SCOPED_HID type = H5Aget_type(attribute);
+    MT_SCOPED_HID space = H5Aget_space(attribute);
     if (!mt_store_type_fits(type, &(mt_column){.type = MT_TYPE_TEXT}) ||
         H5Sget_simple_extent_npoints(space) != 1 || H5Aread(attribute, type, text) < 0)
         return "";
@@ -224,9 +224,10 @@ mt_status mt_store_rows(mt_file *file, const char *table, int64_t *count)
         *count = known->count;
         return MT_OK;
     }
-    MT_HANDLE object = H5Oopen(file->id, table, H5P_DEFAULT);
+    MT_SCOPED_HID object = H5Oopen(file->id, table, H5P_DEFAULT);
     if (H5Iget_type(object) == H5I_GROUP) {
-        MT_HANDLE column = H5Oopen_by_idx(object, ".", H5_INDEX_NAME, H5_ITER_INC, 0, H5P_DEFAULT);
+        MT_SCOPED_HID column =
+            H5Oopen_by_idx(object, ".", H5_INDEX_NAME, H5_ITER_INC, 0, H5P_DEFAULT);
         *count = mt_store_length(column);
     } else {
         *count = mt_store_length(object);

@@ -44,7 +44,7 @@ void mt_store_unlock(const int *token);
 /* A handle that is closed when its block ends. HDF5 refuses a negative handle, so one check at the
  * end of a chain of calls covers them all. */
 void mt_store_release(const hid_t *id);
-#define MT_HANDLE __attribute__((cleanup(mt_store_release))) hid_t
+#define MT_SCOPED_HID __attribute__((cleanup(mt_store_release))) hid_t
 
 /* Deflate cannot do better than this, which bounds what a file of a given size can hold. */
 enum { MT_MAX_COMPRESSION = 1032 };

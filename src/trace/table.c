@@ -42,7 +42,7 @@ static hid_t make_type(const mt_schema *schema, const char *rows, size_t count, 
     hid_t type = H5Tcreate(H5T_COMPOUND, stored->row_size);
     for (size_t c = 0; c < schema->column_count; c++) {
         const mt_column *column = &schema->columns[c];
-        MT_HANDLE text =
+        MT_SCOPED_HID text =
             column->type == MT_TYPE_TEXT ? mt_store_text_type(stored->widths[c]) : H5I_INVALID_HID;
         H5Tinsert(type, column->name, stored->offsets[c],
                   text >= 0 ? text : mt_store_number_type(column->type));
@@ -94,10 +94,10 @@ mt_status mt_table_write(mt_file *file, const mt_schema *schema, const void *row
                        file->path, schema->name, count, MT_MAX_TABLE_ROWS);
     MT_STORE_LOCKED;
     layout stored = {0};
-    MT_HANDLE type = make_type(schema, rows, count, &stored);
-    MT_HANDLE space = H5Screate_simple(1, &(hsize_t){count}, NULL);
-    MT_HANDLE link = mt_store_link_properties();
-    MT_HANDLE creation = mt_store_object_properties(H5P_DATASET_CREATE);
+    MT_SCOPED_HID type = make_type(schema, rows, count, &stored);
+    MT_SCOPED_HID space = H5Screate_simple(1, &(hsize_t){count}, NULL);
+    MT_SCOPED_HID link = mt_store_link_properties();
+    MT_SCOPED_HID creation = mt_store_object_properties(H5P_DATASET_CREATE);
     bool compact = count * stored.row_size <= COMPACT_BYTES;
     if (compact) {
         H5Pset_layout(creation, H5D_COMPACT);
@@ -105,7 +105,7 @@ mt_status mt_table_write(mt_file *file, const mt_schema *schema, const void *row
         H5Pset_chunk(creation, 1, &(hsize_t){batch_rows(&stored, count)});
         H5Pset_deflate(creation, 1);
     }
-    MT_HANDLE dataset =
+    MT_SCOPED_HID dataset =
         H5Dcreate2(file->id, schema->name, type, space, link, creation, H5P_DEFAULT);
     if (!mt_store_describe(file, dataset, schema))
         return mt_store_unwritable(file);
@@ -142,7 +142,7 @@ static mt_status find_column(loading *load, size_t c)
     int member = H5Tget_member_index(load->type, column->name);
     if (member < 0 && column->optional)
         return MT_OK;
-    MT_HANDLE type = member < 0 ? H5I_INVALID_HID : H5Tget_member_type(load->type, member);
+    MT_SCOPED_HID type = member < 0 ? H5I_INVALID_HID : H5Tget_member_type(load->type, member);
     if (mt_store_type_fits(type, column)) {
         stored->offsets[c] = H5Tget_member_offset(load->type, member);
         stored->widths[c] = H5Tget_size(type);
@@ -156,7 +156,7 @@ static mt_status find_column(loading *load, size_t c)
 /* HDF5 allocates a whole chunk to read from it, and makes up zeros for one that is not there. */
 static bool has_sound_storage(const loading *load, size_t count)
 {
-    MT_HANDLE creation = H5Dget_create_plist(load->dataset);
+    MT_SCOPED_HID creation = H5Dget_create_plist(load->dataset);
     if (H5Pget_layout(creation) != H5D_CHUNKED)
         return H5Pget_external_count(creation) == 0 &&
                H5Dget_storage_size(load->dataset) == count * load->stored.row_size;
@@ -218,10 +218,10 @@ static mt_status unpack(loading *load, const char *packed, char *rows)
 static mt_status read_rows(loading *load, char *packed, char *rows, size_t count)
 {
     size_t step = batch_rows(&load->stored, count);
-    MT_HANDLE in_file = H5Dget_space(load->dataset);
+    MT_SCOPED_HID in_file = H5Dget_space(load->dataset);
     for (hsize_t first = 0; first < count; first += step) {
         hsize_t length = smaller(step, count - first);
-        MT_HANDLE in_memory = H5Screate_simple(1, &length, NULL);
+        MT_SCOPED_HID in_memory = H5Screate_simple(1, &length, NULL);
         if (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &first, NULL, &length, NULL) < 0 ||
             H5Dread(load->dataset, load->type, in_memory, in_file, H5P_DEFAULT, packed) < 0)
             return mt_store_damaged(load->file, "cannot read the rows of %s", load->schema->name);
@@ -268,7 +268,7 @@ mt_status mt_table_read(mt_file *file, const mt_schema *schema, mt_text_pool **t
     *count = *capacity = 0;
     if (mt_store_lacks(file, schema))
         return mt_store_declare(file, schema->name, 0);
-    MT_HANDLE dataset = H5Dopen2(file->id, schema->name, H5P_DEFAULT);
+    MT_SCOPED_HID dataset = H5Dopen2(file->id, schema->name, H5P_DEFAULT);
     int64_t length = mt_store_length(dataset);
     if (length < 0)
         return mt_store_damaged(file, "cannot read the table %s", schema->name);
@@ -277,7 +277,7 @@ mt_status mt_table_read(mt_file *file, const mt_schema *schema, mt_text_pool **t
         return !schema->optional || mt_array_grow(rows_pointer, capacity, schema->row_size, 0)
                    ? MT_OK
                    : mt_fail_memory();
-    MT_HANDLE type = H5Dget_type(dataset);
+    MT_SCOPED_HID type = H5Dget_type(dataset);
     loading load = {file, schema, dataset, type, .texts = texts};
     MT_TRY(load_rows(&load, length, rows_pointer));
     *count = *capacity = load.kept;

@@ -21,11 +21,11 @@ static mt_status create_datasets(mt_writer *writer, hsize_t length)
     MT_STORE_LOCKED;
     const mt_schema *schema = writer->schema;
     hsize_t most = length == MT_CHUNK_ROWS ? H5S_UNLIMITED : length;
-    MT_HANDLE link = mt_store_link_properties();
-    MT_HANDLE of_group = mt_store_object_properties(H5P_GROUP_CREATE);
-    MT_HANDLE group = H5Gcreate2(writer->file->id, schema->name, link, of_group, H5P_DEFAULT);
-    MT_HANDLE space = H5Screate_simple(1, &length, &most);
-    MT_HANDLE creation = mt_store_object_properties(H5P_DATASET_CREATE);
+    MT_SCOPED_HID link = mt_store_link_properties();
+    MT_SCOPED_HID of_group = mt_store_object_properties(H5P_GROUP_CREATE);
+    MT_SCOPED_HID group = H5Gcreate2(writer->file->id, schema->name, link, of_group, H5P_DEFAULT);
+    MT_SCOPED_HID space = H5Screate_simple(1, &length, &most);
+    MT_SCOPED_HID creation = mt_store_object_properties(H5P_DATASET_CREATE);
     if (length > 0) {
         H5Pset_chunk(creation, 1, &length);
         H5Pset_shuffle(creation);

@@ -100,7 +100,8 @@ def test_the_decoder_survives_fuzzing(job):
     (corpus / "old").write_bytes(without_zeros(lzma.decompress(old.read_bytes())))
     spool_code = [path for path in (build.SOURCE / "src/trace/spool").glob("*.c")
                   if path.stem not in ("pack", "packer", "operations")]
-    base = [build.SOURCE / f"src/base/{name}.c" for name in "array clock error hash_map pool text".split()]
+    base = [build.SOURCE / f"src/base/{name}.c"
+            for name in "array clock error hash_map pool text".split()]
     fuzzer = job.directory / "fuzzer"
     job.run("clang", "-g", "-O0", "-D_GNU_SOURCE", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION",
             "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all",

@@ -60,7 +60,7 @@ def test_ranks_killed_at_random_instructions_lose_no_call(job, disk):
         recorded = victim.recorded(job)
         for rank in range(RANKS):
             # The kill may fall between the call's return and the program's own counting.
-            assert recorded.get(rank, 0) - victim.ledger(job, rank)[1] in (0, 1), (seed, options)
+            assert recorded.get(rank, 0) - victim.own_count(job, rank)[1] in (0, 1), (seed, options)
         assert victim.deaths(job, RANKS) == [("signal", signal.SIGKILL)] * RANKS
         assert "lost" not in notes(job), (seed, options)
         shutil.rmtree(job.trace)
@@ -92,7 +92,7 @@ def test_a_reader_waits_for_the_helper_of_a_dead_rank(job, fuse):
         job.finish(process, None)
         reader = job.start("mpitally", "query", job.trace, "calls")
         time.sleep(0.5)
-    assert sendrecv_calls(job.finish(reader)) - victim.ledger(job, 0)[1] in (0, 1)
+    assert sendrecv_calls(job.finish(reader)) - victim.own_count(job, 0)[1] in (0, 1)
     victim.wait_until(lambda: not is_alive(helper))
 
 
@@ -128,7 +128,7 @@ def test_the_helper_outlasts_the_signals_of_a_batch_system(job, fuse):
         os.kill(helper, each)
     job.stop(process)
     recorded = victim.recorded(job)
-    assert all(recorded[rank] - victim.ledger(job, rank)[1] in (0, 1) for rank in (0, 1))
+    assert all(recorded[rank] - victim.own_count(job, rank)[1] in (0, 1) for rank in (0, 1))
 
 
 def test_nothing_is_kept_in_dev_shm(job, fuse):
@@ -138,7 +138,7 @@ def test_nothing_is_kept_in_dev_shm(job, fuse):
                      "mpitally", "record", "-o", job.trace, victim.program(), 10**12, "timer", 1,
                      status=128 + signal.SIGKILL)
     assert victim.said(result) == []
-    assert victim.recorded(job).get(0, 0) - victim.ledger(job, 0)[1] in (0, 1)
+    assert victim.recorded(job).get(0, 0) - victim.own_count(job, 0)[1] in (0, 1)
     assert "lost" not in notes(job)
 
 
@@ -163,7 +163,7 @@ def test_a_busy_rank_can_be_read_between_its_beats(job, fuse, mode):
             result = job.mpitally("query", job.trace, "calls")
             assert "lost" not in result.stderr
             counts.append(sendrecv_calls(result))
-            assert counts[-1] <= victim.ledger(job, 0)[1] + 1
+            assert counts[-1] <= victim.own_count(job, 0)[1] + 1
     finally:
         job.stop(process)
     assert counts == sorted(counts) and counts[0] > 0

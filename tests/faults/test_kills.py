@@ -91,7 +91,7 @@ def test_mpirun_is_terminated(job, mode):
 def test_exit_from_a_signal_handler_does_not_hang(job):
     result = victim.start(job, 1, 10**12, "alarm", options=("--interval", "0"))
     job.finish(result, victim.OWN_STATUS)
-    assert victim.recorded(job)[0] - victim.ledger(job, 0)[1] in (0, 1)
+    assert victim.recorded(job)[0] - victim.own_count(job, 0)[1] in (0, 1)
     assert job.query("ranks")[0]["ending"] == "exited"
 
 
@@ -117,7 +117,7 @@ def test_kills_at_random_moments(job):
     chance = random.Random(2026)
     for round_number in range(KILLS):
         ranks, what = kill_at_random(job, chance)
-        counts = [victim.ledger(job, rank)[1] for rank in range(ranks)]
+        counts = [victim.own_count(job, rank)[1] for rank in range(ranks)]
         readable = job.mpitally("report", job.trace, status=None).returncode
         assert readable == 0 or (readable == 1 and not any(counts)), (round_number, what)
         recorded = victim.recorded(job) if readable == 0 else {}

@@ -12,7 +12,7 @@ def stop_halfway(job, calls, *options):
     process = victim.start(job, 1, calls, "halfway", options=options)
     victim.wait_for_calls(job, 1, calls // 2 + 1)
     size = (job.trace / "rank-000000.spool").stat().st_size
-    with open(f"/proc/{victim.ledger(job, 0)[0]}/status") as status:
+    with open(f"/proc/{victim.own_count(job, 0)[0]}/status") as status:
         kibibytes = next(int(line.split()[1]) for line in status if line.startswith("RssAnon"))
     (job.directory / "go").touch()
     job.finish(process)

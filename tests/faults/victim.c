@@ -32,9 +32,9 @@ static volatile int64_t *open_ledger(void)
     int64_t start[2] = {getpid(), 0};
     if (write(file, start, sizeof start) != sizeof start)
         exit(1);
-    int64_t *ledger = mmap(NULL, sizeof start, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    int64_t *own_count = mmap(NULL, sizeof start, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    return ledger + 1;
+    return own_count + 1;
 }
 
 static void on_child(int signal_number)

@@ -27,7 +27,7 @@ def output(calls):
     return f"sum {calls * (calls - 1) // 2}\n"
 
 
-def ledger(job, rank):
+def own_count(job, rank):
     """The rank's process id and completed calls, or None before it has started."""
     path = job.directory / f"count-{rank}"
     data = path.read_bytes() if path.exists() else b""
@@ -42,13 +42,13 @@ def wait_until(condition, seconds=90):
 
 
 def wait_for_calls(job, ranks, calls):
-    wait_until(lambda: all((ledger(job, r) or (0, -1))[1] >= calls for r in range(ranks)))
+    wait_until(lambda: all((own_count(job, r) or (0, -1))[1] >= calls for r in range(ranks)))
 
 
 def kill(job, rank, signal_number):
     """Open MPI gives each rank a process group, so this reaches its packer too."""
     with contextlib.suppress(ProcessLookupError):
-        os.killpg(ledger(job, rank)[0], signal_number)
+        os.killpg(own_count(job, rank)[0], signal_number)
 
 
 def helper(job, rank=0):

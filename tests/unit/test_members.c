@@ -55,7 +55,7 @@ static mt_members *group_of(int (*world_rank)(int))
 static int check_translation(int (*world_rank)(int))
 {
     mt_members *members = group_of(world_rank);
-    mt_ranks ranks = mt_members_ranks(members);
+    mt_rank_map ranks = mt_members_ranks(members);
     for (int i = 0; i < RANKS; i++)
         assert_int_equal(mt_ranks_world_rank(ranks, i),
                          world_rank(i) == MPI_UNDEFINED ? MT_PEER_FOREIGN : world_rank(i));

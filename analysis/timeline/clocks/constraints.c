@@ -21,7 +21,7 @@ static bool is_above(mt_constraint a, mt_constraint b, mt_constraint c)
            (__int128)(c.delay_ns - a.delay_ns) * (b.cause_ns - a.cause_ns);
 }
 
-static void prune(mt_route *route)
+static void prune(mt_clock_route *route)
 {
     mt_constraint *points = route->points.rows;
     size_t kept = 0;
@@ -36,7 +36,7 @@ static void prune(mt_route *route)
     route->points.count = route->hull_count = kept;
 }
 
-static mt_status add_point(mt_route *route, mt_constraint point)
+static mt_status add_point(mt_clock_route *route, mt_constraint point)
 {
     const mt_constraint *points = route->points.rows;
     /* Points mostly come in time order, and then most are dropped here without a sort. */
@@ -53,25 +53,25 @@ static mt_status add_point(mt_route *route, mt_constraint point)
     return MT_OK;
 }
 
-static mt_route *add_route(mt_constraints *constraints, int32_t from, int32_t to)
+static mt_clock_route *add_route(mt_constraints *constraints, int32_t from, int32_t to)
 {
     if (!mt_array_reserve(&constraints->routes, constraints->routes.count))
         return NULL;
-    mt_route_index *index = mt_hash_at(&constraints->index, {from, to});
+    mt_clock_route_index *index = mt_hash_at(&constraints->index, {from, to});
     if (!index)
         return NULL;
     index->row = constraints->routes.count++;
     constraints->routes.rows[index->row] =
-        (mt_route){.facts = {from, to, .shortest_ns = INT64_MAX}};
+        (mt_clock_route){.facts = {from, to, .shortest_ns = INT64_MAX}};
     return &constraints->routes.rows[index->row];
 }
 
-static inline mt_status add_points(mt_constraints *constraints, mt_route_facts facts,
+static inline mt_status add_points(mt_constraints *constraints, mt_clock_route_facts facts,
                                    const mt_constraint *points, size_t count)
 {
-    const mt_route_index *index = mt_hash_find(&constraints->index, {facts.from, facts.to});
-    mt_route *route = index ? &constraints->routes.rows[index->row]
-                            : add_route(constraints, facts.from, facts.to);
+    const mt_clock_route_index *index = mt_hash_find(&constraints->index, {facts.from, facts.to});
+    mt_clock_route *route = index ? &constraints->routes.rows[index->row]
+                                  : add_route(constraints, facts.from, facts.to);
     if (!route)
         return mt_fail_memory();
     route->facts.calls += facts.calls;
@@ -85,7 +85,7 @@ static inline mt_status add_points(mt_constraints *constraints, mt_route_facts f
 mt_status mt_constraints_add(mt_constraints *constraints, int32_t from, int32_t to,
                              int64_t cause_ns, int64_t effect_ns, int64_t blocked_ns)
 {
-    return add_points(constraints, (mt_route_facts){from, to, 1, blocked_ns, blocked_ns},
+    return add_points(constraints, (mt_clock_route_facts){from, to, 1, blocked_ns, blocked_ns},
                       &(mt_constraint){cause_ns, effect_ns - cause_ns}, 1);
 }
 
@@ -102,22 +102,23 @@ void mt_constraints_free(mt_constraints *constraints)
 static mt_status absorb(mt_constraints *constraints, mt_constraints *other)
 {
     for (size_t i = 0; i < other->routes.count; i++) {
-        const mt_route *route = &other->routes.rows[i];
+        const mt_clock_route *route = &other->routes.rows[i];
         MT_TRY(add_points(constraints, route->facts, route->points.rows, route->points.count));
     }
     mt_constraints_free(other);
     return MT_OK;
 }
 
-const mt_route *mt_constraints_route(const mt_constraints *constraints, int32_t from, int32_t to)
+const mt_clock_route *mt_constraints_route(const mt_constraints *constraints, int32_t from,
+                                           int32_t to)
 {
-    const mt_route_index *index = mt_hash_find(&constraints->index, {from, to});
+    const mt_clock_route_index *index = mt_hash_find(&constraints->index, {from, to});
     return index ? &constraints->routes.rows[index->row] : NULL;
 }
 
 /* Between processes, each route is this and then its points. */
 typedef struct {
-    mt_route_facts facts;
+    mt_clock_route_facts facts;
     uint64_t count;
 } route_head;
 
@@ -133,7 +134,7 @@ static mt_status write_routes(void *context, int64_t process, mt_bytes *bytes)
     if (!out)
         return mt_fail_memory();
     for (size_t i = 0; i < constraints->routes.count; i++) {
-        const mt_route *route = &constraints->routes.rows[i];
+        const mt_clock_route *route = &constraints->routes.rows[i];
         out = mempcpy(out, &(route_head){route->facts, route->points.count}, sizeof(route_head));
         out = mempcpy(out, route->points.rows, route->points.count * sizeof(mt_constraint));
     }
@@ -153,7 +154,7 @@ static mt_status read_routes(void *context, int64_t process, mt_bytes bytes)
 
 static int compare_routes(const void *left, const void *right)
 {
-    const mt_route_facts *a = left, *b = right;
+    const mt_clock_route_facts *a = left, *b = right;
     return a->from != b->from ? MT_ORDER(a->from, b->from) : MT_ORDER(a->to, b->to);
 }
 
@@ -167,9 +168,9 @@ mt_status mt_constraints_gather(mt_constraints *by_thread, const mt_team *team)
     MT_TRY(mt_team_map(team, NULL, team->processes, write_routes, read_routes, constraints));
     MT_SORT(&constraints->routes, compare_routes);
     for (size_t i = 0; i < constraints->routes.count; i++) {
-        mt_route *route = &constraints->routes.rows[i];
+        mt_clock_route *route = &constraints->routes.rows[i];
         prune(route);
-        mt_route_index *index =
+        mt_clock_route_index *index =
             mt_hash_find(&constraints->index, {route->facts.from, route->facts.to});
         if (index)
             index->row = i;

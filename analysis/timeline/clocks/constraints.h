@@ -18,25 +18,25 @@ typedef struct {
 typedef struct {
     int32_t from, to;
     int64_t calls, blocked_ns, shortest_ns;
-} mt_route_facts;
+} mt_clock_route_facts;
 
 typedef struct {
-    mt_route_facts facts;
+    mt_clock_route_facts facts;
     MT_ARRAY(mt_constraint) points;
     size_t hull_count; /* after the last pruning */
-} mt_route;
+} mt_clock_route;
 
 typedef struct {
     struct {
         int32_t from, to;
     } key;
     size_t row;
-} mt_route_index;
+} mt_clock_route_index;
 
 /* Zero is the empty one. */
 typedef struct {
-    MT_HASH_MAP(mt_route_index) index;
-    MT_ARRAY(mt_route) routes;
+    MT_HASH_MAP(mt_clock_route_index) index;
+    MT_ARRAY(mt_clock_route) routes;
 } mt_constraints;
 
 mt_status mt_constraints_add(mt_constraints *constraints, int32_t from, int32_t to,
@@ -47,7 +47,8 @@ mt_status mt_constraints_add(mt_constraints *constraints, int32_t from, int32_t 
 mt_status mt_constraints_gather(mt_constraints *by_thread, const mt_team *team);
 
 /* NULL if nothing went that way. */
-const mt_route *mt_constraints_route(const mt_constraints *constraints, int32_t from, int32_t to);
+const mt_clock_route *mt_constraints_route(const mt_constraints *constraints, int32_t from,
+                                           int32_t to);
 void mt_constraints_free(mt_constraints *constraints);
 
 #endif

@@ -23,8 +23,8 @@ typedef struct {
     int64_t anchor_ns;    /* its first rank's start */
     int64_t real_time_ns; /* the anchor by the real-time clocks, since the reference's */
     double offset_ns, rate;
-    double later_ns, earlier_ns; /* how far it could move before it broke a constraint */
-    MT_ARRAY(mt_route *) routes; /* from it, and those to it that have no way back */
+    double later_ns, earlier_ns;       /* how far it could move before it broke a constraint */
+    MT_ARRAY(mt_clock_route *) routes; /* from it, and those to it that have no way back */
 } node_fit;
 
 typedef struct {
@@ -36,12 +36,12 @@ typedef struct {
     bool real_time_fits; /* all real-time clocks are believed, and break no constraint */
 } fit;
 
-static double cause_ns(const fit *whole, const mt_route *route, size_t i)
+static double cause_ns(const fit *whole, const mt_clock_route *route, size_t i)
 {
     return (double)(route->points.rows[i].cause_ns - whole->nodes[route->facts.from].anchor_ns);
 }
 
-static double effect_ns(const fit *whole, const mt_route *route, size_t i)
+static double effect_ns(const fit *whole, const mt_clock_route *route, size_t i)
 {
     const mt_constraint *point = &route->points.rows[i];
     return (double)(point->cause_ns + point->delay_ns - whole->nodes[route->facts.to].anchor_ns);
@@ -86,7 +86,7 @@ static mt_status place(const fit *whole, mt_heap *offers, int32_t node)
 {
     whole->nodes[node].is_placed = true;
     MT_EACH (route, &whole->nodes[node].routes) {
-        const mt_route_facts *ends = &(*route)->facts;
+        const mt_clock_route_facts *ends = &(*route)->facts;
         int32_t other = ends->from == node ? ends->to : ends->from;
         mt_heap_entry offer = {0, *route - whole->constraints->routes.rows, *route};
         if (!whole->nodes[other].is_placed && rate_pair(whole, node, other, &offer.key) &&
@@ -114,7 +114,7 @@ static mt_status grow_tree(const fit *whole, mt_heap *offers, int32_t root)
 {
     MT_TRY(place(whole, offers, root));
     while (offers->count) {
-        const mt_route_facts *ends = &((const mt_route *)offers->rows[0].item)->facts;
+        const mt_clock_route_facts *ends = &((const mt_clock_route *)offers->rows[0].item)->facts;
         mt_heap_pop(offers);
         bool is_outward = whole->nodes[ends->from].is_placed;
         int32_t node = is_outward ? ends->to : ends->from;
@@ -150,14 +150,14 @@ static mt_status grow_trees(const fit *whole)
     return status;
 }
 
-static double point_slack_ns(const fit *whole, const mt_route *route, size_t i)
+static double point_slack_ns(const fit *whole, const mt_clock_route *route, size_t i)
 {
     const node_fit *from = &whole->nodes[route->facts.from], *to = &whole->nodes[route->facts.to];
     return to->offset_ns + to->rate * effect_ns(whole, route, i) -
            (from->offset_ns + from->rate * cause_ns(whole, route, i));
 }
 
-static double slack_ns(const fit *whole, const mt_route *route)
+static double slack_ns(const fit *whole, const mt_clock_route *route)
 {
     double slack = INFINITY;
     for (size_t i = 0; i < route->points.count; i++)
@@ -181,7 +181,7 @@ static bool delay_effects(const fit *whole)
          pass++) {
         moved = false;
         for (size_t i = 0; i < whole->constraints->routes.count; i++) {
-            const mt_route *route = &whole->constraints->routes.rows[i];
+            const mt_clock_route *route = &whole->constraints->routes.rows[i];
             double slack = slack_ns(whole, route);
             if (slack < -TOLERANCE_NS) {
                 whole->nodes[route->facts.to].offset_ns -= slack;
@@ -213,7 +213,7 @@ static void project(const fit *whole)
         double step = 0.9 * fmin(1, 2 * (1 - (double)pass / (double)passes));
         moved = false;
         for (size_t r = 0; r < whole->constraints->routes.count; r++) {
-            const mt_route *route = &whole->constraints->routes.rows[r];
+            const mt_clock_route *route = &whole->constraints->routes.rows[r];
             for (size_t i = 0; i < route->points.count; i++) {
                 double slack = point_slack_ns(whole, route, i);
                 if (slack >= -TOLERANCE_NS)
@@ -236,7 +236,8 @@ static void find_freedom(const fit *whole)
     for (size_t pass = 0; moved && pass < whole->most_passes; pass++) {
         moved = false;
         for (size_t i = 0, count = whole->constraints->routes.count; i < count; i++) {
-            const mt_route *route = &whole->constraints->routes.rows[pass % 2 ? count - 1 - i : i];
+            const mt_clock_route *route =
+                &whole->constraints->routes.rows[pass % 2 ? count - 1 - i : i];
             node_fit *from = &whole->nodes[route->facts.from], *to = &whole->nodes[route->facts.to];
             double slack = fmax(slack_ns(whole, route), 0);
             moved |= from->earlier_ns + slack < to->earlier_ns;

@@ -6,14 +6,14 @@
 #define SHORTEST_WAIT_NS 1e4 /* a receive that finds its message there takes less */
 enum { SEARCH_STEPS = 64 };
 
-static double x_of(const mt_node_pair *pair, const mt_route *route, size_t i)
+static double x_of(const mt_node_pair *pair, const mt_clock_route *route, size_t i)
 {
     const mt_constraint *point = &route->points.rows[i];
     return (double)(point->cause_ns + (route == pair->there ? 0 : point->delay_ns) -
                     pair->a_anchor_ns);
 }
 
-static double y_of(const mt_node_pair *pair, const mt_route *route, size_t i)
+static double y_of(const mt_node_pair *pair, const mt_clock_route *route, size_t i)
 {
     int64_t delay_ns = route->points.rows[i].delay_ns;
     return (double)((route == pair->there ? delay_ns : -delay_ns) + pair->a_anchor_ns -
@@ -21,7 +21,7 @@ static double y_of(const mt_node_pair *pair, const mt_route *route, size_t i)
 }
 
 /* The intercept of the line of that slope which touches the route's points. */
-static double limit_ns(const mt_node_pair *pair, const mt_route *route, double slope)
+static double limit_ns(const mt_node_pair *pair, const mt_clock_route *route, double slope)
 {
     double sign = route == pair->there ? 1 : -1, limit = INFINITY;
     for (size_t i = 0; i < route->points.count; i++)
@@ -60,13 +60,13 @@ static double nearest_slope(const mt_node_pair *pair, double wanted, double wide
     return widest;
 }
 
-static double span_ns(const mt_node_pair *pair, const mt_route *route)
+static double span_ns(const mt_node_pair *pair, const mt_clock_route *route)
 {
     return x_of(pair, route, route->points.count - 1) - x_of(pair, route, 0);
 }
 
 /* The slope of the hull's middle edge: the line that runs closest along the route's points. */
-static double hull_slope(const mt_node_pair *pair, const mt_route *route)
+static double hull_slope(const mt_node_pair *pair, const mt_clock_route *route)
 {
     double middle = x_of(pair, route, 0) + span_ns(pair, route) / 2;
     for (size_t i = 1; i < route->points.count; i++) {
@@ -79,7 +79,7 @@ static double hull_slope(const mt_node_pair *pair, const mt_route *route)
 }
 
 /* Whether the effects were mostly waited for, which makes this side of the gap the true one. */
-static bool is_tight(const mt_route *route, double width)
+static bool is_tight(const mt_clock_route *route, double width)
 {
     return (double)route->facts.blocked_ns / (double)route->facts.calls >= width / 2;
 }
@@ -92,8 +92,8 @@ mt_line mt_node_pair_fit(const mt_node_pair *pair)
     double width = width_ns(pair, slope);
     bool there_is_tight = is_tight(pair->there, width), back_is_tight = is_tight(pair->back, width);
     if (there_is_tight != back_is_tight) {
-        const mt_route *tight = there_is_tight ? pair->there : pair->back;
-        const mt_route *loose = there_is_tight ? pair->back : pair->there;
+        const mt_clock_route *tight = there_is_tight ? pair->there : pair->back;
+        const mt_clock_route *loose = there_is_tight ? pair->back : pair->there;
         slope = nearest_slope(pair, hull_slope(pair, tight), widest);
         double latency_ns = fmin(width_ns(pair, slope) / 2, (double)loose->facts.shortest_ns);
         return (mt_line){limit_ns(pair, tight, slope) + (there_is_tight ? -latency_ns : latency_ns),
@@ -117,7 +117,7 @@ double mt_node_pair_covered_ns(const mt_node_pair *pair)
 
 bool mt_node_pair_fit_one_way(const mt_node_pair *pair, mt_line *line)
 {
-    const mt_route *route = pair->there ? pair->there : pair->back;
+    const mt_clock_route *route = pair->there ? pair->there : pair->back;
     if (!route)
         return false;
     double slope = hull_slope(pair, route);

@@ -9,7 +9,7 @@
 #define MT_MOST_DRIFT 1e-3 /* quartz is good to 1e-4 */
 
 typedef struct {
-    const mt_route *there, *back; /* from a to b, and from b to a; one may be NULL */
+    const mt_clock_route *there, *back; /* from a to b, and from b to a; one may be NULL */
     int64_t a_anchor_ns, b_anchor_ns;
     double guess_ns; /* for y, before any message is looked at */
 } mt_node_pair;

@@ -97,7 +97,7 @@ class TrackingWrapper:
     def outcome(self) -> list[str]:
         success = self.operations()
         if any("origin" in text for text in self.clauses["then"]):
-            success += ["mt_origin origin = mt_action_origin(&action);"]
+            success += ["mt_comm_origin origin = mt_action_origin(&action);"]
         success += statements(self.clauses["then"])
         if not success:
             return []

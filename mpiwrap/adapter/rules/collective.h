@@ -18,18 +18,19 @@ MT_INLINE mt_comm *mt_collective_open(mt_action *action, mt_op_kind kind, MPI_Co
  * is neither. */
 typedef struct {
     bool is_root, is_leaf;
-} mt_place;
+} mt_collective_role;
 
-MT_INLINE mt_place mt_collective_place(mt_action *action, const mt_comm *comm, int root)
+MT_INLINE mt_collective_role mt_collective_place(mt_action *action, const mt_comm *comm, int root)
 {
     if (MT_UNLIKELY(!comm))
-        return (mt_place){0};
+        return (mt_collective_role){0};
     if (comm->remote && root == MPI_ROOT) {
         action->op.peer = mt_members_world_rank(comm->local, comm->own_rank);
-        return (mt_place){.is_root = true};
+        return (mt_collective_role){.is_root = true};
     }
     action->op.peer = mt_action_peer(comm, root);
-    return (mt_place){!comm->remote && root == comm->own_rank, action->op.peer != MT_PEER_NONE};
+    return (mt_collective_role){!comm->remote && root == comm->own_rank,
+                                action->op.peer != MT_PEER_NONE};
 }
 
 static inline mt_action mt_rule_collective(bool may_ask, mt_op_kind kind, MPI_Comm handle)
@@ -44,7 +45,7 @@ static inline mt_action mt_rule_broadcast(bool may_ask, MPI_Comm handle, int roo
 {
     mt_action action = mt_action_empty(may_ask);
     mt_comm *comm = mt_collective_open(&action, MT_OP_ONE_TO_ALL, handle);
-    mt_place place = mt_collective_place(&action, comm, root);
+    mt_collective_role place = mt_collective_place(&action, comm, root);
     if (place.is_root)
         action.op.bytes_sent = mt_action_bytes(&action, count, type);
     else if (place.is_leaf)
@@ -57,7 +58,7 @@ static inline mt_action mt_rule_reduce(bool may_ask, MPI_Comm handle, int root, 
 {
     mt_action action = mt_action_empty(may_ask);
     mt_comm *comm = mt_collective_open(&action, MT_OP_ALL_TO_ONE, handle);
-    mt_place place = mt_collective_place(&action, comm, root);
+    mt_collective_role place = mt_collective_place(&action, comm, root);
     int64_t bytes = place.is_root || place.is_leaf ? mt_action_bytes(&action, count, type) : 0;
     action.op.bytes_sent = place.is_leaf ? bytes : 0;
     action.op.bytes_received = place.is_root ? bytes : 0;
@@ -70,7 +71,7 @@ static inline mt_action mt_rule_rooted(bool may_ask, mt_op_kind kind, MPI_Comm h
 {
     mt_action action = mt_action_empty(may_ask);
     mt_comm *comm = mt_collective_open(&action, kind, handle);
-    mt_place place = mt_collective_place(&action, comm, root);
+    mt_collective_role place = mt_collective_place(&action, comm, root);
     int64_t own_bytes = 0, all_bytes = 0;
     if (place.is_root)
         all_bytes = mt_layout_bytes(&action, all, comm->peer_count);

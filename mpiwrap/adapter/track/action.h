@@ -16,7 +16,7 @@
 typedef struct {
     mt_op op;              /* of kind MT_OP_NONE if there is nothing to record */
     mt_comm *ordered;      /* of a collective: where it takes its sequence number */
-    mt_ranks sources;      /* of MPI_ANY_SOURCE */
+    mt_rank_map sources;   /* of MPI_ANY_SOURCE */
     uint64_t released_key; /* of the communicator that the call frees */
     bool may_ask, unsure;
 } mt_action;
@@ -138,9 +138,9 @@ static inline void mt_action_done(mt_call *call, mt_action *action, const MPI_St
     mt_record_op(call, MT_RECORD_DONE, &op);
 }
 
-MT_INLINE mt_origin mt_action_origin(const mt_action *action)
+MT_INLINE mt_comm_origin mt_action_origin(const mt_action *action)
 {
-    return (mt_origin){action->ordered, action->op.sequence};
+    return (mt_comm_origin){action->ordered, action->op.sequence};
 }
 
 #pragma GCC visibility pop

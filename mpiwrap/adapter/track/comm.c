@@ -62,7 +62,7 @@ static uint64_t membership(const draft *comm)
     return (comm->local ? comm->local->digest : 0) + (comm->remote ? comm->remote->digest : 0);
 }
 
-static draft draft_of_copy(mt_origin origin)
+static draft draft_of_copy(mt_comm_origin origin)
 {
     const mt_comm *parent = origin.parent;
     return (draft){mt_members_hold(parent->local), mt_members_hold(parent->remote),
@@ -157,7 +157,7 @@ void mt_comms_add_predefined(int rank, int size)
                 "MPI_COMM_SELF");
 }
 
-void mt_comm_add_child(mt_origin origin, MPI_Comm made)
+void mt_comm_add_child(mt_comm_origin origin, MPI_Comm made)
 {
     if (made == MPI_COMM_NULL || !origin.parent)
         return;
@@ -194,13 +194,13 @@ void mt_comm_add_named(const char *string_tag, MPI_Comm made)
                            made);
 }
 
-void mt_comm_add_copy(mt_origin origin, uint64_t handle, const char *name)
+void mt_comm_add_copy(mt_comm_origin origin, uint64_t handle, const char *name)
 {
     if (origin.parent)
         add(draft_of_copy(origin), handle, name);
 }
 
-static uint32_t define_copy(mt_origin origin, const char *name)
+static uint32_t define_copy(mt_comm_origin origin, const char *name)
 {
     draft copy = draft_of_copy(origin);
     uint32_t id = define(&copy, name);
@@ -231,7 +231,7 @@ void mt_comm_learn_neighbors(mt_comm *comm, MPI_Comm handle)
         define_neighbors(comm, comm->id);
 }
 
-uint32_t mt_comm_define_persistent(mt_origin origin, mt_op_kind kind)
+uint32_t mt_comm_define_persistent(mt_comm_origin origin, mt_op_kind kind)
 {
     uint32_t id = define_copy(origin, "persistent collective");
     if (id != MT_COMM_NONE && kind == MT_OP_NEIGHBOR && origin.parent->neighbors)
@@ -252,7 +252,7 @@ uint32_t mt_comm_partitioned_id(mt_comm *comm, const mt_op *op)
     if (!comm->lanes)
         comm->lanes = calloc(LANES, sizeof *comm->lanes);
     if (comm->lanes && comm->lanes[lane] == MT_COMM_NONE)
-        comm->lanes[lane] = define_copy((mt_origin){comm, -lane}, "partitioned");
+        comm->lanes[lane] = define_copy((mt_comm_origin){comm, -lane}, "partitioned");
     uint32_t id = comm->lanes ? comm->lanes[lane] : MT_COMM_NONE;
     pthread_mutex_unlock(&lock);
     return id == MT_COMM_NONE ? comm->id : id;

@@ -15,7 +15,7 @@ typedef struct {
     uint16_t flags;     /* for all its operations */
     int32_t peer_count; /* of the remote group if there is one, else of the local */
     int32_t own_rank;
-    mt_ranks peers;
+    mt_rank_map peers;
     mt_members *local, *remote;
     int64_t sequence; /* collective calls so far: MPI makes the application order them */
     uint64_t key;
@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     mt_comm *parent;
     int64_t sequence;
-} mt_origin;
+} mt_comm_origin;
 
 typedef enum {
     MT_JOINED_BY_LEADERS = 1,
@@ -46,16 +46,16 @@ bool mt_comms_start(void);
 void mt_comms_add_predefined(int rank, int size);
 
 /* After a constructor has succeeded. All accept MPI_COMM_NULL. */
-void mt_comm_add_child(mt_origin origin, MPI_Comm made);
+void mt_comm_add_child(mt_comm_origin origin, MPI_Comm made);
 void mt_comm_add_from_group(MPI_Comm parent, int tag, MPI_Comm made);
 void mt_comm_add_joined(mt_joining how, uint64_t tag, MPI_Comm made);
 void mt_comm_add_named(const char *string_tag, MPI_Comm made);
 
 /* A duplicate, window or file. It asks MPI nothing, as MPI_Comm_idup requires. */
-void mt_comm_add_copy(mt_origin origin, uint64_t handle, const char *name);
+void mt_comm_add_copy(mt_comm_origin origin, uint64_t handle, const char *name);
 
 /* An id for a persistent collective, whose starts are ordered among themselves only. */
-uint32_t mt_comm_define_persistent(mt_origin origin, mt_op_kind kind);
+uint32_t mt_comm_define_persistent(mt_comm_origin origin, mt_op_kind kind);
 
 /* The id under which a new partitioned request's messages go. Such requests pair up in the order of
  * their making and may then start in any, so the later ones of a channel get ids of their own. */

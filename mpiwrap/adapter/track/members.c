@@ -127,9 +127,9 @@ int32_t mt_members_world_rank(const mt_members *members, int rank)
     return members->ranges[low].first + (rank - members->starts[low]) * members->ranges[low].stride;
 }
 
-mt_ranks mt_members_ranks(mt_members *members)
+mt_rank_map mt_members_ranks(mt_members *members)
 {
     if (members->range_count > 1)
-        return (mt_ranks){.irregular = members};
-    return (mt_ranks){members->ranges[0].first, members->ranges[0].stride, NULL};
+        return (mt_rank_map){.irregular = members};
+    return (mt_rank_map){members->ranges[0].first, members->ranges[0].stride, NULL};
 }

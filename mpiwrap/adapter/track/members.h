@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     int32_t first, stride;
     mt_members *irregular;
-} mt_ranks;
+} mt_rank_map;
 
 bool mt_members_start(void);
 
@@ -34,22 +34,22 @@ mt_members *mt_members_hold(mt_members *members);
 void mt_members_release(mt_members *members);
 
 int32_t mt_members_world_rank(const mt_members *members, int rank);
-mt_ranks mt_members_ranks(mt_members *members);
+mt_rank_map mt_members_ranks(mt_members *members);
 
-MT_INLINE int32_t mt_ranks_world_rank(mt_ranks ranks, int rank)
+MT_INLINE int32_t mt_ranks_world_rank(mt_rank_map ranks, int rank)
 {
     if (MT_UNLIKELY(ranks.irregular))
         return mt_members_world_rank(ranks.irregular, rank);
     return ranks.first + rank * ranks.stride;
 }
 
-MT_INLINE void mt_ranks_hold(mt_ranks ranks)
+MT_INLINE void mt_ranks_hold(mt_rank_map ranks)
 {
     if (MT_UNLIKELY(ranks.irregular))
         mt_members_hold(ranks.irregular);
 }
 
-MT_INLINE void mt_ranks_release(mt_ranks ranks)
+MT_INLINE void mt_ranks_release(mt_rank_map ranks)
 {
     if (MT_UNLIKELY(ranks.irregular))
         mt_members_release(ranks.irregular);

@@ -21,7 +21,7 @@ typedef struct mt_request {
     bool has_status; /* its status tells of the operation */
     int place;       /* in the array of the mirror that holds it */
     mt_op op;
-    mt_ranks sources;
+    mt_rank_map sources;
     uint64_t held_since; /* a number that rises with time */
 } mt_request;
 

@@ -33,7 +33,7 @@ MT_INLINE bool mt_status_is_cancelled(const MPI_Status *status)
 }
 
 /* Gives a receive or probe its real source and tag. */
-MT_INLINE void mt_status_resolve(const MPI_Status *status, mt_ranks sources, mt_op *op)
+MT_INLINE void mt_status_resolve(const MPI_Status *status, mt_rank_map sources, mt_op *op)
 {
     if (op->flags & MT_OP_WILDCARD) {
         if (op->peer == MT_PEER_ANY && status->MPI_SOURCE >= 0)
@@ -44,7 +44,7 @@ MT_INLINE void mt_status_resolve(const MPI_Status *status, mt_ranks sources, mt_
 }
 
 /* Puts in `op` what only its end can tell. */
-MT_INLINE void mt_status_apply(const MPI_Status *status, mt_ranks sources, mt_op *op)
+MT_INLINE void mt_status_apply(const MPI_Status *status, mt_rank_map sources, mt_op *op)
 {
     if (op->kind == MT_OP_RECEIVE || op->kind == MT_OP_PROBE)
         mt_status_resolve(status, sources, op);

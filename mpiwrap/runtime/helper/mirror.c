@@ -14,7 +14,8 @@ __attribute__((no_sanitize("thread"))) static size_t snapshot_header(const void 
 }
 
 /* A slot's head goes after its records, so that it tells of nothing that the file lacks. */
-static bool save(mt_mirror *mirror, void *copy, mt_mirror_writer *write_at, void *context)
+static bool save(mt_spool_mirror *mirror, void *copy, mt_spool_mirror_writer *write_at,
+                 void *context)
 {
     size_t bytes = mirror->offset ? mt_slot_snapshot(mirror->memory, copy)
                                   : snapshot_header(mirror->memory, copy);
@@ -29,20 +30,21 @@ static bool save(mt_mirror *mirror, void *copy, mt_mirror_writer *write_at, void
     return is_saved;
 }
 
-bool mt_mirrors_reserve(mt_mirrors *mirrors)
+bool mt_spool_mirrors_reserve(mt_spool_mirrors *mirrors)
 {
     if (!mirrors->copy)
         mirrors->copy = malloc(MT_SLOT_BYTES);
     return mirrors->copy && mt_array_reserve(&mirrors->list, mirrors->list.count);
 }
 
-void mt_mirrors_add(mt_mirrors *mirrors, void *memory, uint64_t offset)
+void mt_spool_mirrors_add(mt_spool_mirrors *mirrors, void *memory, uint64_t offset)
 {
-    mirrors->list.rows[mirrors->list.count++] = (mt_mirror){memory, offset, 0};
+    mirrors->list.rows[mirrors->list.count++] = (mt_spool_mirror){memory, offset, 0};
 }
 
 /* The header, which was added first, goes last for the same reason. */
-bool mt_mirrors_save(mt_mirrors *mirrors, mt_mirror_writer *write_at, void *context)
+bool mt_spool_mirrors_save(mt_spool_mirrors *mirrors, mt_spool_mirror_writer *write_at,
+                           void *context)
 {
     bool are_saved = true;
     for (size_t i = mirrors->list.count; i-- > 0;)
@@ -50,13 +52,13 @@ bool mt_mirrors_save(mt_mirrors *mirrors, mt_mirror_writer *write_at, void *cont
     return are_saved;
 }
 
-void mt_mirrors_free(mt_mirrors *mirrors)
+void mt_spool_mirrors_free(mt_spool_mirrors *mirrors)
 {
     for (size_t i = 0; i < mirrors->list.count; i++)
-        munmap(mirrors->list.rows[i].memory, mt_mirror_bytes(mirrors->list.rows[i].offset));
+        munmap(mirrors->list.rows[i].memory, mt_spool_mirror_bytes(mirrors->list.rows[i].offset));
     free(mirrors->list.rows);
     free(mirrors->copy);
-    *mirrors = (mt_mirrors){0};
+    *mirrors = (mt_spool_mirrors){0};
 }
 
 bool mt_write_whole(int file, uint64_t offset, const void *bytes, uint64_t count)

@@ -19,7 +19,7 @@ struct mt_watch {
     mt_message request; /* with the rank's descriptors */
     pthread_mutex_t *life;
     pthread_mutex_t in_use; /* guards the mirrors and the writing */
-    mt_mirrors mirrors;
+    mt_spool_mirrors mirrors;
 };
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -82,15 +82,15 @@ static void withdraw(mt_watch *watch)
 /* The rank allocates the pages, so that they are near its core. */
 static int add_mirror(mt_watch *watch, uint64_t offset, uint64_t bytes, int *file)
 {
-    if (bytes != mt_mirror_bytes(offset))
+    if (bytes != mt_spool_mirror_bytes(offset))
         return EINVAL;
-    if (!mt_mirrors_reserve(&watch->mirrors))
+    if (!mt_spool_mirrors_reserve(&watch->mirrors))
         return ENOMEM;
     *file = mt_memory_create(bytes);
     void *memory = *file < 0 ? MAP_FAILED : mmap(NULL, bytes, PROT_READ, MAP_SHARED, *file, 0);
     if (memory == MAP_FAILED)
         return errno;
-    mt_mirrors_add(&watch->mirrors, memory, offset);
+    mt_spool_mirrors_add(&watch->mirrors, memory, offset);
     return 0;
 }
 
@@ -158,7 +158,7 @@ static void note_death(mt_spool_header *header, death end)
 
 static void save(mt_watch *watch, death end)
 {
-    bool is_saved = mt_mirrors_save(&watch->mirrors, write_to_spool, watch);
+    bool is_saved = mt_spool_mirrors_save(&watch->mirrors, write_to_spool, watch);
     mt_spool_header header;
     if (pread(spool_of(watch), &header, sizeof header, 0) != sizeof header ||
         !mt_spool_header_is_sound(&header))
@@ -205,7 +205,7 @@ void mt_watch_until_end(mt_watch *watch)
     else
         save_finalized_rank(watch);
     mt_message_close_files(&watch->request);
-    mt_mirrors_free(&watch->mirrors);
+    mt_spool_mirrors_free(&watch->mirrors);
     munmap(watch->life, sizeof(pthread_mutex_t));
     free(watch);
 }

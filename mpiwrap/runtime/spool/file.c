@@ -14,7 +14,7 @@ mt_spool_header *mt_header;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static mt_spool_header first_header;
-static mt_mirrors mirrors;
+static mt_spool_mirrors mirrors;
 
 void mt_spool_lock(void)
 {
@@ -61,16 +61,16 @@ mt_status mt_spool_append(mt_chunk_type type, const void *body, size_t bytes)
 /* The header or a slot: mapped, else shared with the helper, else ours alone. */
 static mt_status place_in_memory(uint64_t offset, void **memory)
 {
-    size_t bytes = mt_mirror_bytes(offset);
+    size_t bytes = mt_spool_mirror_bytes(offset);
     if ((*memory = mt_disk_map(offset, bytes)))
         return MT_OK;
-    if (!mt_mirrors_reserve(&mirrors))
+    if (!mt_spool_mirrors_reserve(&mirrors))
         return mt_fail_memory();
     if (mt_helper_mirror(offset, bytes, memory) != MT_OK)
         *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (*memory == MAP_FAILED)
         return mt_fail_memory();
-    mt_mirrors_add(&mirrors, *memory, offset);
+    mt_spool_mirrors_add(&mirrors, *memory, offset);
     return MT_OK;
 }
 
@@ -103,7 +103,7 @@ static bool write_mirror(void *unused, uint64_t offset, const void *bytes, uint6
 
 static bool save_mirrors(void)
 {
-    return mt_mirrors_save(&mirrors, write_mirror, NULL);
+    return mt_spool_mirrors_save(&mirrors, write_mirror, NULL);
 }
 
 void mt_spool_beat(void)
@@ -158,5 +158,5 @@ void mt_spool_discard(void)
 {
     mt_disk_remove();
     mt_header = NULL;
-    mt_mirrors_free(&mirrors);
+    mt_spool_mirrors_free(&mirrors);
 }

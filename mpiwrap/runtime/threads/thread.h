@@ -19,7 +19,7 @@ typedef struct mt_thread {
     pthread_mutex_t lock; /* for the rest */
     mt_call *call;        /* its recorder, from its first MPI call or region on */
     mt_counters *counters;
-    struct mt_visits *visits;
+    struct mt_open_visits *visits;
     uint64_t uncharged_ticks; /* the tool's, at its start */
     bool calls_mpi, retired;
 } mt_thread;

@@ -21,11 +21,11 @@ typedef struct {
     const mt_region *region;
 } known_name;
 
-typedef struct mt_visits {
+typedef struct mt_open_visits {
     MT_ARRAY(visit) open;
     size_t too_deep;               /* begun past MT_MAX_OPEN_VISITS, and not yet ended */
     MT_HASH_MAP(known_name) names; /* so that threads need not meet at the rank's table */
-} mt_visits;
+} mt_open_visits;
 
 static const mt_region *region_named(mt_thread *thread, const char *name)
 {
@@ -43,7 +43,7 @@ static const mt_region *region_named(mt_thread *thread, const char *name)
 /* Brings the slot up to date from that depth on. */
 static void show_from(mt_thread *thread, size_t depth)
 {
-    const mt_visits *own = thread->visits;
+    const mt_open_visits *own = thread->visits;
     if (!thread->call)
         return;
     mt_slot *slot = thread->call->slot;
@@ -72,7 +72,7 @@ void mt_visit_begin(mt_thread *thread, const char *name)
     const mt_region *region = region_named(thread, name);
     if (!region)
         return;
-    mt_visits *own = thread->visits;
+    mt_open_visits *own = thread->visits;
     visit *opened = own->open.count < MT_MAX_OPEN_VISITS ? mt_array_push(&own->open) : NULL;
     if (!opened) {
         own->too_deep++;
@@ -103,7 +103,7 @@ void mt_visits_start(mt_thread *thread)
 /* Takes the visit out of the slot just before its record goes in, so that it never counts twice. */
 static void leave(mt_call *call, mt_thread *thread, size_t depth)
 {
-    mt_visits *own = thread->visits;
+    mt_open_visits *own = thread->visits;
     visit *open = own->open.rows, *left = &open[depth];
     uint64_t now = mt_now();
     mt_open_visit times = left->times;
@@ -136,7 +136,7 @@ static void leave(mt_call *call, mt_thread *thread, size_t depth)
 void mt_visit_end(mt_thread *thread, const char *name)
 {
     const mt_region *region = region_named(thread, name);
-    mt_visits *own = thread->visits;
+    mt_open_visits *own = thread->visits;
     if (!region)
         return;
     if (own->too_deep) {

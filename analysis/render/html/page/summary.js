@@ -52,7 +52,7 @@ function gauge({label, meaning, depth, value, estimate, poor}) {
 function efficiencyCard(job) {
     const gauges = [...job.gauges].sort((a, b) => a.depth - b.depth).map(gauge);
     return card("efficiency", "Efficiency", [], ...gauges,
-        caption("Each is the product of the two indented below it. Under 80% is worth a look."),
+        caption("Each is the product of the two indented below it. Marked ones are worth a look."),
         ...lineCaptions(job.headlines));
 }
 

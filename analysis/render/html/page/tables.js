@@ -1,7 +1,7 @@
 /* The tables: one at a time, sortable, with a filter, and a page of rows at a time. */
 
 /** @param {Cell} cell @returns {Value} */
-const valueOf = cell => cell !== null && typeof cell === "object" ? cell.value : cell;
+const cellValue = cell => cell !== null && typeof cell === "object" ? cell.value : cell;
 
 /** @param {Cell} cell @param {string} unit @returns {string} */
 function cellText(cell, unit) {
@@ -22,7 +22,7 @@ function tableCell(cell, unit) {
     if (cell === null)
         return element("td", {class: `${styleOf(unit)} faint`, title: "not measured"}, "–");
     return element("td", {class: styleOf(unit)}, cellText(cell, unit),
-                   ...(unit === "share" ? [meter(Number(valueOf(cell)))] : []));
+                   ...(unit === "share" ? [meter(Number(cellValue(cell)))] : []));
 }
 
 /**
@@ -32,7 +32,7 @@ function tableCell(cell, unit) {
 function sortedRows(rows, key, direction) {
     const collator = new Intl.Collator("en", {numeric: true});
     return [...rows].sort((first, second) => {
-        const a = valueOf(first[key]), b = valueOf(second[key]);
+        const a = cellValue(first[key]), b = valueOf(second[key]);
         if (a === null || b === null)
             return Number(a === null) - Number(b === null);
         return direction * (typeof a === "number" && typeof b === "number"
