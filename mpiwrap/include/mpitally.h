@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* The name is copied, up to 255 bytes. */
+/* The name is copied. */
 void mpitally_region_begin(const char *name);
 
 /* Ends the innermost open region of that name. */

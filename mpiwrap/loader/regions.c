@@ -2,7 +2,6 @@
  * keep a list of the regions that are open. */
 #include <errno.h>
 #include <mpitally.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -11,11 +10,11 @@
 #include "base/array.h"
 #include "loader/process.h"
 
-enum { NAME_SIZE = 256, MOST_EARLY_REGIONS = 1 << 14 };
+enum { SHORT_NAME_SIZE = 256, MOST_EARLY_REGIONS = 1 << 14 };
 
 typedef struct {
     pid_t thread;
-    char name[NAME_SIZE];
+    char *name;
 } early_region;
 
 /* It refuses a signal handler that has interrupted its holder, and does not hang. */
@@ -35,23 +34,25 @@ static void watch_forks(void)
 
 static void remove_early(size_t index)
 {
+    free(early.rows[index].name);
     memmove(&early.rows[index], &early.rows[index + 1],
             (--early.count - index) * sizeof *early.rows);
 }
 
 static void begin_early(pid_t thread, const char *name)
 {
-    early_region *region = early.count < MOST_EARLY_REGIONS ? mt_array_push(&early) : NULL;
-    if (!region)
-        return;
-    region->thread = thread;
-    snprintf(region->name, NAME_SIZE, "%.*s", NAME_SIZE - 1, name);
+    char *copy = early.count < MOST_EARLY_REGIONS ? strdup(name) : NULL;
+    early_region *region = copy ? mt_array_push(&early) : NULL;
+    if (region)
+        *region = (early_region){thread, copy};
+    else
+        free(copy);
 }
 
 static void end_early(pid_t thread, const char *name)
 {
     for (size_t i = early.count; i-- > 0;)
-        if (early.rows[i].thread == thread && !strncmp(early.rows[i].name, name, NAME_SIZE - 1)) {
+        if (early.rows[i].thread == thread && !strcmp(early.rows[i].name, name)) {
             remove_early(i);
             return;
         }
@@ -108,22 +109,26 @@ void mpitally_region_end(const char *name)
 void mpitally_region_begin_(const char *name, size_t length);
 void mpitally_region_end_(const char *name, size_t length);
 
-static const char *c_string(const char *name, size_t length, char text[NAME_SIZE])
+static void with_c_string(void (*act)(const char *name), const char *name, size_t length)
 {
     while (length > 0 && name[length - 1] == ' ')
         length--;
-    snprintf(text, NAME_SIZE, "%.*s", (int)(length < NAME_SIZE ? length : NAME_SIZE - 1), name);
-    return text;
+    char short_text[SHORT_NAME_SIZE];
+    char *text = length < sizeof short_text ? short_text : malloc(length + 1);
+    if (!text)
+        return;
+    *(char *)mempcpy(text, name, length) = '\0';
+    act(text);
+    if (text != short_text)
+        free(text);
 }
 
 void mpitally_region_begin_(const char *name, size_t length)
 {
-    char text[NAME_SIZE];
-    mpitally_region_begin(c_string(name, length, text));
+    with_c_string(mpitally_region_begin, name, length);
 }
 
 void mpitally_region_end_(const char *name, size_t length)
 {
-    char text[NAME_SIZE];
-    mpitally_region_end(c_string(name, length, text));
+    with_c_string(mpitally_region_end, name, length);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/launcher.h"
+#include "runtime/calls/frames.h"
 #include "runtime/calls/pause.h"
 #include "runtime/calls/sites.h"
 #include "runtime/calls/slow_call.h"
@@ -246,13 +247,25 @@ void mt_runtime_finalized(void)
         mt_storage_finalized();
 }
 
+/* Handlers of signals often end the program so. Where one may have interrupted malloc, an open
+ * section keeps the runtime from allocating. */
+static void end_early(mt_ending ending, uint32_t status)
+{
+    bool may_allocate = !mt_frames_interrupt_allocator();
+    if (!may_allocate)
+        mt_section_enter();
+    end_wall_time();
+    mt_checked_set(&mt_header->exit_status, status);
+    seal(ending);
+    if (!may_allocate)
+        mt_section_leave(NULL);
+}
+
 void mt_runtime_aborting(int code)
 {
-    end_wall_time();
-    if (mt_state != MT_STATE_ENDING)
+    if (mt_state != MT_STATE_RECORDING && mt_state != MT_STATE_ENDING)
         return;
-    mt_checked_set(&mt_header->exit_status, (uint32_t)code);
-    seal(MT_ENDING_ABORTED);
+    end_early(MT_ENDING_ABORTED, (uint32_t)code);
     mt_storage_aborting();
 }
 
@@ -266,8 +279,8 @@ static void at_exit(int status)
 {
     if (mt_state < MT_STATE_RECORDING || mt_state > MT_STATE_SEALED || mt_header->pid != getpid())
         return;
-    end_wall_time();
-    seal(MT_ENDING_EXITED);
+    if (mt_state != MT_STATE_SEALED)
+        end_early(MT_ENDING_EXITED, (uint32_t)status & 0xff);
     if (mt_checked_get(&mt_header->ending) != MT_ENDING_ABORTED && !mt_section_is_open())
         mt_storage_exit(status);
 }

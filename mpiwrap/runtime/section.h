@@ -17,6 +17,25 @@ uint64_t mt_section_take_ticks(void);
 /* Counts time as the tool's, while the wall time runs. `call` is this thread's own, or borrowed. */
 void mt_tool_charge(mt_call *call, uint64_t ticks);
 
+/* For a section that records between calls, through the thread's own recorder: a signal handler's
+ * MPI call then takes the slow path, and is refused. Release it before the section ends. */
+static inline mt_call *mt_own_call_hold(void)
+{
+    mt_call *call = mt_own_call;
+    if (!call || call->frame)
+        return NULL;
+    call->frame = call;
+    atomic_signal_fence(memory_order_seq_cst);
+    return call;
+}
+
+static inline void mt_own_call_release(mt_call *held)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (held)
+        held->frame = NULL;
+}
+
 /* True in a signal handler that has interrupted a section, which must then take no lock. */
 bool mt_section_is_open(void);
 

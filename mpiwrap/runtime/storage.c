@@ -66,8 +66,6 @@ void mt_storage_aborting(void)
 void mt_storage_exit(int status)
 {
     mt_section_enter();
-    if (mt_checked_get(&mt_header->ending) == MT_ENDING_EXITED)
-        mt_checked_set(&mt_header->exit_status, (uint64_t)status & 0xff);
     mt_exit_pack(status);
     mt_section_leave(NULL);
 }

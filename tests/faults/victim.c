@@ -23,7 +23,7 @@ static int is_fate(const char *name)
     return !strcmp(fate, name);
 }
 
-static volatile int64_t *open_ledger(void)
+static volatile int64_t *open_own_count(void)
 {
     const char *rank = getenv("OMPI_COMM_WORLD_RANK");
     char name[32];
@@ -105,7 +105,7 @@ static void meet_fate(int rank, int size)
 
 int main(int argc, char **argv)
 {
-    volatile int64_t *completed = open_ledger();
+    volatile int64_t *completed = open_own_count();
     long calls = strtol(argv[1], NULL, 10);
     fate = argc > 2 ? argv[2] : "";
     if (is_fate("ignore-children") || is_fate("handle-children"))

@@ -65,3 +65,10 @@ def test_an_abort_from_a_signal_handler_damages_nothing(job):
     assert calls[0, "MPI_Sendrecv_replace"]["calls"] > 0
     assert job.query("ranks")[0]["ending"] == "aborted"
     assert not any("lost" in row["text"] for row in job.query("notes"))
+
+
+def test_an_exit_from_a_handler_that_has_interrupted_malloc_does_not_hang(job):
+    for trial in range(4):
+        job.trace = job.directory / f"trace-{trial}"
+        record(job, "malloc", ranks=1, status=None)
+        assert job.query("ranks")[0]["ending"] == "exited"

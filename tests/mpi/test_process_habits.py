@@ -50,6 +50,12 @@ def test_names_that_differ_only_at_their_end_are_two_regions(job):
     assert {"x" * 300 + "0", "x" * 300 + "1"} < {row["region"] for row in rows}
 
 
+def test_a_timer_that_calls_mpi_loses_no_visit(job):
+    record(job, "regions", "timer")
+    assert [row["calls"] for row in job.query("regions")] == [50000]
+    assert job.summary()["complete"]
+
+
 def test_a_pause_leaves_its_counts_out_exactly(job):
     record(job, "regions", "pause")
     assert 2000 <= totals(job, "perf::PAGE-FAULTS")[0] < 2200

@@ -1,5 +1,6 @@
 #include "runtime/calls/frames.h"
 
+#include <stdlib.h>
 #include <unwind.h>
 
 #include "loader/process.h"
@@ -46,4 +47,21 @@ mt_frame_state mt_frame_state_of(const void *outer, const void *inner)
     if (!state.found && state.passed)
         return MT_FRAME_LEFT;
     return state.in_handler ? MT_FRAME_INTERRUPTED : MT_FRAME_CALLED_BACK;
+}
+
+static _Unwind_Reason_Code look_for_allocator(struct _Unwind_Context *context, void *found)
+{
+    int interrupted = 0;
+    uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
+    mt_code_file allocator;
+    if (interrupted && mt_code_file_at((const void *)malloc, &allocator))
+        *(bool *)found |= address >= allocator.start && address < allocator.end;
+    return _URC_NO_REASON;
+}
+
+bool mt_frames_interrupt_allocator(void)
+{
+    bool found = false;
+    _Unwind_Backtrace(look_for_allocator, &found);
+    return found;
 }

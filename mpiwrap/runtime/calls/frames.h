@@ -3,6 +3,8 @@
 #ifndef MT_RUNTIME_CALLS_FRAMES_H
 #define MT_RUNTIME_CALLS_FRAMES_H
 
+#include <stdbool.h>
+
 typedef enum {
     MT_FRAME_LEFT,
     MT_FRAME_CALLED_BACK, /* the wrapper's call has led here */
@@ -11,5 +13,9 @@ typedef enum {
 
 /* Of the wrapper at the frame `outer`, as seen from one at `inner`. */
 mt_frame_state mt_frame_state_of(const void *outer, const void *inner);
+
+/* Whether this is a signal handler that has interrupted the library of malloc, whose lock the
+ * thread may then hold. */
+bool mt_frames_interrupt_allocator(void);
 
 #endif

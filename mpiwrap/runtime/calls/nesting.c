@@ -9,7 +9,7 @@
 #include "runtime/spool/stream.h"
 #include "runtime/threads/thread.h"
 
-enum { DEEPEST = 64, KNOWN_ADDRESSES = 256 };
+enum { DEEPEST = 64, KNOWN_ADDRESSES = 256, KNOWN_CALLBACKS = 16 };
 
 typedef struct {
     const void *frame;
@@ -25,22 +25,15 @@ typedef struct {
 
 typedef struct mt_nesting {
     MT_ARRAY(outer_call) outer;
-    callback known; /* the latest, which need not be traced up the stack again */
+    callback known[KNOWN_CALLBACKS]; /* by address; they need not be traced up the stack again */
 } mt_nesting;
 
 /* A Fortran binding asks MPI things in most of its calls. */
-static bool is_mpis_own(const void *address)
+static const void *_Atomic mpis_own[KNOWN_ADDRESSES];
+
+static size_t place_of(const void *address, size_t places)
 {
-    static const void *_Atomic known[KNOWN_ADDRESSES];
-    const void *_Atomic *place = &known[(uintptr_t)address / 4 % KNOWN_ADDRESSES];
-    if (*place == address)
-        return true;
-    mt_section_enter();
-    bool is_mpis = mt_process_is_mpi_code(address);
-    mt_section_leave(NULL);
-    if (is_mpis)
-        *place = address;
-    return is_mpis;
+    return (uintptr_t)address / 4 % places;
 }
 
 /* Whether the present call has its record already, though its wrapper has not ended. */
@@ -136,32 +129,36 @@ static void end_abandoned(mt_call *call)
         mt_nesting_resume(call);
 }
 
+/* MPI's own calls are refused like a signal handler's. Nothing is allocated for the latter. */
 static mt_frame_state state_of_outer(mt_call *call, const void *address, const void *frame)
 {
     callback present = {call->frame, frame, address, call->site.id};
-    if (!memcmp(&present, &call->nesting->known, sizeof present))
+    size_t place = place_of(address, KNOWN_CALLBACKS);
+    if (call->nesting && !memcmp(&present, &call->nesting->known[place], sizeof present))
         return MT_FRAME_CALLED_BACK;
     mt_frame_state state = mt_frame_state_of(call->frame, frame);
-    if (state == MT_FRAME_CALLED_BACK)
-        call->nesting->known = present;
+    if (state != MT_FRAME_CALLED_BACK)
+        return state;
+    if (mt_process_is_mpi_code(address)) {
+        mpis_own[place_of(address, KNOWN_ADDRESSES)] = address;
+        return MT_FRAME_INTERRUPTED;
+    }
+    if (!call->nesting && !(call->nesting = calloc(1, sizeof *call->nesting)))
+        return MT_FRAME_INTERRUPTED;
+    call->nesting->known[place] = present;
     return state;
 }
 
 bool mt_nesting_make_way(mt_call *call, const void *address, const void *frame)
 {
-    if (mt_section_is_open() || is_mpis_own(address))
+    if (mpis_own[place_of(address, KNOWN_ADDRESSES)] == address || mt_section_is_open())
         return false;
     uint64_t now = mt_now();
     mt_section_enter();
-    bool has_way = call->nesting || (call->nesting = calloc(1, sizeof *call->nesting));
-    while (has_way && call->frame) {
-        mt_frame_state state = state_of_outer(call, address, frame);
-        if (state != MT_FRAME_LEFT) {
-            has_way = state == MT_FRAME_CALLED_BACK && put_aside(call, now);
-            break;
-        }
+    mt_frame_state state = MT_FRAME_LEFT;
+    while (call->frame && (state = state_of_outer(call, address, frame)) == MT_FRAME_LEFT)
         end_abandoned(call);
-    }
+    bool has_way = !call->frame || (state == MT_FRAME_CALLED_BACK && put_aside(call, now));
     mt_section_leave(has_way ? call : NULL);
     return has_way;
 }

@@ -150,6 +150,7 @@ bool mt_pause_set(bool paused)
         return false;
     uint64_t called = paused ? 0 : mt_now();
     mt_section_enter();
+    mt_call *held = mt_own_call_hold();
     pthread_mutex_lock(&lock);
     bool changes = paused != mt_state_is_paused();
     if (changes) {
@@ -162,6 +163,7 @@ bool mt_pause_set(bool paused)
             switch_clock(mt_now());
     }
     pthread_mutex_unlock(&lock);
+    mt_own_call_release(held);
     mt_section_leave(call);
     return changes;
 }

@@ -32,18 +32,28 @@ mt_status mt_define_start(void)
     return mt_spool_add_area(RESERVE_BYTES, &reserve);
 }
 
-static void store(mt_chunk_type type, const void *body, size_t bytes)
+/* A program may make communicators without end, and totals need the names of sites. */
+static uint64_t reserve_for(mt_chunk_type type)
 {
-    if (mt_spool_append(type, body, bytes) == MT_OK)
-        return;
-    uint64_t needed = sizeof(mt_chunk_head) + bytes;
-    if (needed > reserve.bytes || mt_spool_put(reserve.offset, type, body, bytes) != MT_OK)
-        return;
-    reserve = (mt_area){reserve.offset + needed, reserve.bytes - needed};
-    mt_checked_add(&mt_header->reserved, 1);
+    bool is_of_comm =
+        type == MT_CHUNK_COMM || type == MT_CHUNK_COMM_NAME || type == MT_CHUNK_NEIGHBORS;
+    uint64_t kept = is_of_comm ? RESERVE_BYTES / 4 * 3 : 0;
+    return reserve.bytes > kept ? reserve.bytes - kept : 0;
 }
 
-static void define_locked(mt_chunk_type type, const mt_definition *head, const mt_range_row *ranges,
+static bool store(mt_chunk_type type, const void *body, size_t bytes)
+{
+    if (mt_spool_append(type, body, bytes) == MT_OK)
+        return true;
+    uint64_t needed = sizeof(mt_chunk_head) + bytes;
+    if (needed > reserve_for(type) || mt_spool_put(reserve.offset, type, body, bytes) != MT_OK)
+        return false;
+    reserve = (mt_area){reserve.offset + needed, reserve.bytes - needed};
+    mt_checked_add(&mt_header->reserved, 1);
+    return true;
+}
+
+static bool define_locked(mt_chunk_type type, const mt_definition *head, const mt_range_row *ranges,
                           const char *const *texts)
 {
     size_t range_bytes = head->ranges * sizeof *ranges, bytes = sizeof *head + range_bytes;
@@ -52,14 +62,15 @@ static void define_locked(mt_chunk_type type, const mt_definition *head, const m
     bytes = (bytes + 7) / 8 * 8;
     char *body = calloc(1, bytes);
     if (!body)
-        return;
+        return false;
     char *end = mempcpy(body, head, sizeof *head);
     if (ranges)
         end = mempcpy(end, ranges, range_bytes);
     for (const char *const *text = texts; *text; text++)
         end = stpcpy(end, *text) + 1;
-    store(type, body, bytes);
+    bool stored = store(type, body, bytes);
     free(body);
+    return stored;
 }
 
 void mt_define(mt_chunk_type type, const mt_definition *head, const char *const *texts)
@@ -110,11 +121,12 @@ uint32_t mt_define_comm(const mt_comm_row *comm, const mt_range_row *members)
         return id;
     mt_spool_lock();
     if (may_define_comm()) {
-        id = ++comm_count;
-        mt_definition head = {id,
+        mt_definition head = {comm_count + 1,
                               (uint32_t)comm->ranges,
                               {(int64_t)comm->key, comm->size, comm->remote_size, comm->own_rank}};
-        define_locked(MT_CHUNK_COMM, &head, members, (const char *[]){or_empty(comm->name), NULL});
+        if (define_locked(MT_CHUNK_COMM, &head, members,
+                          (const char *[]){or_empty(comm->name), NULL}))
+            id = ++comm_count;
     }
     mt_spool_unlock();
     return id;

@@ -153,7 +153,7 @@ static void retire(mt_call *call, mt_thread *thread)
 {
     mt_thread_sample(call, thread, MT_BOUNDARY_NONE);
     mt_visits_end_all(call, thread);
-    mt_tool_charge(call, thread->uncharged_ticks);
+    mt_checked_add(&call->slot->tool_ticks, thread->uncharged_ticks); /* also after the wall time */
     thread->retired = true;
 }
 

@@ -27,9 +27,10 @@ static void at_thread_exit(void *data)
     if (mt_state == MT_STATE_FORKED || thread != own)
         return;
     mt_thread_list_lock();
-    mt_call *call = !mt_state_has_spool() || thread->id < 0 ? NULL
-                    : thread->call                          ? thread->call
-                                                            : mt_stream_borrow(thread->id);
+    mt_section_take_ticks(); /* the wait for the list is other threads' time, and charged by them */
+    mt_call *call = mt_state_has_spool() ? thread->call : NULL;
+    if (!call && mt_state_has_spool() && thread->id >= 0 && !thread->retired)
+        call = mt_stream_borrow(thread->id);
     own = NULL;
     mt_own_call = NULL;
     own_has_left = true;
@@ -51,6 +52,8 @@ static void make_exit_key(void)
 static mt_thread *list_own(mt_thread_role role, mt_counting_start start)
 {
     mt_thread_list_lock();
+    if (start == MT_COUNT_NEW_THREAD)
+        mt_section_take_ticks();
     pthread_once(&once, make_exit_key);
     mt_thread *thread = mt_thread_listed(mt_own_thread_id());
     if (thread && start == MT_COUNT_NEW_THREAD)
@@ -135,6 +138,7 @@ static void at_region(const char *name, void (*act)(mt_thread *thread, const cha
     if (!name || mt_state >= MT_STATE_ENDING || mt_section_is_open())
         return;
     mt_section_enter();
+    mt_call *held = mt_own_call_hold();
     mt_thread *thread = mt_thread_own();
     bool is_recording = mt_state == MT_STATE_RECORDING;
     if (thread && is_recording && !own_was_refused && !thread->call) {
@@ -147,9 +151,10 @@ static void at_region(const char *name, void (*act)(mt_thread *thread, const cha
         pthread_mutex_lock(&thread->lock);
         if (!thread->retired)
             act(thread, name);
-        charged = thread->call && !thread->call->frame ? thread->call : NULL;
+        charged = held || (thread->call && !thread->call->frame) ? thread->call : NULL;
         pthread_mutex_unlock(&thread->lock);
     }
+    mt_own_call_release(held);
     mt_section_leave(charged);
 }
 

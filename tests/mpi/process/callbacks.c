@@ -2,6 +2,7 @@
 #include <mpi.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -104,16 +105,31 @@ static void in_signal_handler(void)
         MPI_Sendrecv_replace(&rank, 1, MPI_INT, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
 }
 
+static void exit_at_once(int signal_number)
+{
+    (void)signal_number;
+    exit(5); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+}
+
+/* Blocks of this size come from the arena, under its lock. */
+static void in_malloc(void)
+{
+    signal(SIGALRM, exit_at_once);
+    ualarm(PAUSE_US / 10, 0);
+    for (;;) {
+        void *volatile block = malloc(50000);
+        free(block);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {{"finalize", in_finalize},
-                {"free", in_free},
-                {"reduction", in_reduction},
-                {"longjmp", by_longjmp},
-                {"signal", in_signal_handler}};
+    } ways[] = {{"finalize", in_finalize},     {"free", in_free},
+                {"reduction", in_reduction},   {"longjmp", by_longjmp},
+                {"signal", in_signal_handler}, {"malloc", in_malloc}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)

@@ -1,4 +1,4 @@
-/* regions WAY: open regions at a kill, very long names, or many pauses. */
+/* regions WAY: open regions at a kill, very long names, a timer that calls MPI, or many pauses. */
 #include <mpi.h>
 #include <mpitally.h>
 #include <pthread.h>
@@ -39,17 +39,37 @@ static void be_killed(void)
     MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
 }
 
+void mpitally_region_begin_(const char *name, size_t length);
+
 static void name_at_length(void)
 {
     static char name[100000];
     for (size_t length = 300; length < sizeof name; length *= 10) {
         memset(name, 'x', length);
         for (name[length] = '0'; name[length] < '2'; name[length]++) {
-            mpitally_region_begin(name);
+            mpitally_region_begin_(name, length + 1); /* as Fortran calls it */
             usleep(1);
             mpitally_region_end(name);
         }
     }
+}
+
+static void ask_the_time(int signal_number)
+{
+    (void)signal_number;
+    MPI_Wtick(); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+}
+
+static void visit_under_a_timer(void)
+{
+    ask_the_time(0);
+    signal(SIGALRM, ask_the_time);
+    ualarm(200, 200);
+    for (int i = 0; i < PAUSES; i++) {
+        mpitally_region_begin("ticking");
+        mpitally_region_end("ticking");
+    }
+    ualarm(0, 0);
 }
 
 static void touch_pages(void)
@@ -85,6 +105,8 @@ int main(int argc, char **argv)
         be_killed();
     else if (!strcmp(argv[1], "names"))
         name_at_length();
+    else if (!strcmp(argv[1], "timer"))
+        visit_under_a_timer();
     else if (!strcmp(argv[1], "pause"))
         pause_once();
     else
