@@ -108,11 +108,13 @@ def test_a_disk_that_fills(job):
     (job.directory / "small").mkdir()
     script = ('mount -t tmpfs -o size=2m none small && "$@" && cp -r small/trace trace')
     result = job.run("unshare", "--mount", "sh", "-c", script, "sh", build.MPIRUN, "-np", 2,
-                     "mpitally", "record", "-o", "small/trace", victim.program(), CALLS)
+                     "mpitally", "record", "-o", "small/trace", victim.program(), CALLS,
+                     "communicators")
     assert result.stdout == victim.output(CALLS)
     assert any("No space left on device" in line for line in victim.said(result))
     check_totals(job)
     assert "No space left on device" in report(job)
+    assert victim.recorded(job, "MPI_Finalize") == {0: 1, 1: 1}
 
 
 def test_a_file_size_limit(job):

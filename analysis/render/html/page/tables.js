@@ -32,7 +32,7 @@ function tableCell(cell, unit) {
 function sortedRows(rows, key, direction) {
     const collator = new Intl.Collator("en", {numeric: true});
     return [...rows].sort((first, second) => {
-        const a = cellValue(first[key]), b = valueOf(second[key]);
+        const a = cellValue(first[key]), b = cellValue(second[key]);
         if (a === null || b === null)
             return Number(a === null) - Number(b === null);
         return direction * (typeof a === "number" && typeof b === "number"
