@@ -138,8 +138,9 @@ static void a_text_key_is_found_by_its_letters(void **state)
     } entry;
     MT_HASH_MAP(entry) map = {0};
     char copy[] = "solve";
-    mt_hash_at(&map, "solve")->number = 7;
-    assert_int_equal(mt_hash_at(&map, copy)->number, 7);
+    const entry *added = mt_hash_at(&map, "solve");
+    assert_non_null(added);
+    assert_ptr_equal(mt_hash_at(&map, copy), added);
     assert_null(mt_hash_find(&map, "solv"));
     mt_hash_free(&map);
 }

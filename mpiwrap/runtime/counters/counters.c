@@ -130,7 +130,7 @@ static int64_t part_of(int64_t count, double share)
 
 const mt_reading *mt_counters_update(mt_counters *counters, mt_counted_time time, mt_reading *steps)
 {
-    int64_t raw[MT_MAX_THREAD_EVENTS];
+    int64_t raw[MT_MAX_THREAD_EVENTS] = {0};
     bool read =
         counters->set ? mt_event_set_read(counters->set, raw) == MT_OK : read_usage(counters, raw);
     shares parts = share_out(counters, time);

@@ -8,7 +8,7 @@
 typedef struct mt_watch mt_watch;
 
 /* Takes the descriptors out of the request. */
-int mt_watch_begin(mt_message *request, mt_watch **watch);
+int mt_watch_begin(mt_message *request, mt_watch **begun);
 /* Frees the watch. */
 void mt_watch_until_end(mt_watch *watch);
 

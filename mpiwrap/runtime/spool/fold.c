@@ -56,6 +56,7 @@ static mt_status put(uint64_t offset, mt_chunk_type type, size_t bytes)
             *next++ = *tally;
     } else {
         MT_HASH_EACH (name, &changed)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no tally is ever removed */
             *next++ = *mt_hash_find(&totals.tallies, name->key);
     }
     mt_status status = mt_spool_put(offset, type, body, bytes);
