@@ -35,7 +35,8 @@ mt_status mt_source_open(mt_source *source, size_t held, const mt_group_options 
     const mt_component *component = source->component;
     if (held == source->count)
         return MT_OK;
-    if (source->group && component->extend)
+    /* The kernel may have swapped an inherited group for a thread's copy, and then refuses more. */
+    if (source->group && component->extend && !options->inherit)
         return component->extend(source->group, source->counters + held, source->count - held);
 
     mt_group_options with_periods = *options;

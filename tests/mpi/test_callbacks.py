@@ -5,8 +5,6 @@ import pytest
 
 from support import build
 
-pytestmark = pytest.mark.both_mpis
-
 PAUSE_SECONDS = 0.2
 
 
@@ -24,6 +22,7 @@ def assert_no_calls_overlap(job):
 @pytest.mark.sanitize
 @pytest.mark.parametrize("mode", ["trace", "profile"])
 @pytest.mark.parametrize("way, outer", [("finalize", "MPI_Finalize"), ("free", "MPI_Comm_free")])
+@pytest.mark.both_mpis
 def test_an_attributes_callback_has_calls_of_its_own(job, way, outer, mode):
     calls = record(job, way, "--mode", mode)
     for rank in (0, 1):
@@ -36,6 +35,7 @@ def test_an_attributes_callback_has_calls_of_its_own(job, way, outer, mode):
         assert max(job.query("waits"), key=lambda row: row["seconds"])["cause_rank"] == 0
 
 
+@pytest.mark.both_mpis
 def test_a_reduction_that_calls_back_still_waits_for_the_late_rank(job):
     calls = record(job, "reduction")
     assert [calls[rank, "MPI_Allreduce"]["calls"] for rank in (0, 1)] == [1, 1]
@@ -45,6 +45,7 @@ def test_a_reduction_that_calls_back_still_waits_for_the_late_rank(job):
 
 
 @pytest.mark.sanitize
+@pytest.mark.both_mpis
 def test_the_time_after_a_longjmp_is_not_the_abandoned_calls(job):
     calls = record(job, "longjmp")
     assert [calls[0, name]["calls"] for name in ("MPI_Send", "MPI_Comm_rank", "MPI_Barrier")] == [
@@ -53,6 +54,7 @@ def test_the_time_after_a_longjmp_is_not_the_abandoned_calls(job):
     assert_no_calls_overlap(job)
 
 
+@pytest.mark.both_mpis
 def test_calls_after_an_exception_are_counted(job):
     program = build.program("mpi/process/exception.cpp", "-fno-inline", "-lstdc++",
                             "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", compiler=build.MPICC)
@@ -60,6 +62,7 @@ def test_calls_after_an_exception_are_counted(job):
     assert [r["calls"] for r in job.query("calls") if r["function"] == "MPI_Barrier"] == [100] * 2
 
 
+@pytest.mark.both_mpis
 def test_an_abort_from_a_signal_handler_damages_nothing(job):
     calls = record(job, "signal", ranks=1, status=None)
     assert calls[0, "MPI_Sendrecv_replace"]["calls"] > 0
@@ -68,6 +71,7 @@ def test_an_abort_from_a_signal_handler_damages_nothing(job):
 
 
 def test_an_exit_from_a_handler_that_has_interrupted_malloc_does_not_hang(job):
+    """On Open MPI alone: the destructor of MPICH's UCX calls free, and hangs without us too."""
     for trial in range(4):
         job.trace = job.directory / f"trace-{trial}"
         record(job, "malloc", ranks=1, status=None)
