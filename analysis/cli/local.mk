@@ -14,3 +14,5 @@ mpitally_analysis_LDADD = libcommands.la libexport.la librender.la libviews.la l
 dist_man1_MANS = analysis/cli/manual/mpitally.1
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = analysis/cli/manual/mpitally.bash
+include analysis/cli/predict/local.mk
+include analysis/cli/view/local.mk

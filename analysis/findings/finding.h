@@ -22,6 +22,10 @@ typedef struct {
     const char *advice;
     int64_t gain_ns; /* the most wall time that a fix could save, or MT_ABSENT */
     int32_t rank;    /* the one at fault, or MT_ABSENT */
+    int64_t lost_ns; /* core time, summed over ranks and threads */
+    /* Where to look; MT_ABSENT if there is no such thing. The times are job time. */
+    int32_t frame, site;
+    int64_t from_ns, to_ns;
 } mt_finding;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #ifndef MT_MODEL_JOB_H
 #define MT_MODEL_JOB_H
 
+#include "model/code.h"
 #include "model/place.h"
 #include "model/run.h"
 #include "timeline/timeline.h"
@@ -44,6 +45,9 @@ typedef struct {
     int64_t died_ns;           /* when it was found to be gone, in job time */
     int32_t last_site;         /* of the call that it completed last */
     int64_t last_end_ns;       /* the end of that call, in job time */
+    int32_t group;             /* ranks with the same job share one; they count from 0 */
+    int64_t startup_ns, peak_rss_bytes, sample_period_ns;
+    const char *allowed_cpus;
 } mt_job_rank;
 
 typedef struct {
@@ -193,6 +197,15 @@ typedef struct {
     MT_ARRAY(mt_job_comm) comms;
     MT_ARRAY(mt_job_pending) pending;
     MT_ARRAY(mt_job_note) notes;
+    MT_ARRAY(mt_job_routine) routines;
+    MT_ARRAY(mt_job_frame) frames;
+    MT_ARRAY(mt_job_stack) stacks;
+    MT_ARRAY(mt_job_routine_count) routine_counters;
+    MT_ARRAY(mt_job_path) paths;
+    MT_ARRAY(mt_job_time) times;
+    MT_ARRAY(mt_job_idle) idle;
+    MT_ARRAY(mt_job_file) files;
+    MT_ARRAY(mt_job_memory) memory;
     mt_timeline timeline; /* its notes are among the above */
     /* Not stored. */
     const char *path; /* of the job.h5 that holds all this, and the messages */

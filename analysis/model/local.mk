@@ -2,6 +2,7 @@
 noinst_LTLIBRARIES += libmodel.la
 libmodel_la_SOURCES = \
 	analysis/model/address_map.c analysis/model/address_map.h \
+	analysis/model/code.h \
 	analysis/model/fold.c analysis/model/fold.h \
 	analysis/model/fold_counters.c analysis/model/fold_counters.h \
 	analysis/model/fold_sites.c analysis/model/fold_sites.h \

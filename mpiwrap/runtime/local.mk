@@ -31,3 +31,6 @@ libruntime_la_SOURCES = mpiwrap/runtime/budget.h \
 include mpiwrap/runtime/node/local.mk
 include mpiwrap/runtime/run/local.mk
 include mpiwrap/runtime/spool/file.mk
+include mpiwrap/runtime/unwind/local.mk
+include mpiwrap/runtime/probes/local.mk
+include mpiwrap/runtime/stacks/local.mk

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/array.h"
+#include "trace/code.h"
 
 enum {
     MT_PEER_NONE = -1,    /* the operation has no peer or root */
@@ -154,6 +155,11 @@ typedef struct {
     int32_t end_signal;  /* the signal that killed it */
     int32_t exit_status; /* what it gave to exit or MPI_Abort */
     int64_t died_ns;     /* when it was found to be gone, within milliseconds of its end */
+    /* 0 where they were not measured. */
+    int64_t startup_ns; /* from the start of the process to start_ns */
+    int64_t peak_rss_bytes;
+    int64_t sample_period_ns; /* between a thread's stacks */
+    const char *allowed_cpus; /* that the job was given on this node, as in `cpus` */
 } mt_rank_info;
 
 typedef struct {
@@ -309,6 +315,15 @@ typedef struct {
     MT_ARRAY(mt_progress_row) progress;
     MT_ARRAY(mt_last_call_row) last_calls;
     MT_ARRAY(mt_note_row) notes;
+    MT_ARRAY(mt_module_row) modules;
+    MT_ARRAY(mt_frame_row) frames;
+    MT_ARRAY(mt_stack_row) stacks;
+    MT_ARRAY(mt_share_row) frame_counters; /* by the innermost frame */
+    MT_ARRAY(mt_site_path_row) site_paths;
+    MT_ARRAY(mt_time_row) times;
+    MT_ARRAY(mt_idle_row) idle;
+    MT_ARRAY(mt_file_row) files;
+    MT_ARRAY(mt_memory_row) memory;
     struct mt_text_pool *texts;
 } mt_profile;
 

@@ -116,6 +116,82 @@ typedef struct {
 
 extern const mt_schema mt_message_schema;
 
+typedef enum {
+    MT_PHASE_STEADY, /* the ordinary steps of the main loop; the whole run if it has none */
+    MT_PHASE_SETUP,
+    MT_PHASE_OUTLIER,
+    MT_PHASE_END, /* after the loop */
+} mt_phase;
+
+/* The waits, those at MPI_Finalize too, by what their origin did and the waiting rank did not since
+ * the two last met. The rows add up to totals.wait_ns; largest first. */
+typedef struct {
+    int32_t cause_rank; /* -1 if not known */
+    int32_t frame;      /* -1 if no sample tells */
+    int32_t state;      /* mt_doing */
+    int32_t phase;
+    int32_t across_groups; /* those that waited are of another group */
+    int32_t is_alone;      /* they hardly ever run that routine */
+    int64_t wait_ns;
+} mt_culprit_row;
+
+/* The time in a site's calls, summed over ranks. Any rest is neither waiting nor transfer. */
+typedef struct {
+    int32_t site;
+    int64_t wait_ns;
+    int64_t latency_ns, bandwidth_ns; /* what goes with the number of messages, and with size */
+    int64_t messages, bytes;          /* that its calls completed */
+} mt_transfer_row;
+
+/* A step of the main loop; of very many, several in a row. */
+typedef struct {
+    int64_t iteration, steps;
+    int64_t start_ns, duration_ns;
+    int32_t slowest_rank;
+    int32_t is_outlier;
+    double load_balance;
+} mt_iteration_row;
+
+typedef struct {
+    int32_t site;  /* that each step begins with */
+    int32_t frame; /* the innermost that all of a step lies in; -1 if not known */
+    int64_t steps; /* 0 if no loop was found */
+    int64_t start_ns, end_ns;
+    int64_t median_ns;
+    int64_t early_ns, late_ns;           /* an ordinary step, near the start and near the end */
+    int64_t slowdown_ns;                 /* what that trend cost; 0 if there is no clear one */
+    int64_t outliers, outlier_excess_ns; /* how many, and what they took beyond ordinary steps */
+    int64_t outlier_period;              /* in steps; 0 if they are irregular */
+} mt_loop;
+
+typedef enum { MT_EXCESS_SETUP, MT_EXCESS_OUTLIERS, MT_EXCESS_SLOWDOWN } mt_excess_kind;
+
+/* What ran in the set-up, in outliers beyond ordinary steps, or in late steps beyond early ones,
+ * without waits. Summed over ranks; largest first. */
+typedef struct {
+    int32_t kind;
+    int32_t frame, state;
+    int32_t ranks, max_rank; /* how many had a share of it, and which the largest */
+    int64_t duration_ns;
+} mt_excess_row;
+
+typedef enum {
+    MT_WITH_BALANCE,       /* each group's work spread evenly between synchronisations */
+    MT_WITH_GROUP_BALANCE, /* the same over all ranks */
+    MT_WITHOUT_IO,         /* MPI-IO too */
+    MT_WITHOUT_SLEEP,
+    MT_WITHOUT_PREEMPTION,
+    MT_WITHOUT_LATENCY,
+    MT_WITHOUT_BANDWIDTH_LIMIT,
+    MT_REMEDY_COUNT,
+} mt_remedy;
+
+/* How much shorter the replay is with one cause removed. No row if it cannot be told. */
+typedef struct {
+    int32_t remedy;
+    int64_t gain_ns;
+} mt_gain_row;
+
 /* Owns its arrays and texts. Zero is the empty one. */
 typedef struct {
     mt_timeline_totals totals;
@@ -126,6 +202,12 @@ typedef struct {
     MT_ARRAY(mt_path_rank_row) path_ranks;
     MT_ARRAY(mt_path_site_row) path_sites;
     MT_ARRAY(mt_bin_row) bins;
+    MT_ARRAY(mt_culprit_row) culprits;
+    MT_ARRAY(mt_transfer_row) transfers;
+    mt_loop loop;
+    MT_ARRAY(mt_iteration_row) iterations;
+    MT_ARRAY(mt_excess_row) excess;
+    MT_ARRAY(mt_gain_row) gains;
     MT_ARRAY(mt_note_row) notes; /* gaps that only the long tables show */
     struct mt_text_pool *texts;
 } mt_timeline;

@@ -1,0 +1,1 @@
+# `mpitally predict`.

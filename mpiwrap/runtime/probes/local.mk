@@ -1,0 +1,1 @@
+# Files, memory, and what a thread waits for.

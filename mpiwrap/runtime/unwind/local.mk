@@ -1,0 +1,1 @@
+# From registers and a stack to frames.
