@@ -45,6 +45,7 @@ typedef struct {
 /* Summed over ranks. */
 typedef struct {
     int32_t site, frame;
+    int32_t caller; /* the first frame above the application's own layer around MPI */
     int64_t duration_ns, estimated_ns, wait_ns;
 } mt_job_path;
 

@@ -2,13 +2,16 @@
 noinst_LTLIBRARIES += libmodel.la
 libmodel_la_SOURCES = \
 	analysis/model/address_map.c analysis/model/address_map.h \
+	analysis/model/callers.c analysis/model/callers.h \
 	analysis/model/code.h \
 	analysis/model/fold.c analysis/model/fold.h \
 	analysis/model/fold_counters.c analysis/model/fold_counters.h \
 	analysis/model/fold_sites.c analysis/model/fold_sites.h \
 	analysis/model/fold_state.h \
 	analysis/model/fold_traffic.c analysis/model/fold_traffic.h \
+	analysis/model/frames.c analysis/model/frames.h \
 	analysis/model/gaps.c analysis/model/gaps.h \
+	analysis/model/hotspots.c analysis/model/hotspots.h \
 	analysis/model/index.c analysis/model/index.h \
 	analysis/model/job.c analysis/model/job.h \
 	analysis/model/merge.c analysis/model/merge.h \

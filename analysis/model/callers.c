@@ -1,0 +1,118 @@
+#include "model/callers.h"
+
+#include <fnmatch.h>
+
+#include "base/rows.h"
+#include "model/frames.h"
+#include "model/hotspots.h"
+
+/* These pass MPI calls on, even in a run that uses them from one place. */
+static const char *const known_layers[] = {
+    "mp_*",           "mp::*",          "*::mp_*",       "reduce_base_*",     "bcast_real*",
+    "gmx_sum*",       "gmx_bcast*",     "gmx_barrier*",  "*Pstream*",         "Foam::reduce*",
+    "*sumReduce*",    "*returnReduce*", "Foam::gSum*",   "Foam::gM[ai][xn]*", "Foam::gAverage*",
+    "MPIU_*",         "PetscSF*",       "boost::mpi::*", "amrex::Parallel*",  "Teuchos::*",
+    "__pyx_*mpi4py*", "hypre_MPI_*",
+};
+
+typedef struct {
+    int64_t compute_ns, mpi_ns; /* with what it called */
+    const mt_job_frame *caller; /* one of those that led to MPI through it */
+    bool has_other_callers;
+    bool is_known_layer;
+} routine_use;
+
+typedef struct {
+    mt_job *job;
+    routine_use *routines;
+    int64_t compute_ns;
+} survey;
+
+static mt_status add_compute(survey *self)
+{
+    mt_hotspots hotspots;
+    mt_hotspot_filter all = {MT_ABSENT, MT_ABSENT, MT_STATES_BUSY, false};
+    mt_status status = mt_hotspots_make(self->job, all, &hotspots);
+    MT_EACH (hotspot, &hotspots) {
+        self->routines[hotspot->routine].compute_ns = hotspot->total_ns;
+        mt_add(&self->compute_ns, hotspot->self_ns);
+    }
+    free(hotspots.rows);
+    return status;
+}
+
+static bool is_known_layer(const char *name)
+{
+    for (size_t i = 0; i < MT_COUNT(known_layers); i++)
+        if (fnmatch(known_layers[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static void add_path(survey *self, const mt_job_path *path)
+{
+    const mt_job_frame *frames = self->job->frames.rows;
+    for (int32_t at = path->frame; at >= 0 && frames[at].parent >= 0; at = frames[at].parent) {
+        routine_use *use = &self->routines[frames[at].routine];
+        const mt_job_frame *caller = &frames[frames[at].parent];
+        mt_add(&use->mpi_ns, path->duration_ns);
+        if (!use->caller) {
+            use->caller = caller;
+            use->is_known_layer = is_known_layer(mt_frame_routine(self->job, at)->name);
+        }
+        use->has_other_callers |=
+            caller->routine != use->caller->routine || caller->line != use->caller->line;
+    }
+}
+
+/* It does next to nothing but call MPI. */
+static bool is_thin(const survey *self, const routine_use *use)
+{
+    return use->compute_ns <= self->compute_ns / 100 ||
+           (use->compute_ns <= self->compute_ns / 10 && use->compute_ns <= use->mpi_ns / 20);
+}
+
+/* Above the known layers, the first thin routine that several places call is the program's own. */
+static int32_t find_caller(const survey *self, int32_t frame)
+{
+    const mt_job_frame *frames = self->job->frames.rows;
+    int32_t found = MT_NO_FRAME;
+    bool is_in_layer = true, is_shared = false;
+    for (int32_t at = frame; at >= 0; at = frames[at].parent) {
+        const routine_use *use = &self->routines[frames[at].routine];
+        if (mt_frame_routine(self->job, at)->origin == MT_CODE_SYSTEM)
+            continue;
+        if (is_in_layer || is_shared)
+            found = at;
+        is_in_layer = use->is_known_layer;
+        if (!is_in_layer && (!is_thin(self, use) || (is_shared && !use->has_other_callers)))
+            break;
+        is_shared = use->has_other_callers;
+    }
+    return found == MT_NO_FRAME ? frame : found;
+}
+
+mt_status mt_callers_find(mt_job *job)
+{
+    survey self = {.job = job, .routines = calloc(job->routines.count + 1, sizeof(routine_use))};
+    mt_status status = self.routines ? add_compute(&self) : mt_fail_memory();
+    if (status == MT_OK) {
+        MT_EACH (path, &job->paths)
+            add_path(&self, path);
+        MT_EACH (path, &job->paths)
+            path->caller = find_caller(&self, path->frame);
+    }
+    free(self.routines);
+    return status;
+}
+
+int32_t mt_site_caller(const mt_job *job, int32_t site)
+{
+    const mt_job_path *best = NULL;
+    MT_EACH (path, &job->paths)
+        if (path->site == site && path->caller >= 0 &&
+            (!best || path->wait_ns > best->wait_ns ||
+             (path->wait_ns == best->wait_ns && path->duration_ns > best->duration_ns)))
+            best = path;
+    return best ? best->caller : MT_NO_FRAME;
+}
