@@ -20,7 +20,8 @@ typedef struct {
     const char *evidence;
     const char *place; /* in the source; "" if it has none */
     const char *advice;
-    int64_t gain_ns; /* the most wall time that a fix could save, or MT_ABSENT */
+    int64_t gain_ns; /* the wall time that a fix would save, or MT_ABSENT */
+    bool is_bound;   /* that is not from a replay, but the most that it can be */
     int32_t rank;    /* the one at fault, or MT_ABSENT */
     int64_t lost_ns; /* core time, summed over ranks and threads */
     /* Where to look; MT_ABSENT if there is no such thing. The times are job time. */
@@ -28,12 +29,22 @@ typedef struct {
     int64_t from_ns, to_ns;
 } mt_finding;
 
+/* The core time that one cause took, whether or not it is enough for a finding. */
+typedef struct {
+    const char *kind;
+    const char *words; /* as in "30% went to ..." */
+    int64_t lost_ns;
+} mt_loss_total;
+
 typedef struct {
     mt_finding rows[MT_MAX_FINDINGS]; /* by precedence, then by falling gain */
     size_t count;
-    size_t of_ending;         /* how many tell of a crash or a hang */
-    bool is_preempted_in_mpi; /* what looks like transfer is ranks that wait for a core */
-    bool shares_cores_in_mpi; /* and it is the job's own ranks that have the cores */
+    size_t of_ending;               /* how many tell of a crash or a hang */
+    bool is_preempted_in_mpi;       /* what looks like transfer is ranks that wait for a core */
+    bool shares_cores_in_mpi;       /* and it is the job's own ranks that have the cores */
+    int64_t core_ns, lost_ns;       /* of all ranks and working threads; the rest was useful */
+    MT_ARRAY(mt_loss_total) losses; /* they add up to lost_ns; largest first */
+    const char *outline;            /* where the time goes in the program's own terms, or "" */
     struct mt_text_pool *texts;
 } mt_findings;
 

@@ -106,7 +106,7 @@ static mt_status search(mt_finding_context *context, const mt_rank_metrics_list 
 mt_status mt_findings_make(const mt_job *job, const mt_rank_metrics_list *metrics, bool diagnoses,
                            mt_findings *findings)
 {
-    *findings = (mt_findings){0};
+    *findings = (mt_findings){.outline = ""};
     mt_finding_context context = {.job = job, .findings = findings};
     mt_diagnosis diagnosis = {0};
     mt_job_rank *ranks = calloc(metrics->count + 1, sizeof *ranks);
