@@ -14,12 +14,25 @@ mt_status mt_places_date(mt_places **places, int64_t launch_epoch_ns);
 /* Answers are remembered, so asking again for each rank is cheap. Fails only for lack of memory. */
 mt_status mt_places_find(mt_places **places, const mt_site_row *site, mt_place *place);
 
+/* The number by which mt_places_find_frame knows a rank's module. Equal modules have the same. */
+mt_status mt_places_module(mt_places **places, const mt_module_row *module, int32_t *number);
+
+/* The functions that a frame stands for: the one that was called, and then those inlined into it.
+ * There is at least one. `module` is such a number, or -1. Answers are remembered; `functions` lasts
+ * until the next call, and its texts as long as `places`. */
+mt_status mt_places_find_frame(mt_places **places, int32_t module, const mt_frame_row *frame,
+                               const mt_source_function **functions, size_t *count);
+
 /* Gives the answer for a site beforehand, as found when its module was still there. */
 mt_status mt_places_remember(mt_places **places, const mt_site_row *site, const mt_place *place);
 
 /* Calls `hear` with a sentence for each module that is gone or was rebuilt since the run. */
 mt_status mt_places_troubles(const mt_places *places,
                              mt_status (*hear)(void *context, const char *text), void *context);
+
+/* How to get names for a module whose functions have none, as a sentence. */
+enum { MT_NAMING_ADVICE_SIZE = 512 };
+const char *mt_naming_advice(const char *module, char text[MT_NAMING_ADVICE_SIZE]);
 
 void mt_places_free(mt_places **places);
 

@@ -2,6 +2,7 @@
 #ifndef MT_MODEL_SYMBOLS_H
 #define MT_MODEL_SYMBOLS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/pool.h"
@@ -12,6 +13,15 @@ typedef struct {
     int32_t line;       /* 0 if not known */
     uint32_t offset;    /* into the caller, if only its symbol is known; else 0 */
 } mt_place;
+
+typedef struct {
+    const char *name;          /* as its author wrote it; "MODULE+0xSTART" if there is no symbol */
+    const char *file;          /* of `line`; "" if not known */
+    const char *function_file; /* of `first_line`; "" if not known */
+    int32_t line;              /* being run, or of the call; 0 if not known */
+    int32_t first_line;        /* of the function; 0 if not known */
+    bool is_named;
+} mt_source_function;
 
 typedef struct mt_symbols mt_symbols;
 
