@@ -2,6 +2,7 @@ include src/core/presets/local.mk
 
 noinst_LTLIBRARIES += libcore.la
 libcore_la_SOURCES = src/core/event.c src/core/event.h \
+	src/core/event_group.c src/core/event_group.h \
 	src/core/event_set.c src/core/event_set.h src/core/formula.h src/core/preset.c \
 	src/core/preset.h src/core/source.c src/core/source.h src/core/suggestion.c \
 	src/core/suggestion.h
