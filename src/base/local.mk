@@ -4,6 +4,7 @@ src/base/layout.h: Makefile
 	$(AM_V_GEN)printf '#define %s "%s"\n' \
 	    MT_BIN_TO_LIBEXEC "$(call relative,$(bindir),$(pkglibexecdir))" \
 	    MT_BIN_TO_LIB "$(call relative,$(bindir),$(libdir))" \
+	    MT_BIN_TO_PKGLIB "$(call relative,$(bindir),$(pkglibdir))" \
 	    MT_LIB_TO_ADAPTERS "$(call relative,$(libdir),$(pkglibdir))" \
 	    MT_LIB_TO_LIBEXEC "$(call relative,$(pkglibdir),$(pkglibexecdir))" >$@
 BUILT_SOURCES += src/base/layout.h
@@ -16,7 +17,7 @@ libbase_la_SOURCES = src/base/array.c src/base/array.h src/base/clock.c src/base
 	src/base/hash_map.c src/base/hash_map.h src/base/heap.h src/base/install.c src/base/install.h \
 	src/base/launcher.c src/base/launcher.h src/base/options.c src/base/options.h \
 	src/base/pool.c src/base/pool.h src/base/quantity.c src/base/quantity.h src/base/rows.h \
-	src/base/text.c src/base/text.h
+	src/base/role.h src/base/text.c src/base/text.h
 libbase_la_LIBADD = -ldl -lm
 
 if CMOCKA

@@ -7,13 +7,16 @@
 
 #include "base/array.h"
 #include "base/quantity.h"
+#include "base/role.h"
 #include "base/text.h"
 
 #define PREFIX "MPITALLY_"
 #define SMALLEST_MAX_BYTES 1000000
+#define NS_PER_SECOND 1000000000
 
 /* Variables that are not options of `record`. Those that start with INTERNAL_ are passed over. */
-static const char *const other_variables[] = {PREFIX "SYSROOT"};
+static const char *const other_variables[] = {PREFIX "SYSROOT", MT_LOG_DIR_VARIABLE,
+                                              MT_DISABLE_VARIABLE};
 
 static mt_status parse_output(mt_options *options, const char *text)
 {
@@ -88,6 +91,26 @@ static mt_status parse_max_size(mt_options *options, const char *text)
     return MT_OK;
 }
 
+static mt_status parse_sample(mt_options *options, const char *text)
+{
+    int64_t millihertz = 0;
+    if (!is_word(text, "off"))
+        MT_TRY(mt_parse_millihertz(text, &millihertz));
+    if (millihertz > INT64_C(1000) * MT_MOST_SAMPLE_HZ)
+        return mt_fail(MT_ERR_LIMIT, "'%s' is above the highest rate, %d a second", text,
+                       MT_MOST_SAMPLE_HZ);
+    options->sample_period_ns = millihertz ? INT64_C(1000) * NS_PER_SECOND / millihertz : 0;
+    return MT_OK;
+}
+
+static mt_status parse_per(mt_options *options, const char *text)
+{
+    if (!is_word(text, "rank") && !is_word(text, "node"))
+        return mt_fail(MT_ERR_INVALID, "'%s' is neither 'rank' nor 'node'", text);
+    options->per_node = is_word(text, "node");
+    return MT_OK;
+}
+
 const mt_option mt_option_table[MT_OPTION_COUNT] = {
     {"output", 'o', PREFIX "OUTPUT", "DIR",
      "Write the trace to DIR (default mpitally-PROGRAM); if DIR holds a run, to DIR.1, DIR.2...",
@@ -102,6 +125,10 @@ const mt_option mt_option_table[MT_OPTION_COUNT] = {
      "'trace' keeps every call (default); 'profile' keeps totals only", parse_mode},
     {"max-size", 0, PREFIX "MAX_SIZE", "SIZE",
      "Past SIZE a rank, such as 500M, keep totals only (default 2GiB)", parse_max_size},
+    {"sample", 0, PREFIX "SAMPLE", "RATE",
+     "Take RATE stacks a second of each thread (default 100); 0 or 'off' takes none", parse_sample},
+    {"per", 0, PREFIX "PER", "UNIT",
+     "Write a file for each 'rank' (default), or one for each 'node'", parse_per},
 };
 
 static const char *nearest_variable(const char *name)
@@ -134,7 +161,9 @@ void mt_options_load(mt_options *options, void (*complain)(mt_status status, con
 {
     memset(options, 0, sizeof *options); /* a literal may be built on the stack first */
     options->interval_ns = MT_INTERVAL_AUTO;
-    options->max_bytes = INT64_C(2) << 30;
+    options->sample_period_ns = NS_PER_SECOND / MT_DEFAULT_SAMPLE_HZ;
+    options->profile = options->is_log = mt_role_is_log();
+    options->max_bytes = options->is_log ? INT64_C(4) << 20 : INT64_C(2) << 30;
     for (const mt_option *option = mt_option_table; option < mt_option_table + MT_OPTION_COUNT;
          option++) {
         const char *text = getenv(option->variable);

@@ -13,6 +13,8 @@ enum {
     MT_EVENT_NAME_SIZE = 128,
     MT_INTERVAL_AUTO = -1,      /* this many times the measured cost of a reading: */
     MT_INTERVAL_PER_COST = 600, /* a thread's and the node's together take 1/300 of the time */
+    MT_DEFAULT_SAMPLE_HZ = 100,
+    MT_MOST_SAMPLE_HZ = 10000,
 };
 
 typedef struct {
@@ -21,7 +23,10 @@ typedef struct {
     int event_count;
     int64_t interval_ns;
     int64_t max_bytes;
+    int64_t sample_period_ns; /* between two stacks of a thread; 0 for none */
     bool profile;
+    bool per_node;
+    bool is_log; /* a centre's log: silent, and of totals alone unless MPITALLY_MODE says trace */
 } mt_options;
 
 typedef struct {
@@ -31,7 +36,7 @@ typedef struct {
     mt_status (*parse)(mt_options *options, const char *text); /* changes nothing if it fails */
 } mt_option;
 
-enum { MT_OPTION_COUNT = 5 };
+enum { MT_OPTION_COUNT = 7 };
 extern const mt_option mt_option_table[MT_OPTION_COUNT];
 
 /* Defaults, then the variables. `complain` hears of each malformed value (MT_ERR_INVALID or

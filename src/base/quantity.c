@@ -43,6 +43,9 @@ static const unit time_units[] = {
     {"msec", 1e6}, {"s", 1e9},  {"sec", 1e9},     {"min", 60e9},    {"h", 3600e9}, {0},
 };
 
+static const unit rate_units[] = {{"", 1e3},  {"hz", 1e3},  {"/s", 1e3},
+                                  {"k", 1e6}, {"khz", 1e6}, {0}};
+
 static mt_status parse(const char *text, const unit *units, const char *kind, int64_t *value)
 {
     char copy[64], *rest;
@@ -72,6 +75,11 @@ mt_status mt_parse_bytes(const char *text, int64_t *bytes)
 mt_status mt_parse_ns(const char *text, int64_t *ns)
 {
     return parse(text, time_units, "time with a unit, such as 10ms or 1.5s", ns);
+}
+
+mt_status mt_parse_millihertz(const char *text, int64_t *millihertz)
+{
+    return parse(text, rate_units, "rate, such as 100 or 1kHz", millihertz);
 }
 
 static mt_status join(const char *start, const char *rest, char path[PATH_MAX])

@@ -13,6 +13,9 @@ mt_status mt_parse_bytes(const char *text, int64_t *bytes);
 /* "10ms", "1.5 s", "250us", "2min". Only 0 may go without a unit. */
 mt_status mt_parse_ns(const char *text, int64_t *ns);
 
+/* "100", "250 Hz", "1kHz", "0.5/s". */
+mt_status mt_parse_millihertz(const char *text, int64_t *millihertz);
+
 /* Does what the typist left to a shell that did not: "~/x" and "~user/x" are in a home directory,
  * and "=out", from "-o=out", is "out". "./~x" and "./=x" stay as they are, like all else. */
 mt_status mt_parse_path(const char *text, char path[PATH_MAX]);

@@ -36,6 +36,7 @@ _mpitally() {
     query:-f | query:--format) _mpitally_offer 'csv json' ;;
     export:-f | export:--format) _mpitally_offer 'otf2 perfetto' ;;
     record:-m | record:--mode) _mpitally_offer 'trace profile' ;;
+    record:--per) _mpitally_offer 'rank node' ;;
     *:-o | *:--output | *:--html) _mpitally_paths -f ;;
     *:-*) COMPREPLY=() ;;
     *)

@@ -78,3 +78,12 @@ mt_status mt_preload_arrange(void)
     arm_no_mpi_warning();
     return MT_OK;
 }
+
+mt_status mt_preload_replace_papi(void)
+{
+    char folder[PATH_MAX];
+    MT_TRY(mt_install_find(MT_BIN_TO_PKGLIB, "papi", folder));
+    if (strpbrk(folder, ":;$"))
+        return mt_fail(MT_ERR_INVALID, "--papi: LD_LIBRARY_PATH cannot hold the name %s", folder);
+    return prepend("LD_LIBRARY_PATH", folder);
+}

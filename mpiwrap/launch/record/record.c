@@ -6,17 +6,19 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/launcher.h"
 #include "base/options.h"
+#include "base/role.h"
+#include "launch/environment.h"
 #include "launch/record/preload.h"
 #include "launch/record/program.h"
 #include "launch/record/record.h"
 
-enum { FIRST_LONG_KEY = 256 };
+enum { PAPI_KEY = 256, FIRST_LONG_KEY };
 
 typedef struct {
     mt_options options;
     const char *given[MT_OPTION_COUNT]; /* each flag's last argument */
+    bool replaces_papi;
     char **command;
 } request;
 
@@ -31,7 +33,7 @@ static bool begins_a_flag(const char *name, size_t length)
     for (int i = 0; i < MT_OPTION_COUNT; i++)
         if (!strncmp(mt_option_table[i].name, name, length))
             return true;
-    return false;
+    return !strncmp("papi", name, length);
 }
 
 /* getopt would repeat an unknown option with its value, which may be the program's secret. */
@@ -56,6 +58,11 @@ static error_t parse_argument(int key, char *argument, struct argp_state *state)
         refuse_unknown_value(state, 1);
     if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "name the program to trace");
+    if (key == PAPI_KEY) {
+        wanted->replaces_papi = true;
+        refuse_unknown_value(state, state->next);
+        return 0;
+    }
     for (int i = 0; i < MT_OPTION_COUNT; i++) {
         if (key != key_of(i))
             continue;
@@ -72,7 +79,11 @@ static error_t parse_argument(int key, char *argument, struct argp_state *state)
 
 static void parse_arguments(int argc, char **argv, request *wanted)
 {
-    struct argp_option flags[MT_OPTION_COUNT + 1] = {0};
+    struct argp_option flags[MT_OPTION_COUNT + 2] = {
+        [MT_OPTION_COUNT] = {
+            .name = "papi",
+            .key = PAPI_KEY,
+            .doc = "Run a program that was linked to libpapi.so on mpitally's counting core"}};
     char help[MT_OPTION_COUNT][512];
     for (int i = 0; i < MT_OPTION_COUNT; i++) {
         const mt_option *option = &mt_option_table[i];
@@ -139,6 +150,9 @@ static mt_status arrange(request *wanted)
     MT_TRY(export_flags(wanted));
     mt_options_load(&wanted->options, refuse_malformed_variable);
     MT_TRY(export_absolute_output(wanted->options.output));
+    MT_TRY(export(MT_RECORD_VARIABLE, "1"));
+    if (wanted->replaces_papi)
+        MT_TRY(mt_preload_replace_papi());
     return mt_preload_arrange();
 }
 
@@ -156,27 +170,28 @@ static int explain_failed_exec(const char *program)
     return cause == ENOENT ? MT_EXIT_NO_PROGRAM : MT_EXIT_CANNOT_RUN;
 }
 
-static bool is_first_rank(void)
+static void explain_absence(const char *program)
 {
-    mt_launcher launcher;
-    mt_launcher_find(&launcher);
-    return launcher.rank == 0;
+    const char *obstacle = mt_program_preload_obstacle(program);
+    if (mt_role_is_disabled())
+        mt_say(MT_DISABLE_VARIABLE " is set, so %s runs unrecorded", program);
+    else if (obstacle)
+        mt_say("%s %s, so the wrapper cannot be preloaded into it and its own MPI calls will not "
+               "be recorded; link it with -lmpitally",
+               program, obstacle);
 }
 
 int mt_record_main(int argc, char **argv)
 {
     request wanted = {0};
     parse_arguments(argc, argv, &wanted);
-    if (arrange(&wanted) != MT_OK) {
+    if (!mt_role_is_disabled() && arrange(&wanted) != MT_OK) {
         mt_say("%s", mt_error_text());
         return MT_EXIT_UNUSABLE;
     }
     const char *program = wanted.command[0];
-    const char *obstacle = is_first_rank() ? mt_program_preload_obstacle(program) : NULL;
-    if (obstacle)
-        mt_say("%s %s, so the wrapper cannot be preloaded into it and its own MPI calls will not "
-               "be recorded; link it with -lmpitally",
-               program, obstacle);
+    if (mt_launch_speaks_for_job())
+        explain_absence(program);
     execvp(program, wanted.command);
     return explain_failed_exec(program);
 }

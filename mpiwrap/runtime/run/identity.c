@@ -25,7 +25,7 @@ static const char *const allowed_variables[] = {
     "SLURM_JOB_ID",      "SLURM_STEP_ID",   "SLURM_JOB_PARTITION", "PBS_JOBID",
     "LSB_JOBID",         "FLUX_JOB_ID",     "OMP_NUM_THREADS",     "OMP_PLACES",
     "OMP_PROC_BIND",     "MPITALLY_EVENTS", "MPITALLY_INTERVAL",   "MPITALLY_MODE",
-    "MPITALLY_MAX_SIZE",
+    "MPITALLY_MAX_SIZE", "MPITALLY_SAMPLE",
 };
 
 /* Secrets are found in whole arguments, so it is cut afterwards. */
