@@ -1,4 +1,4 @@
-"""embed.py PAGE: print C source that holds the page, with the files it names put in place.
+"""embed.py PAGE NAME: print C source that holds the page as NAME_head and NAME_tail.
 
 A line "@include NAME" stands for that file, and "@data" for where the report's data goes.
 """
@@ -20,7 +20,7 @@ def main() -> None:
     whole = re.sub(r"^@include (\S+)\n", lambda line: (page.parent / line[1]).read_text("utf-8"),
                    page.read_text("utf-8"), flags=re.M)
     head, tail = whole.split("@data")
-    print(c_array("mt_html_head", head) + c_array("mt_html_tail", tail))
+    print(c_array(f"{sys.argv[2]}_head", head) + c_array(f"{sys.argv[2]}_tail", tail))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #include "render/html/html.h"
 
 #include "render/html/charts.h"
+#include "render/html/document.h"
 #include "render/html/summary.h"
 #include "render/html/tables.h"
 #include "render/html/timeline.h"
@@ -27,40 +28,19 @@ static char *make_data(const mt_report *report, int halvings)
     return text;
 }
 
-/* Inside a script element only '<' has a meaning, and in JSON it occurs only in strings. */
-static const char escaped_bracket[] = "\\u003c";
-
-static size_t page_size(const char *data)
-{
-    size_t size = strlen(mt_html_head) + strlen(mt_html_tail);
-    for (; *data; data++)
-        size += *data == '<' ? strlen(escaped_bracket) : 1;
-    return size;
-}
-
-static void write_page(FILE *stream, const char *data)
-{
-    fputs(mt_html_head, stream);
-    for (; *data; data++) {
-        if (*data == '<')
-            fputs(escaped_bracket, stream);
-        else
-            putc_unlocked(*data, stream);
-    }
-    fputs(mt_html_tail, stream);
-}
-
 mt_status mt_html_write(FILE *stream, const mt_report *report)
 {
     char *data = make_data(report, 0);
-    for (int halvings = 1; data && page_size(data) > MAX_PAGE_BYTES && TABLE_ROWS >> halvings;
+    for (int halvings = 1;
+         data && mt_html_page_size(mt_html_head, data, mt_html_tail) > MAX_PAGE_BYTES &&
+         TABLE_ROWS >> halvings;
          halvings++) {
         free(data);
         data = make_data(report, halvings);
     }
     if (!data)
         return mt_fail_memory();
-    write_page(stream, data);
+    mt_html_page_write(stream, mt_html_head, data, mt_html_tail);
     free(data);
     return MT_OK;
 }
