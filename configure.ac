@@ -50,6 +50,8 @@ AS_IF([test "$with_hdf5" != no], [
     PKG_CHECK_MODULES([DEFLATE], [libdeflate], [],
         [MT_MISSING([libdeflate], [libdeflate-dev], [libdeflate-devel])])
     PKG_CHECK_MODULES([DW], [libdw], [], [MT_MISSING([libdw], [libdw-dev], [elfutils-devel])])
+    PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1 libevent_extra], [],
+        [MT_MISSING([libevent], [libevent-dev], [libevent-devel])])
     AC_CHECK_HEADER([xxhash.h], [], [MT_MISSING([xxHash], [libxxhash-dev], [xxhash-devel])])
     AC_CHECK_LIB([stdc++], [__cxa_demangle], [:],
         [MT_MISSING([libstdc++], [g++], [libstdc++-devel])])

@@ -12,6 +12,8 @@
 #include "base/install.h"
 #include "launch/environment.h"
 
+#define PAPI_FILE "libpapi.so.7.0"
+
 /* Above the numbers that shell scripts pick for themselves. */
 enum { LOWEST_KEPT_DESCRIPTOR = 40 };
 
@@ -41,11 +43,13 @@ static mt_status make_loadable(char path[PATH_MAX])
 {
     if (!strpbrk(path, MT_PRELOAD_SPECIALS))
         return MT_OK;
-    *strrchr(path, '/') = '\0';
+    char *slash = strrchr(path, '/'), name[NAME_MAX + 1];
+    snprintf(name, sizeof name, "%s", slash + 1);
+    *slash = '\0';
     int directory = keep_across_exec(open(path, O_PATH | O_DIRECTORY));
     if (directory < 0)
         return mt_fail(MT_ERR_SYSTEM, "cannot open %s: %m", path);
-    snprintf(path, PATH_MAX, "/proc/%d/fd/%d/" MT_WRAPPER_FILE, getpid(), directory);
+    snprintf(path, PATH_MAX, "/proc/%d/fd/%d/%s", getpid(), directory, name);
     return MT_OK;
 }
 
@@ -79,11 +83,14 @@ mt_status mt_preload_arrange(void)
     return MT_OK;
 }
 
+/* The preload is for a program whose DT_RPATH comes before the library path. */
 mt_status mt_preload_replace_papi(void)
 {
-    char folder[PATH_MAX];
+    char library[PATH_MAX], folder[PATH_MAX];
+    MT_TRY(mt_install_find(MT_BIN_TO_PKGLIB "/papi", PAPI_FILE, library));
     MT_TRY(mt_install_find(MT_BIN_TO_PKGLIB, "papi", folder));
-    if (strpbrk(folder, ":;$"))
-        return mt_fail(MT_ERR_INVALID, "--papi: LD_LIBRARY_PATH cannot hold the name %s", folder);
-    return prepend("LD_LIBRARY_PATH", folder);
+    MT_TRY(make_loadable(library));
+    if (!strpbrk(folder, ":;$"))
+        MT_TRY(prepend("LD_LIBRARY_PATH", folder));
+    return prepend("LD_PRELOAD", library);
 }

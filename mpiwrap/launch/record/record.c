@@ -80,10 +80,10 @@ static error_t parse_argument(int key, char *argument, struct argp_state *state)
 static void parse_arguments(int argc, char **argv, request *wanted)
 {
     struct argp_option flags[MT_OPTION_COUNT + 2] = {
-        [MT_OPTION_COUNT] = {
-            .name = "papi",
-            .key = PAPI_KEY,
-            .doc = "Run a program that was linked to libpapi.so on mpitally's counting core"}};
+        [MT_OPTION_COUNT] = {.name = "papi",
+                             .key = PAPI_KEY,
+                             .doc = "Run a program that was linked to PAPI 7.0's libpapi.so on "
+                                    "mpitally's counting core"}};
     char help[MT_OPTION_COUNT][512];
     for (int i = 0; i < MT_OPTION_COUNT; i++) {
         const mt_option *option = &mt_option_table[i];
