@@ -1,0 +1,24 @@
+/* Each thread's time in the application's calls on files, outside MPI. Any thread may ask, without
+ * a lock. */
+#ifndef MT_RUNTIME_PROBES_IO_TIME_H
+#define MT_RUNTIME_PROBES_IO_TIME_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct {
+    uint64_t ticks; /* so far, with the present call; running, blocked or preempted */
+    /* Of the present call, else 0. Its caller's frames stand still while `since` stays the same. */
+    uint64_t since;
+    uintptr_t stack_pointer, address;
+} mt_io_time;
+
+mt_io_time mt_io_time_of(pid_t thread);
+
+/* The thread is MPI's, so its I/O is not the application's. */
+void mt_io_time_leave_out(pid_t thread);
+
+/* After its last reading. */
+void mt_io_time_forget(pid_t thread);
+
+#endif
