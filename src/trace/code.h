@@ -23,6 +23,9 @@ typedef enum {
     MT_DOING_COUNT,
 } mt_doing;
 
+/* Their lower-case names, and then NULL. */
+extern const char *const mt_doing_names[];
+
 /* A file with code, or a Python script. */
 typedef struct {
     const char *path;
@@ -59,6 +62,13 @@ typedef struct {
     int32_t thread;
     int32_t frame; /* of the call's site */
 } mt_call_path_row;
+
+/* Where a thread stood when it was last sampled outside MPI. */
+typedef struct {
+    int32_t thread, frame;
+    uint8_t state;
+    int64_t time_ns;
+} mt_last_stack_row;
 
 /* The samples outside MPI, summed. */
 typedef struct {

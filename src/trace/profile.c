@@ -3,6 +3,10 @@
 #include "base/pool.h"
 #include "trace/rank.h"
 
+const char *const mt_doing_names[] = {"user",     "kernel",    "io",  "sleep",  "lock", "idle",
+                                      "gpu_wait", "preempted", "mpi", "paused", "tool", NULL};
+_Static_assert(MT_COUNT(mt_doing_names) == MT_DOING_COUNT + 1, "a name for each state");
+
 void mt_profile_free(mt_profile *profile)
 {
     void *arrays[] = {
@@ -14,7 +18,7 @@ void mt_profile_free(mt_profile *profile)
         profile->neighbors.rows,     profile->modules.rows,        profile->frames.rows,
         profile->stacks.rows,        profile->frame_counters.rows, profile->site_paths.rows,
         profile->times.rows,         profile->idle.rows,           profile->files.rows,
-        profile->memory.rows,
+        profile->memory.rows,        profile->last_stacks.rows,    profile->gaps.rows,
     };
     for (size_t i = 0; i < MT_COUNT(arrays); i++)
         free(arrays[i]);

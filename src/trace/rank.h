@@ -291,6 +291,11 @@ typedef struct {
     int64_t end_ns;
 } mt_last_call_row;
 
+/* A span before timeline_end_ns that the timeline leaves out, to stay within its size. */
+typedef struct {
+    int64_t start_ns, end_ns;
+} mt_gap_row;
+
 /* Something that went wrong or is missing, as a sentence for the report. */
 typedef struct {
     const char *text;
@@ -315,9 +320,11 @@ typedef struct {
     MT_ARRAY(mt_progress_row) progress;
     MT_ARRAY(mt_last_call_row) last_calls;
     MT_ARRAY(mt_note_row) notes;
+    MT_ARRAY(mt_gap_row) gaps;
     MT_ARRAY(mt_module_row) modules;
     MT_ARRAY(mt_frame_row) frames;
     MT_ARRAY(mt_stack_row) stacks;
+    MT_ARRAY(mt_last_stack_row) last_stacks;
     MT_ARRAY(mt_share_row) frame_counters; /* by the innermost frame */
     MT_ARRAY(mt_site_path_row) site_paths;
     MT_ARRAY(mt_time_row) times;

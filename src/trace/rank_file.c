@@ -102,16 +102,26 @@ static mt_status check_comms(const mt_file *file, const mt_profile *profile)
     return MT_OK;
 }
 
+static mt_status check_frames(const mt_file *file, const mt_profile *profile)
+{
+    for (size_t i = 0; i < profile->frames.count; i++)
+        if (profile->frames.rows[i].parent >= (int64_t)i)
+            return mt_fail(MT_ERR_CORRUPT, "%s is damaged: row %zu of frames precedes its parent",
+                           mt_file_path(file), i);
+    return MT_OK;
+}
+
 mt_status mt_rank_read_tables(mt_file *file, mt_profile *profile)
 {
     MT_TRY(mt_tables_read(file, mt_profile_tables, &profile->texts, profile));
+    MT_TRY(check_frames(file, profile));
     return check_comms(file, profile);
 }
 
 mt_status mt_rank_read_call_tables(mt_file *file, mt_profile *profile)
 {
-    static const char *const names[] = {"sites",     "threads", "members", "comms",
-                                        "neighbors", "regions", "pending", "progress"};
+    static const char *const names[] = {"sites",   "threads", "members",  "comms", "neighbors",
+                                        "regions", "pending", "progress", "gaps"};
     for (const mt_member_table *table = mt_profile_tables; table->schema.name; table++)
         for (size_t i = 0; i < MT_COUNT(names); i++)
             if (strcmp(table->schema.name, names[i]) == 0)

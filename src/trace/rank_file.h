@@ -2,8 +2,9 @@
  *
  * Whatever is read has been checked: each site, thread, event, region, call and range index names a
  * row (or is MT_NO_CALL, MT_WHOLE_NODE or a post_site of -1 where rank.h allows it), each peer is a
- * world rank or an MT_PEER_ value, each enum is known, and a communicator's ranges hold exactly its
- * members. Communicator ids alone may name no row: look them up with mt_profile_comm. */
+ * world rank or an MT_PEER_ value, each enum is known, a frame's parent comes before it, and a
+ * communicator's ranges hold exactly its members. Communicator ids alone may name no row: look them
+ * up with mt_profile_comm. */
 #ifndef MT_TRACE_RANK_FILE_H
 #define MT_TRACE_RANK_FILE_H
 
@@ -34,7 +35,7 @@ mt_status mt_rank_open(const char *path, mt_file **file, mt_profile *profile);
 mt_status mt_rank_read_tables(mt_file *file, mt_profile *profile);
 
 /* Adds only those that give the calls their meaning, which is quicker: sites, threads, members,
- * comms, neighbors, regions, pending and progress. */
+ * comms, neighbors, regions, pending, progress and gaps. */
 mt_status mt_rank_read_call_tables(mt_file *file, mt_profile *profile);
 
 /* Opens, reads the whole profile and closes. A failure leaves nothing to free. */

@@ -12,6 +12,7 @@ const char *const mt_op_kind_names[] = {
 _Static_assert(MT_COUNT(mt_op_kind_names) == MT_OP_KIND_COUNT + 1, "a name for each kind");
 static const char *const boundary_names[] = {"none", "entry", "exit", NULL};
 static const char *const role_names[] = {"worker", "caller", "mpi", NULL};
+static const char *const idle_kind_names[] = {"serial", "imbalance", "mpi", "blocked", NULL};
 
 /* 36 years, so that a few times can be added without overflow. */
 #define MAX_NS (INT64_C(1) << 60)
@@ -24,6 +25,8 @@ static const char *const role_names[] = {"worker", "caller", "mpi", NULL};
 #define THREAD(row) INDEX(row, thread, "threads", 0, "row of threads")
 #define THREAD_OR_NODE(row) INDEX(row, thread, "threads", MT_WHOLE_NODE, "row of threads; -1: node")
 #define EVENT(row) INDEX(row, event, "events", 0, "row of events")
+#define FRAME(row, field) INDEX(row, field, "frames", MT_NO_FRAME, "row of frames; -1: none")
+#define STATE(row) MT_COLUMN(row, state, "", "what the thread did", .names = mt_doing_names)
 #define COMM(row) PLAIN(row, comm, "id in comms; 0: none")
 #define KIND(row)                                                                                  \
     MT_COLUMN(row, kind, "", "what it does", .names = mt_op_kind_names, .unknown_is_zero = true)
@@ -71,12 +74,30 @@ static const mt_column visits[] = {
     MT_COLUMN(mt_visit_row, depth, "", "0: outermost", .max = INT32_MAX),
 };
 
+static const mt_column stack_samples[] = {
+    NS(mt_stack_sample_row, start_ns, "on the node's clock"),
+    NS(mt_stack_sample_row, duration_ns, "the time that it stands for"),
+    THREAD(mt_stack_sample_row),
+    FRAME(mt_stack_sample_row, frame),
+    STATE(mt_stack_sample_row),
+};
+
+static const mt_column call_paths[] = {
+    NS(mt_call_path_row, start_ns, "that of the thread's call"),
+    THREAD(mt_call_path_row),
+    FRAME(mt_call_path_row, frame),
+};
+
 const mt_schema mt_rank_streams[MT_STREAM_COUNT] = {
     MT_SCHEMA("calls", mt_call_row, calls, "Completed MPI calls of all threads, by start."),
     MT_SCHEMA("operations", mt_op_row, operations, "What the calls did, in posting order."),
     MT_SCHEMA("samples", mt_sample_row, samples, "Readings of the threads' counters."),
     MT_SCHEMA("node_samples", mt_sample_row, samples, "Readings of the whole node's counters."),
     MT_SCHEMA("visits", mt_visit_row, visits, "Visits to regions, in the order of leaving."),
+    MT_SCHEMA("stack_samples", mt_stack_sample_row, stack_samples,
+              "The threads' stacks and states, roughly in time order.", .optional = true),
+    MT_SCHEMA("call_paths", mt_call_path_row, call_paths, "The callers of long MPI calls.",
+              .optional = true),
 };
 
 static const mt_column info[] = {
@@ -116,6 +137,14 @@ static const mt_column info[] = {
     MT_COLUMN(mt_rank_info, exit_status, "", "given to exit or MPI_Abort", .optional = true),
     MT_COLUMN(mt_rank_info, died_ns, "ns", "when it was found to be gone; 0: it was not",
               .min = -MAX_NS, .max = MAX_NS, .optional = true),
+    MT_COLUMN(mt_rank_info, startup_ns, "ns", "from the process's start to start_ns; 0: not known",
+              .max = MAX_NS, .optional = true),
+    MT_COLUMN(mt_rank_info, peak_rss_bytes, "bytes", "resident memory; 0: not known",
+              .max = INT64_MAX, .optional = true),
+    MT_COLUMN(mt_rank_info, sample_period_ns, "ns", "between a thread's stacks; 0: none were taken",
+              .max = MAX_NS, .optional = true),
+    MT_COLUMN(mt_rank_info, allowed_cpus, "", "that the job was given on this node",
+              .optional = true),
 };
 
 const mt_schema mt_rank_info_schema =
@@ -250,6 +279,83 @@ static const mt_column last_calls[] = {
 
 static const mt_column notes[] = {PLAIN(mt_note_row, text, "a sentence")};
 
+static const mt_column gaps[] = {
+    NS(mt_gap_row, start_ns, "on the node's clock"),
+    NS(mt_gap_row, end_ns, "on the node's clock"),
+};
+
+static const mt_column modules[] = {
+    PLAIN(mt_module_row, path, "of a file with code, or of a script"),
+    PLAIN(mt_module_row, build_id, "of that file"),
+};
+
+static const mt_column frames[] = {
+    FRAME(mt_frame_row, parent),
+    INDEX(mt_frame_row, module, "modules", -1, "row of modules; -1: in no file"),
+    PLAIN(mt_frame_row, offset, "address in that file, or a script's line"),
+    PLAIN(mt_frame_row, function_offset, "the same of the function's start; 0: not known"),
+    PLAIN(mt_frame_row, name, "of a script's function"),
+    PLAIN(mt_frame_row, flags, "1 cut, 2 joined, 4 script"),
+};
+
+static const mt_column stacks[] = {
+    THREAD(mt_stack_row),
+    FRAME(mt_stack_row, frame),
+    STATE(mt_stack_row),
+    NS(mt_stack_row, duration_ns, "by samples"),
+};
+
+static const mt_column last_stacks[] = {
+    THREAD(mt_last_stack_row),
+    FRAME(mt_last_stack_row, frame),
+    STATE(mt_last_stack_row),
+    NS(mt_last_stack_row, time_ns, "on the node's clock"),
+};
+
+static const mt_column frame_counters[] = {
+    FRAME(mt_share_row, owner),
+    EVENT(mt_share_row),
+    PLAIN(mt_share_row, total, "in the event's unit"),
+};
+
+static const mt_column site_paths[] = {
+    SITE(mt_site_path_row, site),
+    FRAME(mt_site_path_row, frame),
+    NS(mt_site_path_row, duration_ns, "in the site's calls by this path"),
+    NS(mt_site_path_row, estimated_ns, "the part that was shared out by samples"),
+};
+
+static const mt_column times[] = {
+    THREAD(mt_time_row),
+    STATE(mt_time_row),
+    NS(mt_time_row, duration_ns, "within wall time"),
+};
+
+static const mt_column idle[] = {
+    FRAME(mt_idle_row, frame),
+    MT_COLUMN(mt_idle_row, kind, "", "why threads were idle", .names = idle_kind_names),
+    STATE(mt_idle_row),
+    NS(mt_idle_row, idle_ns, "summed over the idle threads"),
+    NS(mt_idle_row, busy_ns, "summed over the others"),
+};
+
+static const mt_column files[] = {
+    PLAIN(mt_file_row, path, "of a file, or of a folder of further files"),
+    PLAIN(mt_file_row, opens, "calls"),
+    PLAIN(mt_file_row, reads, "calls"),
+    PLAIN(mt_file_row, writes, "calls"),
+    PLAIN(mt_file_row, syncs, "calls"),
+    BYTES(mt_file_row, bytes_read, "by the rank"),
+    BYTES(mt_file_row, bytes_written, "by the rank"),
+    NS(mt_file_row, duration_ns, "in those calls"),
+    NS(mt_file_row, mpi_ns, "the part in MPI-IO"),
+};
+
+static const mt_column memory[] = {
+    NS(mt_memory_row, time_ns, "on the node's clock"),
+    BYTES(mt_memory_row, rss_bytes, "resident"),
+};
+
 #define TABLE(...) MT_MEMBER_TABLE(mt_profile, __VA_ARGS__)
 
 const mt_member_table mt_profile_tables[] = {
@@ -270,5 +376,17 @@ const mt_member_table mt_profile_tables[] = {
     TABLE(progress, mt_progress_row, "The latest collective on each communicator."),
     TABLE(last_calls, mt_last_call_row, "The last call that each thread completed."),
     TABLE(notes, mt_note_row, "What went wrong or is missing."),
+    TABLE(gaps, mt_gap_row, "Spans that the timeline leaves out.", .optional = true),
+    TABLE(modules, mt_module_row, "The files that frames lie in.", .optional = true),
+    TABLE(frames, mt_frame_row, "The tree of calls; parents come first.", .optional = true),
+    TABLE(stacks, mt_stack_row, "Time outside MPI by thread, stack and state.", .optional = true),
+    TABLE(last_stacks, mt_last_stack_row, "Where each thread last stood outside MPI.",
+          .optional = true),
+    TABLE(frame_counters, mt_share_row, "Counts outside MPI by stack.", .optional = true),
+    TABLE(site_paths, mt_site_path_row, "MPI time by site and call path.", .optional = true),
+    TABLE(times, mt_time_row, "Each thread's life by state.", .optional = true),
+    TABLE(idle, mt_idle_row, "Idle time by what the other threads did.", .optional = true),
+    TABLE(files, mt_file_row, "I/O by path.", .optional = true),
+    TABLE(memory, mt_memory_row, "Readings of resident memory.", .optional = true),
     {.schema.name = NULL},
 };

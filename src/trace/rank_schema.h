@@ -8,11 +8,13 @@
 enum { MT_MAX_RANKS = 1 << 24 };
 
 typedef enum {
-    MT_STREAM_CALLS,        /* mt_call_row */
-    MT_STREAM_OPERATIONS,   /* mt_op_row */
-    MT_STREAM_SAMPLES,      /* mt_sample_row, of threads */
-    MT_STREAM_NODE_SAMPLES, /* mt_sample_row, of MT_WHOLE_NODE */
-    MT_STREAM_VISITS,       /* mt_visit_row */
+    MT_STREAM_CALLS,         /* mt_call_row */
+    MT_STREAM_OPERATIONS,    /* mt_op_row */
+    MT_STREAM_SAMPLES,       /* mt_sample_row, of threads */
+    MT_STREAM_NODE_SAMPLES,  /* mt_sample_row, of MT_WHOLE_NODE */
+    MT_STREAM_VISITS,        /* mt_visit_row */
+    MT_STREAM_STACK_SAMPLES, /* mt_stack_sample_row */
+    MT_STREAM_CALL_PATHS,    /* mt_call_path_row */
     MT_STREAM_COUNT,
 } mt_rank_stream;
 

@@ -8,7 +8,8 @@
 typedef struct mt_writer mt_writer;
 typedef struct mt_reader mt_reader;
 
-/* The writer lasts until the file is committed or closed. */
+/* The writer lasts until the file is committed or closed. An optional table that gets no rows is
+ * left out. */
 mt_status mt_writer_open(mt_file *file, const mt_schema *schema, mt_writer **writer);
 mt_status mt_writer_append(mt_writer *writer, const void *rows, size_t count);
 int64_t mt_writer_rows(const mt_writer *writer);

@@ -100,7 +100,8 @@ static mt_status flush(mt_writer *writer)
 
 static mt_status finish_stream(mt_stream *stream)
 {
-    return flush((mt_writer *)stream);
+    mt_writer *writer = (mt_writer *)stream;
+    return writer->schema->optional && !mt_writer_rows(writer) ? MT_OK : flush(writer);
 }
 
 static void close_stream(mt_stream *stream)

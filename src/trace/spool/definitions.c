@@ -153,7 +153,7 @@ static bool define(mt_profile *profile, mt_chunk_type type, const definition *pa
 
 mt_status mt_spool_define(mt_spool *spool, mt_chunk_type type, const char *body, size_t bytes)
 {
-    if (type < MT_CHUNK_INFO || type >= MT_CHUNK_TYPE_END)
+    if (type < MT_CHUNK_INFO || type >= MT_CHUNK_DEFINITION_END)
         return MT_OK;
     definition parsed;
     bool defined =

@@ -118,7 +118,12 @@ typedef enum {
     MT_CHUNK_NEIGHBORS, /* of the communicator with that id: a range for each source */
     MT_CHUNK_CHANGES,   /* as TOTALS, with the rows that differ from the generation before */
     MT_CHUNK_THREADS,   /* in place of ranges, the id, os id and role of each; their name */
-    MT_CHUNK_TYPE_END,
+    MT_CHUNK_DEFINITION_END,
+    MT_CHUNK_FILES = 64, /* see files.h */
+    MT_CHUNK_MEMORY,     /* see memory.h */
+    MT_CHUNK_FRAMES,     /* this and the next two: see samples.h */
+    MT_CHUNK_SAMPLES,
+    MT_CHUNK_SAMPLE_TOTALS,
 } mt_chunk_type;
 
 typedef struct {
