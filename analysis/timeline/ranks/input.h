@@ -2,7 +2,12 @@
 #ifndef MT_TIMELINE_RANKS_INPUT_H
 #define MT_TIMELINE_RANKS_INPUT_H
 
+#include "timeline/tables/tables.h"
 #include "trace/file.h"
+
+typedef struct {
+    int64_t start_ns, end_ns;
+} mt_time_range;
 
 typedef struct {
     const char *path; /* NULL if the rank is missing or was refused */
@@ -11,7 +16,19 @@ typedef struct {
     const int32_t *frames;          /* likewise */
     size_t site_count, region_count, frame_count;
     int32_t group;
+    /* If the input is selective: when the rank's waits count. Rising, on its node's clock. */
+    const mt_time_range *selected;
+    size_t selected_count;
 } mt_timeline_rank;
+
+/* Changes to replay the run with. Zero changes nothing. */
+typedef struct {
+    bool balances;
+    int64_t latency_ns; /* added to each message */
+    double bytes_per_s;
+    /* For each of the job's frames and sites: how many times as fast it is. May be NULL. */
+    const double *frame_speeds, *site_speeds;
+} mt_scenario;
 
 typedef struct {
     const mt_timeline_rank *ranks; /* one for each rank of the world */
@@ -20,6 +37,16 @@ typedef struct {
     size_t frame_count;
     mt_file *job_file;             /* being written: it gets the table of messages. May be NULL */
     const char *scratch_directory; /* for nameless files, if the trace is large; then TMPDIR */
+
+    /* What follows is for a team of one process. */
+    const mt_scenario *scenario; /* gives totals.predicted_ns. May be NULL */
+    /* With the whole run's result, only the window is read, as if it were the run: the result's
+     * times count from its start, and so do its clocks. */
+    const mt_timeline *whole_run;
+    mt_time_range window; /* in the whole run's job time */
+    /* Waits, origins, culprits, transfers and excess cover only what the ranks have selected. Their
+     * causes may be anywhere. There are no gains. */
+    bool is_selective;
 } mt_timeline_input;
 
 #endif

@@ -5,6 +5,11 @@
 const char *const mt_wait_kind_names[] = {"late_sender", "late_receiver", "collective", "finalize",
                                           "lock",        "late_target",   "unfinished", NULL};
 
+const char *const mt_phase_names[] = {"steady", "setup", "outlier", "end", NULL};
+static const char *const excess_names[] = {"setup", "outliers", "slowdown", NULL};
+static const char *const remedy_names[] = {"balance",    "group_balance", "io",        "sleep",
+                                           "preemption", "latency",       "bandwidth", NULL};
+
 #define TOTAL(field, unit, ...) MT_COLUMN(mt_timeline_totals, field, unit, __VA_ARGS__)
 static const mt_column total_columns[] = {
     TOTAL(traced_ranks, "", "ranks that have a timeline"),
@@ -102,6 +107,92 @@ static const mt_column bin_columns[] = {
 static const mt_schema bin_schema =
     MT_SCHEMA("timeline/bins", mt_bin_row, bin_columns, "Row lane * bins + bin");
 
+#define STATE(row) MT_COLUMN(row, state, "", "what the thread did", .names = mt_doing_names)
+#define AMOUNT(row, field, unit, text) MT_COLUMN(row, field, unit, text, .max = INT64_MAX)
+
+static const mt_column culprit_columns[] = {
+    JOB_ROW(mt_culprit_row, cause_rank, "where the chain of waits began, or -1"),
+    JOB_ROW(mt_culprit_row, frame, "what it ran and the waiting rank did not, or -1"),
+    STATE(mt_culprit_row),
+    MT_COLUMN(mt_culprit_row, phase, "", "when", .names = mt_phase_names),
+    MT_COLUMN(mt_culprit_row, across_groups, "", "1 if those that waited are of another group"),
+    MT_COLUMN(mt_culprit_row, is_alone, "", "1 if they hardly ever run that routine"),
+    AMOUNT(mt_culprit_row, wait_ns, "ns", "how long they waited"),
+};
+static const mt_schema culprit_schema =
+    MT_SCHEMA("timeline/culprits", mt_culprit_row, culprit_columns,
+              "Waits by the code at their origin", .optional = true);
+
+static const mt_column path_wait_columns[] = {
+    JOB_ROW(mt_path_wait_row, site, "where ranks waited"),
+    JOB_ROW(mt_path_wait_row, frame, "the path of those calls, or -1"),
+    AMOUNT(mt_path_wait_row, wait_ns, "ns", "how long"),
+};
+static const mt_schema path_wait_schema =
+    MT_SCHEMA("timeline/path_waits", mt_path_wait_row, path_wait_columns,
+              "Waits by the path of the waiting call", .optional = true);
+
+static const mt_column transfer_columns[] = {
+    JOB_ROW(mt_transfer_row, site, "a call site"),
+    AMOUNT(mt_transfer_row, wait_ns, "ns", "waiting in its calls"),
+    AMOUNT(mt_transfer_row, latency_ns, "ns", "transfer that goes with the number of messages"),
+    AMOUNT(mt_transfer_row, bandwidth_ns, "ns", "transfer that goes with their size"),
+    AMOUNT(mt_transfer_row, messages, "", "sends, receives and collectives that they completed"),
+    AMOUNT(mt_transfer_row, bytes, "B", "sent and received by those"),
+};
+static const mt_schema transfer_schema =
+    MT_SCHEMA("timeline/transfers", mt_transfer_row, transfer_columns,
+              "The time in each site's calls", .optional = true);
+
+static const mt_column loop_columns[] = {
+    JOB_ROW(mt_loop, site, "the call that marks each step"),
+    JOB_ROW(mt_loop, frame, "the innermost that all of a step lies in, or -1"),
+    AMOUNT(mt_loop, steps, "", "how many"),
+    MT_COLUMN(mt_loop, start_ns, "ns", "of the first"),
+    MT_COLUMN(mt_loop, end_ns, "ns", "of the last"),
+    AMOUNT(mt_loop, median_ns, "ns", "of a step"),
+    AMOUNT(mt_loop, early_ns, "ns", "an ordinary step near the start"),
+    AMOUNT(mt_loop, late_ns, "ns", "an ordinary step near the end"),
+    AMOUNT(mt_loop, slowdown_ns, "ns", "what that trend cost; 0 if there is no clear one"),
+    AMOUNT(mt_loop, outliers, "", "steps that took far longer than those around them"),
+    AMOUNT(mt_loop, outlier_excess_ns, "ns", "by how much in all"),
+    AMOUNT(mt_loop, outlier_period, "", "in steps; 0 if they are irregular"),
+};
+static const mt_schema loop_schema = MT_SCHEMA("timeline/loop", mt_loop, loop_columns,
+                                               "The main loop, if there is one", .optional = true);
+
+static const mt_column iteration_columns[] = {
+    AMOUNT(mt_iteration_row, iteration, "", "the number of its first step, from 0"),
+    AMOUNT(mt_iteration_row, steps, "", "how many it holds"),
+    MT_COLUMN(mt_iteration_row, start_ns, "ns", "from when"),
+    AMOUNT(mt_iteration_row, duration_ns, "ns", "for how long"),
+    JOB_ROW(mt_iteration_row, slowest_rank, "the one with most time outside MPI"),
+    MT_COLUMN(mt_iteration_row, is_outlier, "", "1 if it took far longer than those around it"),
+    MT_COLUMN(mt_iteration_row, load_balance, "", "the mean time outside MPI over the longest"),
+};
+static const mt_schema iteration_schema =
+    MT_SCHEMA("timeline/iterations", mt_iteration_row, iteration_columns,
+              "A row per step of the main loop, or several", .optional = true);
+
+static const mt_column excess_columns[] = {
+    MT_COLUMN(mt_excess_row, kind, "", "where it lies", .names = excess_names),
+    JOB_ROW(mt_excess_row, frame, "what ran, or -1"),
+    STATE(mt_excess_row),
+    RANK(mt_excess_row, ranks, "how many had a share of it"),
+    JOB_ROW(mt_excess_row, max_rank, "which had the largest"),
+    AMOUNT(mt_excess_row, duration_ns, "ns", "summed over them"),
+};
+static const mt_schema excess_schema =
+    MT_SCHEMA("timeline/excess", mt_excess_row, excess_columns,
+              "What ran in the set-up, or beyond ordinary steps", .optional = true);
+
+static const mt_column gain_columns[] = {
+    MT_COLUMN(mt_gain_row, remedy, "", "what is mended", .names = remedy_names),
+    AMOUNT(mt_gain_row, gain_ns, "ns", "how much shorter the replay is"),
+};
+static const mt_schema gain_schema = MT_SCHEMA("timeline/gains", mt_gain_row, gain_columns,
+                                               "What removing a cause gains", .optional = true);
+
 static const mt_column note_columns[] = {MT_COLUMN(mt_note_row, text, "", "a sentence")};
 static const mt_schema note_schema =
     MT_SCHEMA("timeline/notes", mt_note_row, note_columns, "What makes the timeline partial");
@@ -129,6 +220,12 @@ const mt_schema mt_message_schema = MT_SCHEMA("messages", mt_message_row, messag
     DO(mt_path_rank_schema, path_ranks)                                                            \
     DO(mt_path_site_schema, path_sites)                                                            \
     DO(bin_schema, bins)                                                                           \
+    DO(culprit_schema, culprits)                                                                   \
+    DO(path_wait_schema, path_waits)                                                               \
+    DO(transfer_schema, transfers)                                                                 \
+    DO(iteration_schema, iterations)                                                               \
+    DO(excess_schema, excess)                                                                      \
+    DO(gain_schema, gains)                                                                         \
     DO(note_schema, notes)
 
 mt_status mt_timeline_save(mt_file *file, const mt_timeline *timeline)
@@ -136,7 +233,16 @@ mt_status mt_timeline_save(mt_file *file, const mt_timeline *timeline)
     MT_TRY(mt_record_write(file, &totals_schema, &timeline->totals));
 #define SAVE(schema, table) MT_TRY(mt_table_save(file, &(schema), &timeline->table));
     EACH_TABLE(SAVE)
-    return MT_OK;
+    return timeline->loop.steps ? mt_table_write(file, &loop_schema, &timeline->loop, 1) : MT_OK;
+}
+
+static mt_status load_loop(mt_file *file, mt_timeline *timeline)
+{
+    MT_ARRAY(mt_loop) loops = {0};
+    mt_status status = mt_table_load(file, &loop_schema, &timeline->texts, &loops);
+    timeline->loop = status == MT_OK && loops.count ? loops.rows[0] : MT_NO_LOOP;
+    free(loops.rows);
+    return status;
 }
 
 mt_status mt_timeline_load(mt_file *file, mt_timeline *timeline)
@@ -148,7 +254,8 @@ mt_status mt_timeline_load(mt_file *file, mt_timeline *timeline)
     if (timeline->bins.count != (size_t)timeline->totals.lanes * (size_t)timeline->totals.bins)
         return mt_fail(MT_ERR_CORRUPT, "%s is damaged: timeline/bins has the wrong length",
                        mt_file_path(file));
-    return MT_OK;
+    timeline->totals.predicted_ns = -1;
+    return load_loop(file, timeline);
 }
 
 void mt_timeline_free(mt_timeline *timeline)

@@ -26,6 +26,7 @@ typedef struct {
     int32_t path_sampled;         /* `path` is coarser than the real one; the shares are exact */
     int32_t lanes, ranks_per_lane, bins; /* lane = rank / ranks_per_lane */
     int64_t bin_ns;
+    int64_t predicted_ns; /* run_ns in the input's scenario; -1 unless whole. Not stored */
 } mt_timeline_totals;
 
 /* A row per node, in the caller's numbering. */
@@ -123,6 +124,8 @@ typedef enum {
     MT_PHASE_END, /* after the loop */
 } mt_phase;
 
+extern const char *const mt_phase_names[]; /* "steady" and so on, then NULL */
+
 /* The waits, those at MPI_Finalize too, by what their origin did and the waiting rank did not since
  * the two last met. The rows add up to totals.wait_ns; largest first. */
 typedef struct {
@@ -134,6 +137,13 @@ typedef struct {
     int32_t is_alone;      /* they hardly ever run that routine */
     int64_t wait_ns;
 } mt_culprit_row;
+
+/* The waits by the path of the waiting call, without those at MPI_Finalize. By site and frame. */
+typedef struct {
+    int32_t site;
+    int32_t frame; /* of the site; -1 for calls whose path was not recorded */
+    int64_t wait_ns;
+} mt_path_wait_row;
 
 /* The time in a site's calls, summed over ranks. Any rest is neither waiting nor transfer. */
 typedef struct {
@@ -153,7 +163,7 @@ typedef struct {
 } mt_iteration_row;
 
 typedef struct {
-    int32_t site;  /* that each step begins with */
+    int32_t site;  /* of the call that marks each step */
     int32_t frame; /* the innermost that all of a step lies in; -1 if not known */
     int64_t steps; /* 0 if no loop was found */
     int64_t start_ns, end_ns;
@@ -163,6 +173,7 @@ typedef struct {
     int64_t outliers, outlier_excess_ns; /* how many, and what they took beyond ordinary steps */
     int64_t outlier_period;              /* in steps; 0 if they are irregular */
 } mt_loop;
+#define MT_NO_LOOP ((mt_loop){.site = -1, .frame = MT_NO_FRAME})
 
 typedef enum { MT_EXCESS_SETUP, MT_EXCESS_OUTLIERS, MT_EXCESS_SLOWDOWN } mt_excess_kind;
 
@@ -203,6 +214,7 @@ typedef struct {
     MT_ARRAY(mt_path_site_row) path_sites;
     MT_ARRAY(mt_bin_row) bins;
     MT_ARRAY(mt_culprit_row) culprits;
+    MT_ARRAY(mt_path_wait_row) path_waits;
     MT_ARRAY(mt_transfer_row) transfers;
     mt_loop loop;
     MT_ARRAY(mt_iteration_row) iterations;
