@@ -2,7 +2,6 @@
 #ifndef MT_TIMELINE_RANKS_INPUT_H
 #define MT_TIMELINE_RANKS_INPUT_H
 
-#include "timeline/tables/tables.h"
 #include "trace/file.h"
 
 typedef struct {
@@ -40,10 +39,8 @@ typedef struct {
 
     /* What follows is for a team of one process. */
     const mt_scenario *scenario; /* gives totals.predicted_ns. May be NULL */
-    /* With the whole run's result, only the window is read, as if it were the run: the result's
-     * times count from its start, and so do its clocks. */
-    const mt_timeline *whole_run;
-    mt_time_range window; /* in the whole run's job time */
+    /* The traces are a window, cut from a run that began before it or went on after it. */
+    bool starts_late, ends_early;
     /* Waits, origins, culprits, transfers and excess cover only what the ranks have selected. Their
      * causes may be anywhere. There are no gains. */
     bool is_selective;

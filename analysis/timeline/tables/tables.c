@@ -115,6 +115,7 @@ static const mt_column culprit_columns[] = {
     JOB_ROW(mt_culprit_row, frame, "what it ran and the waiting rank did not, or -1"),
     STATE(mt_culprit_row),
     MT_COLUMN(mt_culprit_row, phase, "", "when", .names = mt_phase_names),
+    MT_COLUMN(mt_culprit_row, kind, "", "of the waits", .names = mt_wait_kind_names),
     MT_COLUMN(mt_culprit_row, across_groups, "", "1 if those that waited are of another group"),
     MT_COLUMN(mt_culprit_row, is_alone, "", "1 if they hardly ever run that routine"),
     AMOUNT(mt_culprit_row, wait_ns, "ns", "how long they waited"),
