@@ -16,11 +16,26 @@ papi_libraries = libpapi_low.la libpapi_extras.la libcore.la libcomponents.la li
 lib_LTLIBRARIES += libmpitally-papi.la
 libmpitally_papi_la_SOURCES =
 libmpitally_papi_la_LIBADD = $(papi_libraries)
-libmpitally_papi_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
+papi_ldflags = -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
 	-Wl,--version-script=$(srcdir)/src/papi/exports.map
+libmpitally_papi_la_LDFLAGS = -version-info 0:0:0 $(papi_ldflags)
 EXTRA_libmpitally_papi_la_DEPENDENCIES = src/papi/exports.map
 EXTRA_DIST += src/papi/exports.map
 PKGCONFIG_TEMPLATES += src/papi/mpitally-papi.pc.in
+
+# The same under PAPI's own soname, in a folder where no program finds it by accident.
+dropindir = $(pkglibdir)/papi
+dropin_LTLIBRARIES = libpapi.la
+libpapi_la_SOURCES =
+libpapi_la_LIBADD = $(papi_libraries)
+libpapi_la_LDFLAGS = -module -avoid-version -shrext .so.7.0 $(papi_ldflags)
+EXTRA_libpapi_la_DEPENDENCIES = src/papi/exports.map
+
+# For programs that load it by this name, and for linking with -lpapi.
+install-data-hook:
+	ln -sf libpapi.so.7.0 "$(DESTDIR)$(dropindir)/libpapi.so"
+uninstall-hook:
+	rm -f "$(DESTDIR)$(dropindir)/libpapi.so"
 
 # make check-ctests CTESTS_ARGS=--guest
 check-ctests: stage

@@ -14,6 +14,7 @@ libnode_la_LIBADD = libnode_shared.la
 
 pkglibexec_PROGRAMS += mpitally-node
 mpitally_node_SOURCES = mpiwrap/runtime/node/helper.c \
+	mpiwrap/runtime/node/helper_sources.c mpiwrap/runtime/node/helper_sources.h \
 	mpiwrap/runtime/helper/server.c mpiwrap/runtime/helper/server.h \
 	mpiwrap/runtime/helper/wait_status.c mpiwrap/runtime/helper/wait_status.h \
 	mpiwrap/runtime/helper/watch.c mpiwrap/runtime/helper/watch.h
