@@ -29,3 +29,5 @@ libmodel_la_SOURCES = \
 	analysis/model/times.c analysis/model/times.h
 libmodel_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(DW_CFLAGS)
 libmodel_la_LIBADD = libtimeline.la libspool.la libtrace.la libbase.la $(DW_LIBS) -lstdc++
+
+include analysis/model/symbols.mk

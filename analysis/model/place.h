@@ -1,10 +1,18 @@
-/* From a call site's return address to its function, file and line, by the debugging information
+/* From a call site or a stack's frame to its function, file and line, by the debugging information
  * on this machine. It never uses the network. */
 #ifndef MT_MODEL_PLACE_H
 #define MT_MODEL_PLACE_H
 
-#include "model/symbols.h"
+#include "base/pool.h"
+#include "model/source_function.h"
 #include "trace/rank.h"
+
+typedef struct {
+    const char *caller; /* the function; "MODULE+0xOFFSET" if there is no symbol */
+    const char *file;   /* "" if not known */
+    int32_t line;       /* 0 if not known */
+    uint32_t offset;    /* into the caller, if only its symbol is known; else 0 */
+} mt_place;
 
 typedef struct mt_places mt_places; /* NULL is an empty one; it owns the texts of its answers */
 
@@ -18,8 +26,8 @@ mt_status mt_places_find(mt_places **places, const mt_site_row *site, mt_place *
 mt_status mt_places_module(mt_places **places, const mt_module_row *module, int32_t *number);
 
 /* The functions that a frame stands for: the one that was called, and then those inlined into it.
- * There is at least one. `module` is such a number, or -1. Answers are remembered; `functions` lasts
- * until the next call, and its texts as long as `places`. */
+ * There is at least one. `module` is such a number, or -1. Answers are remembered; `functions`
+ * lasts until the next call, and its texts as long as `places`. */
 mt_status mt_places_find_frame(mt_places **places, int32_t module, const mt_frame_row *frame,
                                const mt_source_function **functions, size_t *count);
 

@@ -1,37 +1,24 @@
 #include "model/symbols.h"
 
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/rows.h"
 #include "model/address_map.h"
+#include "model/debug_info.h"
+#include "model/demangle.h"
 
-enum { MAX_SCOPE_DEPTH = 128, MAX_NAME_BYTES = 1024, MAX_BUILD_ID_BYTES = 64 };
+enum { MAX_BUILD_ID_BYTES = 64, MOST_UNDERSCORES = 4 };
 
-/* Of the C++ ABI, which has no C header. */
-char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
-
-typedef struct {
-    Dwarf_Die *die;
-    Dwarf_Addr bias;
-    bool is_listed;
-    mt_address_map map; /* to rows of `functions` */
-} unit;
-
-/* libdw's own look-ups by address each go through a whole table. */
 struct mt_symbols {
     Dwfl *session;
     Dwfl_Module *module;
-    mt_address_map symbol_map, unit_map; /* to a symbol's index, and to a row of `units` */
-    MT_ARRAY(unit) units;
-    MT_ARRAY(Dwarf_Die) functions;
+    mt_text_pool **texts;
+    mt_address_map symbol_map; /* to a symbol's index */
+    mt_spelling spelling;
+    mt_debug_info *debug_info; /* NULL where lines are of no use */
 };
 
 static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
@@ -48,50 +35,48 @@ static bool has_build_id(Dwfl_Module *module, const char *expected)
     return strcasecmp(text, expected) == 0;
 }
 
-/* Of several names for one function, the global one that comes first is taken. */
+/* Of several names for one function: `malloc` before `__libc_malloc`, then the global one. */
+static int64_t weight_of(const char *name, const GElf_Sym *symbol)
+{
+    int binding = GELF_ST_BIND(symbol->st_info);
+    int64_t plainness = MOST_UNDERSCORES - (int64_t)MIN(strspn(name, "_"), MOST_UNDERSCORES);
+    return !symbol->st_size ? 0
+                            : 1 + 3 * plainness + (binding == STB_GLOBAL ? 2 : binding == STB_WEAK);
+}
+
+/* Assembly code may have symbols without a size. They hold their first byte. */
 static mt_status list_symbols(mt_symbols *symbols)
 {
     int count = dwfl_module_getsymtab(symbols->module);
+    symbols->spelling = MT_SPELT_BY_ANY;
     for (int i = 1; i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr start;
         GElf_Word section;
         const char *name =
             dwfl_module_getsym_info(symbols->module, i, &symbol, &start, &section, NULL, NULL);
+        if (name && section == SHN_UNDEF && !strncmp(name, "_gfortran_", strlen("_gfortran_")))
+            symbols->spelling = MT_SPELT_BY_GFORTRAN;
         if (!name || !*name || section == SHN_UNDEF)
             continue;
-        int type = GELF_ST_TYPE(symbol.st_info), binding = GELF_ST_BIND(symbol.st_info);
-        int64_t weight = binding == STB_GLOBAL ? 2 : binding == STB_WEAK;
-        if (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE)
-            MT_TRY(mt_address_map_add(&symbols->symbol_map, start, start + symbol.st_size,
-                                      weight * count - i, (uint64_t)i));
+        int type = GELF_ST_TYPE(symbol.st_info);
+        if (type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && symbol.st_size))
+            MT_TRY(mt_address_map_add(&symbols->symbol_map, start, start + MAX(symbol.st_size, 1),
+                                      weight_of(name, &symbol) * count - i, (uint64_t)i));
     }
     mt_address_map_sort(&symbols->symbol_map);
     return MT_OK;
 }
 
-static mt_status add_ranges(mt_address_map *map, Dwarf_Die *die, Dwarf_Addr bias, int64_t priority,
-                            size_t row)
+/* It is on every stack, and inflating its debugging information takes longer than most merges. */
+static bool is_c_library(const char *path)
 {
-    Dwarf_Addr base, low, high;
-    /* Code that the linker has dropped is left at address 0. */
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;)
-        if (low > 0)
-            MT_TRY(mt_address_map_add(map, low + bias, high + bias, priority, row));
-    return MT_OK;
-}
-
-/* Clang writes no table from addresses to units, so each unit is asked. */
-static mt_status list_units(mt_symbols *symbols)
-{
-    Dwarf_Addr bias;
-    for (Dwarf_Die *die = NULL; (die = dwfl_module_nextcu(symbols->module, die, &bias));) {
-        size_t row = symbols->units.count;
-        MT_TRY(MT_APPEND(&symbols->units, .die = die, .bias = bias));
-        MT_TRY(add_ranges(&symbols->unit_map, die, bias, -(int64_t)row, row));
-    }
-    mt_address_map_sort(&symbols->unit_map);
-    return MT_OK;
+    static const char *const names[] = {"libc.so",    "libc-2.",  "libm.so", "libm-2.", "libmvec.",
+                                        "libpthread", "ld-linux", "ld-2.",   "ld64.so"};
+    for (size_t i = 0; i < MT_COUNT(names); i++)
+        if (!strncmp(basename(path), names[i], strlen(names[i])))
+            return true;
+    return false;
 }
 
 static mt_status load(mt_symbols *symbols, const char *path, const char *build_id,
@@ -113,15 +98,18 @@ static mt_status load(mt_symbols *symbols, const char *path, const char *build_i
     if (!has_build_id(symbols->module, build_id) || (!*build_id && newer))
         return mt_fail(MT_ERR_CONFLICT, "was rebuilt after the run");
     MT_TRY(list_symbols(symbols));
-    return list_units(symbols);
+    return is_c_library(path)
+               ? MT_OK
+               : mt_debug_info_open(symbols->module, symbols->texts, &symbols->debug_info);
 }
 
 mt_status mt_symbols_open(const char *path, const char *build_id, int64_t launch_epoch_ns,
-                          mt_symbols **symbols)
+                          mt_text_pool **texts, mt_symbols **symbols)
 {
     *symbols = calloc(1, sizeof **symbols);
     if (!*symbols)
         return mt_fail_memory();
+    (*symbols)->texts = texts;
     mt_status status = load(*symbols, path, build_id, launch_epoch_ns);
     if (status != MT_OK) {
         mt_symbols_close(*symbols);
@@ -134,141 +122,60 @@ void mt_symbols_close(mt_symbols *symbols)
 {
     if (!symbols)
         return;
+    mt_debug_info_close(symbols->debug_info);
     dwfl_end(symbols->session);
-    MT_EACH (each, &symbols->units)
-        free(each->map.rows);
-    free(symbols->units.rows);
-    free(symbols->functions.rows);
     free(symbols->symbol_map.rows);
-    free(symbols->unit_map.rows);
     free(symbols);
 }
 
-/* "void ns::f<int>(int) const [clone .cold]" becomes "ns::f<int>". */
-static const char *without_signature(char *name)
+/* The linker's own code for calls between files, which has no symbols. */
+static bool is_linker_stub(mt_symbols *symbols, Dwarf_Addr address)
 {
-    int depth = 0;
-    for (char *at = strrchr(name, ')'); at && at > name; at--) {
-        depth += (*at == ')') - (*at == '(');
-        if (depth == 0) {
-            *at = '\0';
-            break;
+    Dwarf_Addr bias;
+    Elf *file = dwfl_module_getelf(symbols->module, &bias);
+    size_t names;
+    if (!file || elf_getshdrstrndx(file, &names) != 0)
+        return false;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
+            address - bias - header.sh_addr < header.sh_size) {
+            const char *name = elf_strptr(file, names, header.sh_name);
+            return name && !strncmp(name, ".plt", strlen(".plt"));
         }
-    }
-    const char *start = name, *end = strstr(name, "operator");
-    depth = 0;
-    for (const char *at = name; *at && at != end; at++) {
-        depth += !!strchr("<({[", *at) - !!strchr(">)}]", *at);
-        if (*at == ' ' && depth == 0)
-            start = at + 1;
-    }
-    return start;
+    return false;
 }
 
-/* The name as its author wrote it. */
-static const char *source_name(const char *symbol, mt_text_pool **texts)
+static const char *symbol_at(mt_symbols *symbols, uint64_t address, uint64_t *start)
 {
-    /* The compiler's copies (f.constprop.0, f._omp_fn.1) and symbol versions (f@V1). */
-    char name[MAX_NAME_BYTES];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(symbol + 1, ".@") + 1, symbol);
-    char *demangled = strncmp(name, "_Z", 2) ? NULL : __cxa_demangle(name, NULL, NULL, NULL);
-    if (demangled) {
-        const char *copy = mt_pool_copy(texts, without_signature(demangled), MAX_NAME_BYTES);
-        free(demangled);
-        return copy;
-    }
-    const char *procedure = strncmp(name, "__", 2) ? NULL : strstr(name + 2, "_MOD_");
-    if (procedure)
-        return mt_pool_print(texts, "%.*s::%s", (int)(procedure - name - 2), name + 2,
-                             procedure + 5);
-    return mt_pool_copy(texts, name, MAX_NAME_BYTES);
+    const mt_address_range *range = mt_address_map_find(&symbols->symbol_map, address);
+    if (!range && *start && (range = mt_address_map_find(&symbols->symbol_map, *start)) &&
+        (range->low != *start || range->high != *start + 1))
+        range = NULL;
+    GElf_Sym symbol;
+    *start = 0;
+    return range ? dwfl_module_getsym_info(symbols->module, (int)range->value, &symbol, start, NULL,
+                                           NULL, NULL)
+                 : NULL;
 }
 
-/* Inlined ones too. dwarf_getscopes does not look into namespaces, Fortran modules or the hosts of
- * contained procedures. */
-static mt_status list_functions(mt_symbols *symbols, unit *owner, Dwarf_Die *scope, int depth)
+mt_status mt_symbols_find(mt_symbols *symbols, uint64_t address, uint64_t *start,
+                          mt_source_functions *functions)
 {
-    Dwarf_Die child;
-    if (depth > MAX_SCOPE_DEPTH || dwarf_child(scope, &child) != 0)
-        return MT_OK;
-    do {
-        int tag = dwarf_tag(&child);
-        bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-        if (!is_function && tag != DW_TAG_namespace && tag != DW_TAG_module &&
-            tag != DW_TAG_lexical_block && tag != DW_TAG_try_block && tag != DW_TAG_catch_block)
-            continue;
-        size_t row = symbols->functions.count, ranges = owner->map.count;
-        if (is_function)
-            MT_TRY(add_ranges(&owner->map, &child, owner->bias,
-                              (int64_t)depth * INT32_MAX - (int64_t)row, row));
-        if (owner->map.count > ranges) {
-            if (!mt_array_push(&symbols->functions))
-                return mt_fail_memory();
-            symbols->functions.rows[row] = child;
-        }
-        MT_TRY(list_functions(symbols, owner, &child, depth + 1));
-    } while (dwarf_siblingof(&child, &child) == 0);
+    size_t first = functions->count;
+    const char *symbol = symbol_at(symbols, address, start);
+    if (symbols->debug_info)
+        MT_TRY(mt_debug_info_find(symbols->debug_info, address, symbol, functions));
+    if (functions->count == first)
+        MT_TRY(MT_APPEND(functions, .file = "", .function_file = ""));
+    mt_source_function *outermost = &functions->rows[first];
+    if (!outermost->name && symbol) {
+        char name[MT_NAME_SIZE];
+        mt_demangle(symbol, symbols->spelling, name);
+        if (!(outermost->name = mt_pool_copy(symbols->texts, name, SIZE_MAX)))
+            return mt_fail_memory();
+    }
+    if (!outermost->name && is_linker_stub(symbols, address))
+        outermost->name = "[linker stub]";
     return MT_OK;
-}
-
-/* The innermost that holds the address, or NULL. */
-static Dwarf_Die *find_function(mt_symbols *symbols, unit *owner, Dwarf_Addr address)
-{
-    if (!owner->is_listed) {
-        owner->is_listed = true;
-        if (list_functions(symbols, owner, owner->die, 0) != MT_OK)
-            owner->map.count = 0;
-        mt_address_map_sort(&owner->map);
-    }
-    const mt_address_range *range = mt_address_map_find(&owner->map, address);
-    return range ? &symbols->functions.rows[range->value] : NULL;
-}
-
-static const char *function_name(Dwarf_Die *function)
-{
-    Dwarf_Attribute attribute;
-    const char *linkage =
-        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
-    if (linkage && (strncmp(linkage, "_Z", 2) == 0 || strstr(linkage, "_MOD_")))
-        return linkage;
-    return dwarf_diename(function);
-}
-
-static void find_line(Dwarf_Die *die, Dwarf_Addr address, mt_text_pool **texts, mt_place *place)
-{
-    Dwarf_Line *line = dwarf_getsrc_die(die, address);
-    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    int number;
-    if (!file || dwarf_lineno(line, &number) != 0 || number <= 0)
-        return;
-    file = mt_pool_copy(texts, file, MAX_NAME_BYTES);
-    if (file) {
-        place->file = file;
-        place->line = number;
-    }
-}
-
-void mt_symbols_find(mt_symbols *symbols, uint64_t return_address, mt_text_pool **texts,
-                     mt_place *place)
-{
-    /* The return address may already belong to the next line, or the next function. */
-    Dwarf_Addr address = return_address - 1;
-    const char *name = NULL;
-    const mt_address_range *range = mt_address_map_find(&symbols->unit_map, address);
-    if (range) {
-        unit *owner = &symbols->units.rows[range->value];
-        find_line(owner->die, address - owner->bias, texts, place);
-        Dwarf_Die *function = find_function(symbols, owner, address);
-        name = function ? function_name(function) : NULL;
-    }
-    if ((range = mt_address_map_find(&symbols->symbol_map, address))) {
-        GElf_Sym symbol;
-        GElf_Addr start;
-        if (!name)
-            name = dwfl_module_getsym_info(symbols->module, (int)range->value, &symbol, &start,
-                                           NULL, NULL, NULL);
-        place->offset = place->line ? 0 : (uint32_t)(return_address - range->low);
-    }
-    if (name && *name && (name = source_name(name, texts)))
-        place->caller = name;
 }
