@@ -1,19 +1,9 @@
 #include "model/callers.h"
 
-#include <fnmatch.h>
-
 #include "base/rows.h"
 #include "model/frames.h"
 #include "model/hotspots.h"
-
-/* These pass MPI calls on, even in a run that uses them from one place. */
-static const char *const known_layers[] = {
-    "mp_*",           "mp::*",          "*::mp_*",       "reduce_base_*",     "bcast_real*",
-    "gmx_sum*",       "gmx_bcast*",     "gmx_barrier*",  "*Pstream*",         "Foam::reduce*",
-    "*sumReduce*",    "*returnReduce*", "Foam::gSum*",   "Foam::gM[ai][xn]*", "Foam::gAverage*",
-    "MPIU_*",         "PetscSF*",       "boost::mpi::*", "amrex::Parallel*",  "Teuchos::*",
-    "__pyx_*mpi4py*", "hypre_MPI_*",
-};
+#include "model/origin.h"
 
 typedef struct {
     int64_t compute_ns, mpi_ns; /* with what it called */
@@ -41,14 +31,6 @@ static mt_status add_compute(survey *self)
     return status;
 }
 
-static bool is_known_layer(const char *name)
-{
-    for (size_t i = 0; i < MT_COUNT(known_layers); i++)
-        if (fnmatch(known_layers[i], name, 0) == 0)
-            return true;
-    return false;
-}
-
 static void add_path(survey *self, const mt_job_path *path)
 {
     const mt_job_frame *frames = self->job->frames.rows;
@@ -58,7 +40,7 @@ static void add_path(survey *self, const mt_job_path *path)
         mt_add(&use->mpi_ns, path->duration_ns);
         if (!use->caller) {
             use->caller = caller;
-            use->is_known_layer = is_known_layer(mt_frame_routine(self->job, at)->name);
+            use->is_known_layer = mt_origin_is_mpi_layer(mt_frame_routine(self->job, at));
         }
         use->has_other_callers |=
             caller->routine != use->caller->routine || caller->line != use->caller->line;

@@ -3,6 +3,7 @@
 #ifndef MT_MODEL_CODE_H
 #define MT_MODEL_CODE_H
 
+#include "base/rows.h"
 #include "trace/rank.h"
 
 typedef enum {
@@ -29,14 +30,24 @@ typedef struct {
     uint32_t flags;
 } mt_job_frame;
 
-/* Outside MPI, by rank. */
+/* What a rank's frame stands for: a row for the function that was called, and then one for each
+ * that was inlined into it. These keep the names when the module is gone. */
+typedef struct {
+    int32_t module, routine;
+    uint64_t offset;
+    uint64_t function_key; /* its start; of a script's, mixed with a hash of its name */
+    const char *file;
+    int32_t line;
+} mt_job_code_address;
+
+/* Outside MPI; by rank, thread and frame. */
 typedef struct {
     int32_t rank, thread, frame;
     int32_t state; /* mt_doing */
     int64_t duration_ns;
 } mt_job_stack;
 
-/* What an event counted in a routine itself. */
+/* What an event counted in a routine itself; by rank, routine and event. */
 typedef struct {
     int32_t rank, routine, event;
     int64_t total;
@@ -63,6 +74,18 @@ typedef struct {
     int32_t rank;
     mt_file_row row;
 } mt_job_file;
+
+static inline void mt_file_add(mt_file_row *sum, const mt_file_row *more)
+{
+    mt_add(&sum->opens, more->opens);
+    mt_add(&sum->reads, more->reads);
+    mt_add(&sum->writes, more->writes);
+    mt_add(&sum->syncs, more->syncs);
+    mt_add(&sum->bytes_read, more->bytes_read);
+    mt_add(&sum->bytes_written, more->bytes_written);
+    mt_add(&sum->duration_ns, more->duration_ns);
+    mt_add(&sum->mpi_ns, more->mpi_ns);
+}
 
 typedef struct {
     int32_t rank;

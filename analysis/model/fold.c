@@ -3,11 +3,31 @@
 #include <inttypes.h>
 
 #include "base/rows.h"
+#include "model/fold_code.h"
 #include "model/fold_counters.h"
 #include "model/fold_sites.h"
 #include "model/fold_traffic.h"
 #include "model/rank_list.h"
 #include "model/times.h"
+
+mt_status mt_fold_begin(mt_fold *fold, mt_job *job)
+{
+    *fold = (mt_fold){.job = job};
+    return mt_frame_index_create(job, &fold->places, &fold->frames);
+}
+
+mt_status mt_fold_remember(mt_fold *fold, const mt_job *earlier, mt_remembering what)
+{
+    MT_EACH (address, &earlier->addresses) {
+        const mt_place *place = &earlier->sites.rows[address->site].place;
+        mt_site_row site = {
+            .module = address->module, .build_id = address->build_id, .offset = address->offset};
+        bool is_same = *site.build_id || what != MT_REMEMBER_BY_BUILD_ID;
+        if (is_same && (place->line > 0 || place->offset > 0 || what == MT_REMEMBER_ALL))
+            MT_TRY(mt_places_remember(&fold->places, &site, place));
+    }
+    return mt_frame_index_remember(fold->frames, earlier, what);
+}
 
 static mt_status describe_job(mt_fold *fold, const mt_rank_info *rank)
 {
@@ -26,7 +46,7 @@ static mt_status find_node(mt_fold *fold, const mt_rank_info *rank, int32_t *nod
     size_t row;
     MT_TRY(mt_index_find_text(&fold->nodes, &row, rank->host));
     if (row == job->nodes.count) {
-        MT_TRY(MT_APPEND(&job->nodes, .wire_sent = MT_ABSENT, .wire_received = MT_ABSENT));
+        MT_TRY(MT_APPEND(&job->nodes, .wire_sent = MT_ABSENT, .wire_received = MT_ABSENT, .energy_uj = MT_ABSENT));
         MT_TRY(MT_APPEND(&fold->launches, (int32_t)row, rank->launch_epoch_ns));
         MT_TRY(mt_job_keep(job, rank->host, &job->nodes.rows[row].name));
     }
@@ -42,7 +62,7 @@ static mt_status add_threads(mt_job *job, const mt_profile *profile)
         MT_TRY(mt_job_keep(job, thread->name, &name));
         MT_TRY(MT_APPEND(&job->threads, profile->info.rank,
                          (int32_t)(thread - profile->threads.rows), thread->os_id, thread->role,
-                         name));
+                         name, "", 0, MT_ABSENT));
     }
     return MT_OK;
 }
@@ -57,7 +77,6 @@ static mt_status add_regions(mt_fold *fold, const mt_profile *profile)
             MT_TRY(MT_APPEND(&job->regions, 0));
             MT_TRY(mt_job_keep(job, region->name, &job->regions.rows[row].name));
         }
-        MT_TRY(MT_APPEND(&fold->region_rows, (int32_t)row));
         MT_TRY(MT_APPEND(&job->rank_regions, profile->info.rank, (int32_t)row,
                          MAX(region->calls, MT_ABSENT), MAX(region->duration_ns, MT_ABSENT),
                          MAX(region->mpi_ns, MT_ABSENT)));
@@ -123,6 +142,25 @@ static void find_last_call(const mt_job *job, const mt_profile *profile, mt_job_
         }
 }
 
+static mt_status add_code(mt_fold *fold, const mt_profile *profile)
+{
+    int32_t *frames;
+    mt_status status = mt_frame_index_map(fold->frames, profile, &frames);
+    if (status == MT_OK)
+        status = mt_fold_code(fold, profile, frames);
+    if (status == MT_OK)
+        status = mt_groups_add(&fold->groups, fold->job, profile, frames);
+    if (status == MT_OK)
+        return mt_job_input_take_frames(&fold->timeline, profile, frames);
+    free(frames);
+    return status;
+}
+
+static int64_t if_measured(int64_t figure)
+{
+    return figure > 0 ? figure : MT_ABSENT;
+}
+
 mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
 {
     mt_job *job = fold->job;
@@ -133,9 +171,10 @@ mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
                      .start_ns = info->start_ns, .start_cpu = info->start_cpu,
                      .end_cpu = info->end_cpu, .preemptions = info->preemptions,
                      .end_signal = info->end_signal, .exit_status = info->exit_status,
-                     .died_ns = info->died_ns > 0 ? info->died_ns : MT_ABSENT));
+                     .died_ns = if_measured(info->died_ns), .startup_ns = if_measured(info->startup_ns), .peak_rss_bytes = if_measured(info->peak_rss_bytes), .sample_period_ns = if_measured(info->sample_period_ns)));
     mt_job_rank *rank = &job->ranks.rows[job->ranks.count - 1];
     MT_TRY(mt_job_keep(job, info->cpus, &rank->cpus));
+    MT_TRY(mt_job_keep(job, info->allowed_cpus, &rank->allowed_cpus));
     MT_TRY(find_node(fold, info, &rank->node));
     MT_TRY(mt_fold_sites(fold, profile, rank));
     find_last_call(job, profile, rank);
@@ -146,7 +185,8 @@ mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
     MT_TRY(add_regions(fold, profile));
     MT_TRY(add_comms(fold, profile));
     MT_TRY(add_pending(job, profile));
-    return mt_fold_counters(fold, profile, rank);
+    MT_TRY(mt_fold_counters(fold, profile, rank));
+    return add_code(fold, profile);
 }
 
 static int by_launch(const void *first, const void *second)
@@ -175,7 +215,10 @@ mt_status mt_fold_finish(mt_fold *fold)
     job->info.launch_epoch_ns = launch_time(fold);
     mt_times_add_up(job, !fold->lacks_tool_cost);
     mt_fold_finish_traffic(job);
-    mt_fold_finish_counters(job);
+    mt_fold_finish_counters(fold);
+    mt_groups_finish(&fold->groups, job);
+    MT_TRY(mt_fold_finish_code(fold));
+    MT_TRY(mt_job_input_finish(&fold->timeline, job));
     return mt_places_troubles(fold->places, remark, job);
 }
 
@@ -190,5 +233,9 @@ void mt_fold_free(mt_fold *fold)
     mt_places_free(&fold->places);
     free(fold->launches.rows);
     free(fold->event_rows.rows);
-    free(fold->region_rows.rows);
+    free(fold->is_energy.rows);
+    mt_frame_index_close(fold->frames);
+    mt_hash_free(&fold->paths);
+    mt_groups_free(&fold->groups);
+    mt_job_input_free(&fold->timeline);
 }

@@ -28,13 +28,16 @@ static mt_status add_events(mt_fold *fold, const mt_profile *profile)
 
 /* All ranks of a node count from the same first reading, so the latest is the largest. */
 static mt_status add_node_counter(mt_fold *fold, int32_t node, int32_t event,
-                                  const mt_counter_row *counter)
+                                  const mt_counter_row *counter, bool is_energy)
 {
     mt_job *job = fold->job;
     size_t row;
     MT_TRY(mt_index_find(&fold->network, &row, "%d %d", node, event));
-    if (row == job->network.count)
+    if (row == job->network.count) {
         MT_TRY(MT_APPEND(&job->network, .node = node, .event = event));
+        MT_TRY(MT_APPEND(&fold->is_energy, false));
+    }
+    fold->is_energy.rows[row] |= is_energy;
     mt_job_network *total = &job->network.rows[row];
     total->total = MAX(total->total, counter->total);
     total->flags |= counter->flags;
@@ -69,7 +72,7 @@ mt_status mt_fold_counters(mt_fold *fold, const mt_profile *profile, const mt_jo
         if (counter->total < 0)
             continue;
         if (job->events.rows[event].flags & MT_EVENT_NODE)
-            MT_TRY(add_node_counter(fold, rank->node, event, counter));
+            MT_TRY(add_node_counter(fold, rank->node, event, counter, profile->events.rows[counter->event].flags & MT_EVENT_ENERGY));
         else
             MT_TRY(MT_APPEND(&job->counters, rank->rank, counter->thread, event, counter->total,
                              job->events.rows[event].flags & MT_EVENT_GAUGE || counter->in_mpi < 0
@@ -85,7 +88,7 @@ mt_status mt_fold_counters(mt_fold *fold, const mt_profile *profile, const mt_jo
     size_t first_region = job->rank_regions.count - profile->regions.count;
     MT_EACH (share, &profile->region_counters)
         MT_TRY(add_share(&fold->region_counters, &job->region_counters,
-                         fold->region_rows.rows[first_region + share->owner], events[share->event],
+                         job->rank_regions.rows[first_region + share->owner].region, events[share->event],
                          share->total));
     return MT_OK;
 }
@@ -109,8 +112,15 @@ static int by_node_and_event(const void *first, const void *second)
     return a->node != b->node ? MT_ORDER(a->node, b->node) : MT_ORDER(a->event, b->event);
 }
 
-void mt_fold_finish_counters(mt_job *job)
+/* One that was stuck or lost from the start says nothing. */
+static bool has_counted(const mt_job_network *counter)
 {
+    return counter->total > 0 || !(counter->flags & (MT_COUNT_SATURATED | MT_COUNT_DROPPED));
+}
+
+void mt_fold_finish_counters(const mt_fold *fold)
+{
+    mt_job *job = fold->job;
     int64_t rank_total = 0;
     MT_EACH (counter, &job->counters) {
         mt_job_event *event = &job->events.rows[counter->event];
@@ -128,13 +138,15 @@ void mt_fold_finish_counters(mt_job *job)
         }
     }
 
+    MT_EACH (counter, &job->network)
+        if (fold->is_energy.rows[counter - job->network.rows] && has_counted(counter))
+            mt_add(&job->nodes.rows[counter->node].energy_uj, counter->total);
     MT_SORT(&job->network, by_node_and_event);
     MT_EACH (counter, &job->network) {
         mt_job_event *event = &job->events.rows[counter->event];
         mt_job_node *node = &job->nodes.rows[counter->node];
         event->quality |= counter->flags;
-        /* One that was stuck or lost from the start says nothing about the traffic. */
-        if (counter->total == 0 && counter->flags & (MT_COUNT_SATURATED | MT_COUNT_DROPPED)) {
+        if (!has_counted(counter)) {
             counter->total = MT_ABSENT;
             continue;
         }

@@ -5,6 +5,6 @@
 #include "model/fold_state.h"
 
 mt_status mt_fold_counters(mt_fold *fold, const mt_profile *profile, const mt_job_rank *rank);
-void mt_fold_finish_counters(mt_job *job);
+void mt_fold_finish_counters(const mt_fold *fold);
 
 #endif

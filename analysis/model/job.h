@@ -55,6 +55,7 @@ typedef struct {
     int32_t ranks;
     int64_t wire_sent, wire_received; /* bytes, by the interconnect: all of the node's jobs */
     int64_t mpi_sent, mpi_received;   /* point-to-point bytes to and from other nodes */
+    int64_t energy_uj;                /* of the whole node, by meters that do not overlap */
 } mt_job_node;
 
 /* Summed over ranks. Time in MPI_Init and MPI_Finalize lies outside wall time. */
@@ -99,6 +100,9 @@ typedef struct {
 typedef struct {
     int32_t rank, thread, os_id, role;
     const char *name;
+    const char *cpus;         /* its own affinity list, as last seen */
+    int64_t start_ns;         /* since the rank's start; 0 if it was there by then */
+    int64_t mpi_preempted_ns; /* the part of its time in MPI that it waited for a core */
 } mt_job_thread;
 
 /* Statistics are over the ranks that counted it, or the nodes if flags has MT_EVENT_NODE. */
@@ -174,6 +178,15 @@ typedef struct {
     const char *text;
 } mt_job_note;
 
+/* The part of a run that a job's tables cover. Zero is all of it. */
+typedef struct {
+    bool is_set;
+    bool is_cut;            /* in time, by from_ns and to_ns or by a region */
+    int64_t from_ns, to_ns; /* job time, which stays the whole run's; the bins begin at from_ns */
+    const char *region;     /* or NULL */
+    const char *text;       /* "from 1.00 s to 2.00 s, ranks 0-3" */
+} mt_job_window;
+
 typedef struct {
     mt_job_info info;
     MT_ARRAY(mt_job_rank) ranks;
@@ -199,6 +212,8 @@ typedef struct {
     MT_ARRAY(mt_job_note) notes;
     MT_ARRAY(mt_job_routine) routines;
     MT_ARRAY(mt_job_frame) frames;
+    MT_ARRAY(mt_module_row) modules;
+    MT_ARRAY(mt_job_code_address) code_addresses;
     MT_ARRAY(mt_job_stack) stacks;
     MT_ARRAY(mt_job_routine_count) routine_counters;
     MT_ARRAY(mt_job_path) paths;
@@ -208,6 +223,7 @@ typedef struct {
     MT_ARRAY(mt_job_memory) memory;
     mt_timeline timeline; /* its notes are among the above */
     /* Not stored. */
+    mt_job_window window;
     const char *path; /* of the job.h5 that holds all this, and the messages */
     mt_run run;       /* where the rank traces are; it has no files if only job.h5 is at hand */
     struct mt_text_pool *texts;

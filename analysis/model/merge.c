@@ -7,12 +7,13 @@
 #include "config.h"
 #include "model/fold.h"
 #include "model/gaps.h"
+#include "model/path_waits.h"
 #include "model/rank_summary.h"
 #include "model/store.h"
 #include "model/times.h"
 
 /* Raise the revision when the same traces would give other tables. */
-const char mt_analysis_name[] = PACKAGE_STRING ", revision 2";
+const char mt_analysis_name[] = PACKAGE_STRING ", revision 3";
 
 typedef struct {
     const mt_team *team;
@@ -26,24 +27,8 @@ typedef struct {
     mt_gaps gaps;
     mt_rates rates;
     bool provisional;
-    mt_timeline_input input;
-    mt_timeline_rank *input_ranks;
     char path[PATH_MAX];
 } merger;
-
-static mt_status remember_places(merger *self)
-{
-    const mt_job *earlier = self->earlier;
-    bool is_same_run = earlier->info.stamp == self->job->run.stamp;
-    MT_EACH (address, &earlier->addresses) {
-        const mt_place *place = &earlier->sites.rows[address->site].place;
-        mt_site_row site = {
-            .module = address->module, .build_id = address->build_id, .offset = address->offset};
-        if ((*site.build_id || is_same_run) && (place->line > 0 || place->offset > 0))
-            MT_TRY(mt_places_remember(&self->fold.places, &site, place));
-    }
-    return MT_OK;
-}
 
 /* The listing is the scratch directory's path, in PATH_MAX bytes, and then the files. */
 static mt_status list_run(merger *self, const char *directory)
@@ -64,7 +49,11 @@ static mt_status list_run(merger *self, const char *directory)
     snprintf(data, PATH_MAX, "%s", run->scratch.path ? run->scratch.path : "");
     memcpy(data + PATH_MAX, run->files.rows, files_size);
     self->listing = (mt_bytes){data, PATH_MAX + files_size};
-    return self->earlier ? remember_places(self) : MT_OK;
+    MT_TRY(mt_fold_begin(&self->fold, self->job));
+    if (!self->earlier)
+        return MT_OK;
+    bool is_same_run = self->earlier->info.stamp == run->stamp;
+    return mt_fold_remember(&self->fold, self->earlier, is_same_run ? MT_REMEMBER_NAMED : MT_REMEMBER_BY_BUILD_ID);
 }
 
 static mt_status share_run(merger *self, const char *directory)
@@ -141,37 +130,11 @@ static mt_status create_file(merger *self)
     if (to_scratch)
         MT_TRY(mt_run_make_scratch(&job->run, false));
     mt_run_job_path(to_scratch ? job->run.scratch.path : job->run.directory, self->path);
-    self->input.scratch_directory = to_scratch ? job->run.scratch.path : job->run.directory;
+    self->fold.timeline.input.scratch_directory = to_scratch ? job->run.scratch.path : job->run.directory;
     MT_TRY(mt_job_keep(job, self->path, &job->path));
     mt_access access;
     mt_run_access(&job->run, &access);
-    return mt_file_create(self->path, &mt_job_format, &access, &self->input.job_file);
-}
-
-static mt_status describe_ranks(merger *self)
-{
-    mt_job *job = self->job;
-    self->input.ranks = self->input_ranks =
-        calloc((size_t)job->info.ranks, sizeof(mt_timeline_rank));
-    if (!self->input_ranks)
-        return mt_fail_memory();
-    self->input.rank_count = job->info.ranks;
-    self->input.node_count = (int32_t)job->nodes.count;
-    MT_EACH (rank, &job->ranks) {
-        char path[PATH_MAX];
-        mt_timeline_rank *input = &self->input_ranks[rank->rank];
-        mt_run_trace_path(&job->run, rank->rank, path);
-        MT_TRY(mt_job_keep(job, path, &input->path));
-        input->node = rank->node;
-        input->site_count = (size_t)rank->sites;
-        input->sites = rank->sites ? &job->rank_sites.rows[rank->first_site].site : NULL;
-    }
-    MT_EACH (region, &job->rank_regions) {
-        mt_timeline_rank *input = &self->input_ranks[region->rank];
-        if (input->region_count++ == 0)
-            input->regions = &self->fold.region_rows.rows[region - job->rank_regions.rows];
-    }
-    return MT_OK;
+    return mt_file_create(self->path, &mt_job_format, &access, &self->fold.timeline.input.job_file);
 }
 
 static mt_status finish_totals(merger *self)
@@ -184,7 +147,6 @@ static mt_status finish_totals(merger *self)
     MT_TRY(mt_gaps_finish(&self->gaps));
     if (self->provisional || job->info.running)
         job->info.stamp = 0;
-    MT_TRY(describe_ranks(self));
     return create_file(self);
 }
 
@@ -195,10 +157,11 @@ static mt_status save(merger *self)
         MT_TRY(mt_job_note_add(job, MT_NOTE_TIMELINE_GAP, "%s", note->text));
     job->info.analysis = mt_analysis_name;
     mt_times_finish(job);
+    mt_paths_add_waits(job);
     MT_TRY(mt_rates_finish(&self->rates, job));
-    mt_file *file = self->input.job_file;
+    mt_file *file = self->fold.timeline.input.job_file;
     MT_TRY(mt_job_save(file, job));
-    self->input.job_file = NULL;
+    self->fold.timeline.input.job_file = NULL;
     return mt_file_commit(file);
 }
 
@@ -210,7 +173,7 @@ static mt_status merge(merger *self, const char *directory)
     MT_TRY(mt_team_map(team, "reading ranks", (int64_t)self->run->files.count, read_rank, add_rank,
                        self));
     MT_TRY(mt_team_agree(team, is_root ? finish_totals(self) : MT_OK));
-    MT_TRY(mt_timeline_merge(team, &self->input, &self->job->timeline));
+    MT_TRY(mt_timeline_merge(team, &self->fold.timeline.input, &self->job->timeline));
     return mt_team_agree(team, is_root ? save(self) : MT_OK);
 }
 
@@ -222,11 +185,9 @@ mt_status mt_job_merge(const mt_team *team, const char *directory, const mt_job 
                    .earlier = earlier,
                    .policy = policy,
                    .job = job,
-                   .fold.job = job,
                    .gaps.job = job};
     mt_status status = merge(&self, directory);
-    mt_file_close(self.input.job_file);
-    free(self.input_ranks);
+    mt_file_close(self.fold.timeline.input.job_file);
     free(self.listing.data);
     mt_fold_free(&self.fold);
     mt_gaps_free(&self.gaps);

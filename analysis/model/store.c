@@ -1,22 +1,13 @@
 #include "model/store.h"
 
 #include "base/rows.h"
+#include "model/columns.h"
+#include "model/store_code.h"
 
 const mt_format mt_job_format = {"mpitally job", 2};
 const char *const mt_note_kind_names[] = {"remark", "gap", "timeline_gap", NULL};
 const char *const mt_thread_role_names[] = {"worker", "caller", "mpi", NULL};
 
-#define PLAIN(row, field, text) MT_COLUMN(row, field, "", text)
-#define AMOUNT(row, field, unit, text)                                                             \
-    MT_COLUMN(row, field, unit, text, .min = MT_ABSENT, .max = INT64_MAX)
-#define COUNT(row, field, text) AMOUNT(row, field, "", text)
-#define NS(row, field, text) AMOUNT(row, field, "ns", text)
-#define BYTES(row, field, text) AMOUNT(row, field, "bytes", text)
-#define ADDED(row, field, unit, text)                                                              \
-    MT_COLUMN(row, field, unit, text, .min = MT_ABSENT, .max = INT64_MAX, .optional = true,        \
-              .fallback = MT_ABSENT)
-#define ROW_OF(row, field, table) MT_COLUMN(row, field, "", "row of " table, .rows_of = (table))
-#define RANK(row, field) MT_COLUMN(row, field, "", "world rank", .rows_of = "world")
 #define QUALITY(row, field)                                                                        \
     PLAIN(row, field, "1 split by time, 2 multiplexed, 4 saturated, 8 reset, 16 dropped")
 #define PLACE(field, field_type, text)                                                             \
@@ -57,6 +48,7 @@ static const mt_column nodes[] = {
     BYTES(mt_job_node, wire_received, "likewise"),
     BYTES(mt_job_node, mpi_sent, "point-to-point, to other nodes"),
     BYTES(mt_job_node, mpi_received, "point-to-point, from other nodes"),
+    ADDED(mt_job_node, energy_uj, "uJ", "of the whole node, other jobs included"),
 };
 
 static const mt_column functions[] = {
@@ -125,6 +117,11 @@ static const mt_column ranks[] = {
     MT_COLUMN(mt_job_rank, last_site, "", "row of sites, of the call that it completed last",
               .rows_of = "sites", .min = MT_ABSENT, .optional = true, .fallback = MT_ABSENT),
     ADDED(mt_job_rank, last_end_ns, "ns", "the end of that call, in job time"),
+    MT_COLUMN(mt_job_rank, group, "", "ranks with the same job share one", .rows_of = "world", .optional = true),
+    ADDED(mt_job_rank, startup_ns, "ns", "from the start of the process to start_ns"),
+    ADDED(mt_job_rank, peak_rss_bytes, "bytes", "the most resident memory"),
+    ADDED(mt_job_rank, sample_period_ns, "ns", "between a thread's stacks"),
+    MT_COLUMN(mt_job_rank, allowed_cpus, "", "that the job was given on its node", .optional = true),
 };
 
 static const mt_column calls[] = {
@@ -158,6 +155,9 @@ static const mt_column threads[] = {
     MT_COLUMN(mt_job_thread, role, "", "what it is for", .names = mt_thread_role_names,
               .unknown_is_zero = true),
     PLAIN(mt_job_thread, name, "the kernel's name"),
+    MT_COLUMN(mt_job_thread, cpus, "", "its affinity list", .optional = true),
+    MT_COLUMN(mt_job_thread, start_ns, "ns", "since the rank's start", .max = INT64_MAX, .optional = true),
+    ADDED(mt_job_thread, mpi_preempted_ns, "ns", "waiting for a core inside MPI"),
 };
 
 static const mt_column events[] = {
@@ -165,7 +165,7 @@ static const mt_column events[] = {
     PLAIN(mt_job_event, unit, "of its counts"),
     PLAIN(mt_job_event, absent, "why some rank did not count it"),
     PLAIN(mt_job_event, flags,
-          "1 node's, 2 requested, 4 sent, 8 received, 16 error, 32 congestion, 64 gauge"),
+          "1 node's, 2 requested, 4 sent, 8 received, 16 error, 32 congestion, 64 gauge, 128 energy"),
     QUALITY(mt_job_event, quality),
     PLAIN(mt_job_event, holders, "ranks that counted it, or nodes for a node's event"),
     PLAIN(mt_job_event, min_holder, "the rank or node with the least"),
@@ -248,8 +248,6 @@ static const mt_column notes[] = {
     PLAIN(mt_job_note, text, "a sentence"),
 };
 
-#define TABLE(...) MT_MEMBER_TABLE(mt_job, __VA_ARGS__)
-
 static const mt_member_table tables[] = {
     TABLE(nodes, mt_job_node, "A row per host"),
     TABLE(functions, mt_job_function, "A row per MPI function"),
@@ -279,6 +277,7 @@ mt_status mt_job_save(mt_file *file, const mt_job *job)
 {
     MT_TRY(mt_record_write(file, &info_schema, &job->info));
     MT_TRY(mt_tables_write(file, tables, job));
+    MT_TRY(mt_tables_write(file, mt_code_tables, job));
     return mt_timeline_save(file, &job->timeline);
 }
 
@@ -306,8 +305,9 @@ static mt_status load_tables(mt_file *file, mt_job *job)
     MT_TRY(mt_record_read(file, &info_schema, &job->texts, &job->info));
     MT_TRY(mt_file_declare(file, "world", job->info.ranks));
     MT_TRY(mt_tables_read(file, tables, &job->texts, job));
+    MT_TRY(mt_tables_read(file, mt_code_tables, &job->texts, job));
     MT_TRY(mt_timeline_load(file, &job->timeline));
-    if (!is_sound(job))
+    if (!is_sound(job) || !mt_code_is_sound(job))
         return mt_fail(MT_ERR_CORRUPT, "%s is damaged: its tables are at odds with each other",
                        mt_file_path(file));
     return mt_job_keep(job, mt_file_path(file), &job->path);
@@ -328,6 +328,7 @@ mt_status mt_job_load(const char *path, mt_job *job)
 void mt_job_close(mt_job *job)
 {
     mt_tables_free(tables, job);
+    mt_tables_free(mt_code_tables, job);
     mt_timeline_free(&job->timeline);
     mt_run_close(&job->run);
     mt_pool_free(&job->texts);
