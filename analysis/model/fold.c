@@ -46,7 +46,8 @@ static mt_status find_node(mt_fold *fold, const mt_rank_info *rank, int32_t *nod
     size_t row;
     MT_TRY(mt_index_find_text(&fold->nodes, &row, rank->host));
     if (row == job->nodes.count) {
-        MT_TRY(MT_APPEND(&job->nodes, .wire_sent = MT_ABSENT, .wire_received = MT_ABSENT, .energy_uj = MT_ABSENT));
+        MT_TRY(MT_APPEND(&job->nodes, .wire_sent = MT_ABSENT, .wire_received = MT_ABSENT,
+                         .energy_uj = MT_ABSENT));
         MT_TRY(MT_APPEND(&fold->launches, (int32_t)row, rank->launch_epoch_ns));
         MT_TRY(mt_job_keep(job, rank->host, &job->nodes.rows[row].name));
     }
@@ -171,7 +172,10 @@ mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
                      .start_ns = info->start_ns, .start_cpu = info->start_cpu,
                      .end_cpu = info->end_cpu, .preemptions = info->preemptions,
                      .end_signal = info->end_signal, .exit_status = info->exit_status,
-                     .died_ns = if_measured(info->died_ns), .startup_ns = if_measured(info->startup_ns), .peak_rss_bytes = if_measured(info->peak_rss_bytes), .sample_period_ns = if_measured(info->sample_period_ns)));
+                     .died_ns = if_measured(info->died_ns),
+                     .startup_ns = if_measured(info->startup_ns),
+                     .peak_rss_bytes = if_measured(info->peak_rss_bytes),
+                     .sample_period_ns = if_measured(info->sample_period_ns)));
     mt_job_rank *rank = &job->ranks.rows[job->ranks.count - 1];
     MT_TRY(mt_job_keep(job, info->cpus, &rank->cpus));
     MT_TRY(mt_job_keep(job, info->allowed_cpus, &rank->allowed_cpus));

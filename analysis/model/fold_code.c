@@ -68,7 +68,8 @@ static mt_status bound_stacks(mt_fold *fold, size_t first)
         for (size_t i = first + (round ? most - most / 8 : most / 2); i < job->stacks.count; i++) {
             int32_t *frame = &job->stacks.rows[i].frame;
             if (round == 0 && *frame >= 0)
-                MT_TRY(mt_frame_index_add_cut(fold->frames, job->frames.rows[*frame].routine, frame));
+                MT_TRY(
+                    mt_frame_index_add_cut(fold->frames, job->frames.rows[*frame].routine, frame));
             else
                 *frame = MT_NO_FRAME;
         }
@@ -170,7 +171,7 @@ static mt_status add_times(mt_job *job, const mt_profile *profile)
         return MT_OK;
     size_t first = job->times.count;
     for (size_t thread = 0; thread < profile->threads.count; thread++)
-        MT_TRY(MT_APPEND(&job->times, profile->info.rank, (int32_t)thread));
+        MT_TRY(MT_APPEND(&job->times, .rank = profile->info.rank, .thread = (int32_t)thread));
     MT_EACH (time, &profile->times)
         mt_add(&job->times.rows[first + (size_t)time->thread].state_ns[time->state],
                time->duration_ns);

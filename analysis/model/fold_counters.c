@@ -72,7 +72,8 @@ mt_status mt_fold_counters(mt_fold *fold, const mt_profile *profile, const mt_jo
         if (counter->total < 0)
             continue;
         if (job->events.rows[event].flags & MT_EVENT_NODE)
-            MT_TRY(add_node_counter(fold, rank->node, event, counter, profile->events.rows[counter->event].flags & MT_EVENT_ENERGY));
+            MT_TRY(add_node_counter(fold, rank->node, event, counter,
+                                    profile->events.rows[counter->event].flags & 1 << 7));
         else
             MT_TRY(MT_APPEND(&job->counters, rank->rank, counter->thread, event, counter->total,
                              job->events.rows[event].flags & MT_EVENT_GAUGE || counter->in_mpi < 0
@@ -88,8 +89,8 @@ mt_status mt_fold_counters(mt_fold *fold, const mt_profile *profile, const mt_jo
     size_t first_region = job->rank_regions.count - profile->regions.count;
     MT_EACH (share, &profile->region_counters)
         MT_TRY(add_share(&fold->region_counters, &job->region_counters,
-                         job->rank_regions.rows[first_region + share->owner].region, events[share->event],
-                         share->total));
+                         job->rank_regions.rows[first_region + share->owner].region,
+                         events[share->event], share->total));
     return MT_OK;
 }
 

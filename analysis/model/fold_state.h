@@ -24,8 +24,8 @@ typedef struct {
     mt_places *places;
     mt_index *nodes, *functions, *sites, *addresses, *events, *network, *regions, *comms;
     mt_index *site_counters, *region_counters, *sizes;
-    MT_ARRAY(int32_t) event_rows;  /* the job's row for each event of the latest rank */
-    MT_ARRAY(bool) is_energy; /* for each row of job->network: it counts toward the node's */
+    MT_ARRAY(int32_t) event_rows; /* the job's row for each event of the latest rank */
+    MT_ARRAY(bool) is_energy;     /* for each row of job->network: it counts toward the node's */
     mt_frame_index *frames;
     MT_HASH_MAP(mt_fold_path) paths;
     mt_groups groups;

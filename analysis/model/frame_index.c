@@ -62,7 +62,8 @@ static frame_key key_of(const mt_job_frame *frame)
 static mt_status find_module(mt_frame_index *index, const mt_module_row *module, int32_t *row)
 {
     size_t found;
-    MT_TRY(mt_index_find(&index->modules, &found, "%s" MT_AND "%s", module->build_id, module->path));
+    MT_TRY(
+        mt_index_find(&index->modules, &found, "%s" MT_AND "%s", module->build_id, module->path));
     *row = (int32_t)found;
     return MT_OK;
 }
@@ -76,8 +77,8 @@ mt_status mt_frame_index_open(const mt_job *job, mt_frame_index **opened)
     MT_EACH (module, &job->modules)
         MT_TRY(find_module(index, module, &(int32_t){0}));
     MT_EACH (row, &job->code_addresses) {
-        address_entry *entry =
-            mt_hash_at(&index->addresses, (address_key){row->module, row->offset, row->function_key});
+        address_entry *entry = mt_hash_at(
+            &index->addresses, (address_key){row->module, row->offset, row->function_key});
         if (!entry)
             return mt_fail_memory();
         if (entry->count++ == 0)
@@ -301,8 +302,9 @@ static mt_status map_frames(mt_frame_index *index, const mt_profile *profile, mo
         const mt_frame_row *frame = &profile->frames.rows[i];
         module_use *module = &modules[frame->module + 1];
         if (!module->path)
-            MT_TRY(use_module(
-                index, frame->module < 0 ? &no_file : &profile->modules.rows[frame->module], module));
+            MT_TRY(use_module(index,
+                              frame->module < 0 ? &no_file : &profile->modules.rows[frame->module],
+                              module));
         rows[i] = (size_t)frame->parent < i ? rows[frame->parent] : MT_NO_FRAME;
         MT_TRY(map_frame(index, module, frame, &rows[i]));
     }

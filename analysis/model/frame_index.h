@@ -27,7 +27,8 @@ typedef enum {
 } mt_remembering;
 
 /* Takes names from an earlier job, which must outlive the index. */
-mt_status mt_frame_index_remember(mt_frame_index *index, const mt_job *earlier, mt_remembering what);
+mt_status mt_frame_index_remember(mt_frame_index *index, const mt_job *earlier,
+                                  mt_remembering what);
 
 /* A frame of that routine alone, without its callers. */
 mt_status mt_frame_index_add_cut(mt_frame_index *index, int32_t routine, int32_t *frame);

@@ -104,7 +104,8 @@ static mt_status list_calls(const mt_groups *groups, const mt_job *job, const mt
         MT_TRY(add_feature(&rank->calls, (feature_key){site, ANY_PATH}, 0));
     }
     MT_EACH (row, &profile->sites) {
-        int32_t site = mt_job_site_of(job, profile->info.rank, (int32_t)(row - profile->sites.rows));
+        int32_t site =
+            mt_job_site_of(job, profile->info.rank, (int32_t)(row - profile->sites.rows));
         const mt_place *place = &job->sites.rows[site].place;
         double calls = calls_of(job, site, row);
         if (calls == 0)
@@ -129,7 +130,8 @@ static mt_status list_work(const mt_groups *groups, const mt_job *job, const mt_
             MT_TRY(add_feature(&rank->work,
                                (feature_key){mt_shape_of(&groups->shapes, stacks[i].frame), 0},
                                (double)stacks[i].duration_ns));
-    double least_ns = fmax(FEWEST_SAMPLES * (double)row->sample_period_ns, (double)row->wall_ns / 50);
+    double least_ns =
+        fmax(FEWEST_SAMPLES * (double)row->sample_period_ns, (double)row->wall_ns / 50);
     rank->sampled_ranks = rank->work.weight > least_ns;
     return MT_OK;
 }

@@ -53,7 +53,8 @@ static mt_status list_run(merger *self, const char *directory)
     if (!self->earlier)
         return MT_OK;
     bool is_same_run = self->earlier->info.stamp == run->stamp;
-    return mt_fold_remember(&self->fold, self->earlier, is_same_run ? MT_REMEMBER_NAMED : MT_REMEMBER_BY_BUILD_ID);
+    return mt_fold_remember(&self->fold, self->earlier,
+                            is_same_run ? MT_REMEMBER_NAMED : MT_REMEMBER_BY_BUILD_ID);
 }
 
 static mt_status share_run(merger *self, const char *directory)
@@ -130,7 +131,8 @@ static mt_status create_file(merger *self)
     if (to_scratch)
         MT_TRY(mt_run_make_scratch(&job->run, false));
     mt_run_job_path(to_scratch ? job->run.scratch.path : job->run.directory, self->path);
-    self->fold.timeline.input.scratch_directory = to_scratch ? job->run.scratch.path : job->run.directory;
+    self->fold.timeline.input.scratch_directory =
+        to_scratch ? job->run.scratch.path : job->run.directory;
     MT_TRY(mt_job_keep(job, self->path, &job->path));
     mt_access access;
     mt_run_access(&job->run, &access);
@@ -181,11 +183,7 @@ mt_status mt_job_merge(const mt_team *team, const char *directory, const mt_job 
                        mt_save_policy policy, mt_job *job)
 {
     *job = (mt_job){0};
-    merger self = {.team = team,
-                   .earlier = earlier,
-                   .policy = policy,
-                   .job = job,
-                   .gaps.job = job};
+    merger self = {.team = team, .earlier = earlier, .policy = policy, .job = job, .gaps.job = job};
     mt_status status = merge(&self, directory);
     mt_file_close(self.fold.timeline.input.job_file);
     free(self.listing.data);

@@ -117,11 +117,13 @@ static const mt_column ranks[] = {
     MT_COLUMN(mt_job_rank, last_site, "", "row of sites, of the call that it completed last",
               .rows_of = "sites", .min = MT_ABSENT, .optional = true, .fallback = MT_ABSENT),
     ADDED(mt_job_rank, last_end_ns, "ns", "the end of that call, in job time"),
-    MT_COLUMN(mt_job_rank, group, "", "ranks with the same job share one", .rows_of = "world", .optional = true),
+    MT_COLUMN(mt_job_rank, group, "", "ranks with the same job share one", .rows_of = "world",
+              .optional = true),
     ADDED(mt_job_rank, startup_ns, "ns", "from the start of the process to start_ns"),
     ADDED(mt_job_rank, peak_rss_bytes, "bytes", "the most resident memory"),
     ADDED(mt_job_rank, sample_period_ns, "ns", "between a thread's stacks"),
-    MT_COLUMN(mt_job_rank, allowed_cpus, "", "that the job was given on its node", .optional = true),
+    MT_COLUMN(mt_job_rank, allowed_cpus, "", "that the job was given on its node",
+              .optional = true),
 };
 
 static const mt_column calls[] = {
@@ -156,7 +158,8 @@ static const mt_column threads[] = {
               .unknown_is_zero = true),
     PLAIN(mt_job_thread, name, "the kernel's name"),
     MT_COLUMN(mt_job_thread, cpus, "", "its affinity list", .optional = true),
-    MT_COLUMN(mt_job_thread, start_ns, "ns", "since the rank's start", .max = INT64_MAX, .optional = true),
+    MT_COLUMN(mt_job_thread, start_ns, "ns", "since the rank's start", .max = INT64_MAX,
+              .optional = true),
     ADDED(mt_job_thread, mpi_preempted_ns, "ns", "waiting for a core inside MPI"),
 };
 
@@ -164,8 +167,9 @@ static const mt_column events[] = {
     PLAIN(mt_job_event, name, "as PAPI spells it"),
     PLAIN(mt_job_event, unit, "of its counts"),
     PLAIN(mt_job_event, absent, "why some rank did not count it"),
-    PLAIN(mt_job_event, flags,
-          "1 node's, 2 requested, 4 sent, 8 received, 16 error, 32 congestion, 64 gauge, 128 energy"),
+    PLAIN(
+        mt_job_event, flags,
+        "1 node's, 2 requested, 4 sent, 8 received, 16 error, 32 congestion, 64 gauge, 128 energy"),
     QUALITY(mt_job_event, quality),
     PLAIN(mt_job_event, holders, "ranks that counted it, or nodes for a node's event"),
     PLAIN(mt_job_event, min_holder, "the rank or node with the least"),
