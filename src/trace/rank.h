@@ -182,6 +182,9 @@ typedef enum {
 typedef struct {
     int32_t os_id, role;
     const char *name;
+    const char *cpus;         /* its own affinity list, as last seen */
+    int64_t start_ns;         /* 0 if it was there when the wall time began, or is not known */
+    int64_t mpi_preempted_ns; /* of its time in MPI, in which it waited for a CPU; or -1 */
 } mt_thread_row;
 
 /* Ids count from 1. Past the timeline's end only so many more are listed; the rest are
@@ -207,7 +210,8 @@ enum {
     MT_EVENT_RECEIVED = 1 << 3,
     MT_EVENT_ERROR = 1 << 4,
     MT_EVENT_CONGESTION = 1 << 5,
-    MT_EVENT_GAUGE = 1 << 6, /* a level: its total is the highest reading */
+    MT_EVENT_GAUGE = 1 << 6,  /* a level: its total is the highest reading */
+    MT_EVENT_ENERGY = 1 << 7, /* summed over a node's events: its microjoules, no part twice */
 };
 
 typedef struct {

@@ -169,6 +169,11 @@ static const mt_column threads[] = {
     PLAIN(mt_thread_row, os_id, "the kernel's id"),
     MT_COLUMN(mt_thread_row, role, "", "what it is", .names = role_names, .unknown_is_zero = true),
     PLAIN(mt_thread_row, name, "the kernel's name"),
+    MT_COLUMN(mt_thread_row, cpus, "", "affinity list", .optional = true),
+    MT_COLUMN(mt_thread_row, start_ns, "ns", "on the node's clock; 0: before the wall time",
+              .min = -MAX_NS, .max = MAX_NS, .optional = true),
+    MT_COLUMN(mt_thread_row, mpi_preempted_ns, "ns", "in MPI and waiting for a CPU; -1: not known",
+              .min = -1, .max = MAX_NS, .optional = true, .fallback = -1),
 };
 
 static const mt_column members[] = {
@@ -198,7 +203,7 @@ static const mt_column events[] = {
     PLAIN(mt_event_row, unit, "of its values"),
     PLAIN(mt_event_row, absent, "why it was not counted; empty if it was"),
     PLAIN(mt_event_row, flags,
-          "1 node, 2 requested, 4 sent, 8 received, 16 error, 32 congestion, 64 gauge"),
+          "1 node, 2 requested, 4 sent, 8 received, 16 error, 32 congestion, 64 gauge, 128 energy"),
 };
 
 static const mt_column counters[] = {

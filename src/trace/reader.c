@@ -121,6 +121,11 @@ int64_t mt_reader_rows(const mt_reader *reader)
     return reader->rows;
 }
 
+void mt_reader_seek(mt_reader *reader, int64_t row)
+{
+    reader->next = row < 0 ? 0 : row < reader->rows ? row : reader->rows;
+}
+
 static void zero_unknown_values(const column_reader *column, char *rows, size_t count,
                                 size_t row_size)
 {

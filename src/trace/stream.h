@@ -29,6 +29,9 @@ mt_status mt_reader_open(mt_file *file, const mt_schema *schema, const char *col
                          mt_reader **reader);
 int64_t mt_reader_rows(const mt_reader *reader);
 
+/* The next read begins at this row, or at the end if there are fewer. */
+void mt_reader_seek(mt_reader *reader, int64_t row);
+
 /* Fills the chosen columns of the next rows with checked values, and leaves the other fields alone.
  * *count is less than capacity only at the end. Batches of a few hundred rows are fastest. */
 mt_status mt_reader_read(mt_reader *reader, void *rows, size_t capacity, size_t *count);

@@ -64,7 +64,7 @@ static mt_status write_trace(const char *path, int64_t steps)
     mt_profile profile = {
         .info = {.rank = 1, .world_size = 4, .host = "knöten", .start_ns = 86400000000000},
         .sites = {sites, MT_COUNT(sites), 0},
-        .threads = {&(mt_thread_row){100, MT_THREAD_CALLER, "halo"}, 1, 0},
+        .threads = {&(mt_thread_row){.os_id = 100, .role = MT_THREAD_CALLER, .name = "halo"}, 1, 0},
         .comms = {&(mt_comm_row){1, 99, 4, 0, 1, 0, 1, "MPI_COMM_WORLD"}, 1, 0},
         .members = {&(mt_range_row){0, 4, 1}, 1, 0},
     };

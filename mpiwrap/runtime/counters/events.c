@@ -86,6 +86,22 @@ static void choose(mt_event_set *trial, const char *name, bool requested)
     free(reason);
 }
 
+static void choose_requested(mt_event_set *trial, const char *name)
+{
+    const mt_event_group *group = mt_event_group_find(name);
+    const char *names[MT_EVENT_GROUP_SIZE + 1] = {name};
+    if (!group || mt_event_group_resolve(group, trial, names) == MT_OK) {
+        for (const char *const *each = names; *each; each++)
+            choose(trial, *each, true);
+        return;
+    }
+    char *reason = strdup(mt_error_text());
+    mt_event_row row = {group->name, "", reason ? reason : "out of memory", MT_EVENT_REQUESTED};
+    mt_define_event(&row);
+    mt_warn("cannot count %s: %s; see 'mpitally events'", row.name, row.absent);
+    free(reason);
+}
+
 /* Requested events come first, so that the defaults do not take their hardware counters. */
 void mt_thread_events_choose(void)
 {
@@ -94,7 +110,7 @@ void mt_thread_events_choose(void)
         return;
     for (int i = 0; i < mt_settings.event_count; i++)
         if (!mt_node_takes(mt_settings.events[i]))
-            choose(trial, mt_settings.events[i], true);
+            choose_requested(trial, mt_settings.events[i]);
     for (size_t i = 0; i < MT_COUNT(default_events); i++)
         choose(trial, default_events[i], false);
     if (!mt_thread_event_count)

@@ -3,9 +3,11 @@
 #define MT_RUNTIME_COUNTERS_EVENTS_H
 
 #include "base/options.h"
-#include "core/event_set.h"
+#include "core/event_group.h"
 
-enum { MT_MAX_THREAD_EVENTS = MT_MAX_REQUESTED_EVENTS + 4 };
+enum {
+    MT_MAX_THREAD_EVENTS = MT_MAX_REQUESTED_EVENTS + MT_EVENT_GROUP_COUNT * MT_EVENT_GROUP_SIZE + 4
+};
 
 typedef struct {
     const mt_event *event;

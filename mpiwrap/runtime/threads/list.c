@@ -67,7 +67,8 @@ static void define(const mt_thread *thread)
 {
     char name[NAME_SIZE];
     read_name(thread->os_id, name);
-    mt_define_thread(thread->id, &(mt_thread_row){thread->os_id, thread->role, name});
+    mt_define_thread(thread->id,
+                     &(mt_thread_row){.os_id = thread->os_id, .role = thread->role, .name = name});
     if (leaver_count < FEW_ENDED_THREADS)
         mt_define_flush_threads();
 }
@@ -263,7 +264,8 @@ void mt_thread_list_retire(mt_call *call)
     size_t count = mt_counters_of_unseen_threads(unseen);
     if (!count)
         return;
-    mt_define_thread(defined_count, &(mt_thread_row){0, MT_THREAD_WORKER, "other threads"});
+    mt_define_thread(defined_count,
+                     &(mt_thread_row){.role = MT_THREAD_WORKER, .name = "other threads"});
     mt_define_flush_threads();
     mt_record_sample(call, defined_count++, (int64_t)mt_now(), MT_BOUNDARY_NONE, unseen, count);
 }

@@ -86,7 +86,8 @@ static bool define_threads(mt_profile *profile, const definition *parsed)
     for (size_t i = 0; i < parsed->head.ranges; i++) {
         mt_range_row each = range_at(parsed, i);
         if (!define_thread(profile, (uint32_t)each.first,
-                           (mt_thread_row){each.count, each.stride, parsed->texts[0]}))
+                           (mt_thread_row){
+                               .os_id = each.count, .role = each.stride, .name = parsed->texts[0]}))
             return false;
     }
     return true;
@@ -129,7 +130,9 @@ static bool define(mt_profile *profile, mt_chunk_type type, const definition *pa
         break;
     case MT_CHUNK_THREAD:
         return define_thread(profile, id,
-                             (mt_thread_row){(int32_t)numbers[0], (int32_t)numbers[1], texts[0]});
+                             (mt_thread_row){.os_id = (int32_t)numbers[0],
+                                             .role = (int32_t)numbers[1],
+                                             .name = texts[0]});
     case MT_CHUNK_THREADS:
         return define_threads(profile, parsed);
     case MT_CHUNK_EVENT:

@@ -14,6 +14,8 @@ libspool_format_la_SOURCES = src/trace/spool/adding.h \
 
 noinst_LTLIBRARIES += libspool.la
 libspool_la_SOURCES = src/trace/spool/definitions.c src/trace/spool/definitions.h \
+	src/trace/spool/files.c src/trace/spool/files.h \
+	src/trace/spool/memory.c src/trace/spool/memory.h \
 	src/trace/spool/format1.c src/trace/spool/format1.h \
 	src/trace/spool/header.c src/trace/spool/header.h \
 	src/trace/spool/inspect.c \

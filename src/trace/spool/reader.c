@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 
 #include "trace/spool/definitions.h"
+#include "trace/spool/files.h"
 #include "trace/spool/format1.h"
 #include "trace/spool/header.h"
+#include "trace/spool/memory.h"
 
 enum { LIVE_TRIES = 8, UNDEFINED_IDS = 256 };
 
@@ -14,7 +16,8 @@ typedef struct {
     mt_spool *spool;
     uint64_t offset; /* of the next chunk */
     MT_ARRAY(mt_extent) slots, areas;
-    uint64_t generation;        /* of the totals read so far */
+    uint64_t generation; /* of the totals read so far */
+    uint64_t files_generation, memory_generation;
     uint64_t reserved;          /* definitions found in areas */
     bool unsound[MT_MAX_SLOTS]; /* by slot: its records fail their check */
     bool gap;                   /* some block is neither written, folded nor live */
@@ -31,9 +34,9 @@ static char *read_body(const mt_spool *spool, const mt_extent *extent)
     return NULL;
 }
 
-static bool holds_totals(uint32_t type)
+static bool is_definition(uint32_t type)
 {
-    return type == MT_CHUNK_TOTALS || type == MT_CHUNK_CHANGES;
+    return type >= MT_CHUNK_INFO && type < MT_CHUNK_DEFINITION_END && type != MT_CHUNK_CHANGES;
 }
 
 static mt_status take_totals(scan *state, bool whole, const char *body, size_t bytes)
@@ -74,6 +77,21 @@ static mt_status take_block(scan *state, const mt_extent *extent)
     return MT_OK;
 }
 
+static mt_status take_body(scan *state, mt_chunk_type type, const char *body, size_t bytes)
+{
+    switch (type) {
+    case MT_CHUNK_TOTALS:
+    case MT_CHUNK_CHANGES:
+        return take_totals(state, type == MT_CHUNK_TOTALS, body, bytes);
+    case MT_CHUNK_FILES:
+        return mt_spool_take_files(state->spool, &state->files_generation, body, bytes);
+    case MT_CHUNK_MEMORY:
+        return mt_spool_take_memory(state->spool, &state->memory_generation, body, bytes);
+    default:
+        return mt_spool_define(state->spool, type, body, bytes);
+    }
+}
+
 static mt_status take_chunk(scan *state, mt_chunk_type type, const mt_extent *extent)
 {
     if (type == MT_CHUNK_BLOCK)
@@ -89,10 +107,7 @@ static mt_status take_chunk(scan *state, mt_chunk_type type, const mt_extent *ex
         return MT_OK;
     }
     char *body = read_body(state->spool, extent);
-    mt_status status = !body ? MT_ERR_CORRUPT
-                       : holds_totals(type)
-                           ? take_totals(state, type == MT_CHUNK_TOTALS, body, extent->bytes)
-                           : mt_spool_define(state->spool, type, body, extent->bytes);
+    mt_status status = body ? take_body(state, type, body, extent->bytes) : MT_ERR_CORRUPT;
     free(body);
     return status;
 }
@@ -165,7 +180,7 @@ static void scan_area(scan *state, mt_extent area)
         mt_extent body = {at + sizeof head, head.bytes, head.checksum};
         if (take_chunk(state, head.type, &body) != MT_OK)
             return;
-        state->reserved += !holds_totals(head.type);
+        state->reserved += is_definition(head.type);
         at = body.offset + body.bytes;
     }
 }

@@ -177,9 +177,9 @@ static void fill_lost_definitions(mt_spool *spool)
 {
     mt_profile *profile = &spool->profile;
     mt_rank_info *info = &profile->info;
-    const char **texts[] = {&info->host,         &info->command, &info->mpi_library,
-                            &info->tool_version, &info->job_id,  &info->environment,
-                            &info->cpus};
+    const char **texts[] = {&info->host,         &info->command,     &info->mpi_library,
+                            &info->tool_version, &info->job_id,      &info->environment,
+                            &info->cpus,         &info->allowed_cpus};
     for (size_t i = 0; i < MT_COUNT(texts); i++)
         fill(spool, texts[i], "");
     for (size_t i = 0; i < profile->sites.count; i++) {
@@ -194,8 +194,11 @@ static void fill_lost_definitions(mt_spool *spool)
     }
     for (size_t i = 0; i < profile->regions.count; i++)
         fill(spool, &profile->regions.rows[i].name, "unknown");
-    for (size_t i = 0; i < profile->threads.count; i++)
-        fill(spool, &profile->threads.rows[i].name, "");
+    MT_EACH (thread, &profile->threads) {
+        fill(spool, &thread->name, "");
+        fill(spool, &thread->cpus, "");
+        thread->mpi_preempted_ns = -1;
+    }
     for (size_t i = 0; i < profile->comms.count; i++) {
         profile->comms.rows[i].id = (uint32_t)i + 1;
         fill(spool, &profile->comms.rows[i].name, "");

@@ -43,7 +43,8 @@ void author_begin(author *rank, const char *directory, mt_rank_info info)
     info.launch_epoch_ns = info.start_ns + info.epoch_offset_ns;
     info.interval_ns = info.preemptions = info.start_cpu = info.end_cpu = -1;
     rank->profile.info = info;
-    *NEW_ROW(&rank->profile.threads) = (mt_thread_row){info.pid, MT_THREAD_CALLER, "main"};
+    *NEW_ROW(&rank->profile.threads) =
+        (mt_thread_row){.os_id = info.pid, .role = MT_THREAD_CALLER, .name = "main"};
     author_comm(rank,
                 (mt_comm_row){WORLD_COMM, 1, info.world_size, .own_rank = info.rank, .ranges = 1,
                               .name = "MPI_COMM_WORLD"},
