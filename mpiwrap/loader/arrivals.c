@@ -1,10 +1,13 @@
 /* Looks at modules as they are loaded. Once one of them is an MPI library, their references to MPI
  * are pointed at stubs. libmpitally.so exports none of MPI's functions itself, so the application
  * finds exactly those that it would find without us. */
+#include "loader/arrivals.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 
+#include "base/role.h"
 #include "loader/lookup.h"
 #include "loader/names.h"
 #include "loader/no_mpi_warning.h"
@@ -15,6 +18,7 @@
 /* Modules are counted as they come, and join the end of the list. */
 static unsigned long long loads_seen;
 static bool has_mpi;
+static mt_module_watcher *watcher;
 
 typedef struct {
     unsigned long long loads;
@@ -64,6 +68,8 @@ static void redirect_new(mt_libraries all, void *context)
 {
     unsigned long long loads = ((survey *)context)->loads, new_count = loads - loads_seen;
     size_t first = new_count < all.count ? all.count - new_count : 0;
+    for (size_t i = first; i < all.count && watcher; i++)
+        watcher(&all.rows[i].module);
     /* Older modules may be waiting for a new MPI, with references that are not bound yet. */
     for (size_t i = first; i < all.count && first; i++)
         if (all.rows[i].role == MT_ROLE_MPI)
@@ -73,6 +79,18 @@ static void redirect_new(mt_libraries all, void *context)
     for (mt_library *user = all.rows + first; user < all.rows + all.count; user++)
         if (mt_library_is_mpi_user(user))
             mt_module_rebind(&user->module, choose, &(importer){all, user});
+}
+
+static void show_all(mt_libraries all, void *context)
+{
+    watcher = *(mt_module_watcher **)context;
+    for (size_t i = 0; i < all.count; i++)
+        watcher(&all.rows[i].module);
+}
+
+void mt_process_watch_modules(mt_module_watcher *watch)
+{
+    mt_libraries_visit(show_all, &watch);
 }
 
 static int look_for_mpi(struct dl_phdr_info *info, size_t size, void *context)
@@ -92,6 +110,8 @@ static int look_for_mpi(struct dl_phdr_info *info, size_t size, void *context)
 void __gmon_start__(void);
 void __gmon_start__(void)
 {
+    if (mt_role_is_disabled())
+        return;
     int saved_errno = errno;
     survey found = {0};
     dl_iterate_phdr(look_for_mpi, &found);
@@ -109,6 +129,7 @@ __attribute__((constructor)) static void begin(void)
     int saved_errno = errno;
     watch_arrivals(); /* a program that was built with -pg has a __gmon_start__ of its own */
     mt_process_begin();
-    mt_no_mpi_warning_arm();
+    if (!mt_role_is_disabled())
+        mt_no_mpi_warning_arm();
     errno = saved_errno;
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/install.h"
+#include "base/role.h"
 #include "launch/environment.h"
 #include "loader/abi.h"
 #include "loader/audit.h"
@@ -130,6 +131,8 @@ static void attach(const void *mpi)
     if (!recorded_mpi && refused_mpi != mpi) {
         mt_process_begin(); /* another library's constructor may run before ours */
         mt_no_mpi_warning_cancel();
+        if (mt_role_is_log())
+            mt_say_set_stream((mt_stream_id){0}); /* a centre's log is silent */
         loader.standard_error = mt_say_stream();
         adapter = find_adapter(mpi);
         if (adapter)

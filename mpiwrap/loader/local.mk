@@ -2,7 +2,8 @@
 # the few functions of src/base that it calls.
 lib_LTLIBRARIES += libmpitally.la
 libmpitally_la_SOURCES = mpiwrap/loader/abi.c mpiwrap/loader/abi.h mpiwrap/loader/adapter_api.h \
-	mpiwrap/loader/arrivals.c mpiwrap/loader/attach.c mpiwrap/loader/attach.h \
+	mpiwrap/loader/arrivals.c mpiwrap/loader/arrivals.h \
+	mpiwrap/loader/attach.c mpiwrap/loader/attach.h \
 	mpiwrap/loader/audit.c mpiwrap/loader/audit.h \
 	mpiwrap/loader/libraries.c mpiwrap/loader/libraries.h \
 	mpiwrap/loader/lookup.c mpiwrap/loader/lookup.h mpiwrap/loader/module.c mpiwrap/loader/module.h \

@@ -175,6 +175,19 @@ bool mt_module_exports(const mt_module *module, mt_name_test *matches, const voi
     return false;
 }
 
+void mt_module_each_function(const mt_module *module,
+                             void (*take)(const char *name, const void *code, size_t bytes,
+                                          void *context),
+                             void *context)
+{
+    for (size_t i = 1, count = count_symbols(module); i < count; i++) {
+        const Elf64_Sym *symbol = &module->symbols[i];
+        if (is_defined(symbol, STT_FUNC))
+            take(module->names + symbol->st_name, (void *)(module->base + symbol->st_value),
+                 symbol->st_size, context);
+    }
+}
+
 bool mt_module_imports(const mt_module *module, mt_name_test *matches, const void *context)
 {
     for (size_t i = 1, count = count_symbols(module); i < count; i++)
@@ -209,6 +222,29 @@ static bool make_writable(rebinding *work, uintptr_t slot)
     return true;
 }
 
+static void store(rebinding *work, uintptr_t slot, uintptr_t value)
+{
+    const Elf64_Phdr *segment = segment_at(work->module, PT_LOAD, slot);
+    if (segment && segment->p_flags & PF_W && make_writable(work, slot))
+        __atomic_store_n((uintptr_t *)slot, value, __ATOMIC_RELEASE);
+    else
+        work->failed = true;
+}
+
+static bool finish(const rebinding *work)
+{
+    if (work->opened)
+        mprotect((void *)work->opened, work->opened_bytes, PROT_READ);
+    return !work->failed;
+}
+
+bool mt_module_store(const mt_module *module, void **slot, void *value)
+{
+    rebinding work = {.module = module};
+    store(&work, (uintptr_t)slot, (uintptr_t)value);
+    return finish(&work);
+}
+
 static void rebind_slot(rebinding *work, const Elf64_Rela *relocation, bool may_be_lazy)
 {
     const mt_module *module = work->module;
@@ -227,14 +263,8 @@ static void rebind_slot(rebinding *work, const Elf64_Rela *relocation, bool may_
     if (may_be_lazy && !segment_at(module, PT_GNU_RELRO, slot))
         import.open_slot = (void **)slot;
     void *chosen = work->choose(&import, work->context);
-    if (chosen == import.address)
-        return;
-    const Elf64_Phdr *segment = segment_at(module, PT_LOAD, slot);
-    if (segment && segment->p_flags & PF_W && make_writable(work, slot))
-        __atomic_store_n((uintptr_t *)slot, (uintptr_t)chosen + relocation->r_addend,
-                         __ATOMIC_RELEASE);
-    else
-        work->failed = true;
+    if (chosen != import.address)
+        store(work, slot, (uintptr_t)chosen + relocation->r_addend);
 }
 
 static void rebind_table(rebinding *work, Elf64_Sxword tag, Elf64_Sxword size_tag)
@@ -253,7 +283,5 @@ bool mt_module_rebind(const mt_module *module, mt_import_choice *choose, void *c
     rebinding work = {.module = module, .choose = choose, .context = context};
     rebind_table(&work, DT_JMPREL, DT_PLTRELSZ);
     rebind_table(&work, DT_RELA, DT_RELASZ);
-    if (work.opened)
-        mprotect((void *)work.opened, work.opened_bytes, PROT_READ);
-    return !work.failed;
+    return finish(&work);
 }

@@ -46,10 +46,19 @@ typedef bool mt_name_test(const char *name, const void *context);
 bool mt_module_imports(const mt_module *module, mt_name_test *matches, const void *context);
 bool mt_module_exports(const mt_module *module, mt_name_test *matches, const void *context);
 
+/* Shows `take` each function that the module exports, with its size. */
+void mt_module_each_function(const mt_module *module,
+                             void (*take)(const char *name, const void *code, size_t bytes,
+                                          void *context),
+                             void *context);
+
 /* Offers `choose` each import, and stores in the slot what it returns. False if a slot could not be
  * written. */
 typedef void *mt_import_choice(const mt_import *import, void *context);
 bool mt_module_rebind(const mt_module *module, mt_import_choice *choose, void *context);
+
+/* Stores in one word of the module's data, even if that was protected after relocation. */
+bool mt_module_store(const mt_module *module, void **slot, void *value);
 
 uint32_t mt_symbol_hash(const char *name);
 

@@ -13,6 +13,7 @@
 #include "loader/names.h"
 
 _Thread_local struct mt_call *mt_own_call;
+_Thread_local struct mt_io_seat mt_own_io;
 
 static const mt_process_hooks *_Atomic runtime;
 static char start_directory[PATH_MAX];

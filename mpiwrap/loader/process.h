@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 typedef int mt_thread_starter(pthread_t *handle, const pthread_attr_t *attributes,
@@ -19,6 +20,13 @@ typedef struct {
 
 /* The calling thread's recorder, or NULL. */
 extern _Thread_local struct mt_call *mt_own_call __attribute__((tls_model("initial-exec")));
+
+/* Where the calling thread keeps its time in I/O. A signal handler may be the first to ask, and the
+ * runtime's own thread variables are allocated at their first use. */
+extern _Thread_local struct mt_io_seat {
+    pid_t thread;
+    uint32_t index;
+} mt_own_io __attribute__((tls_model("initial-exec")));
 
 /* From now on the runtime hears of these. `hooks` must last. */
 void mt_process_attach(const mt_process_hooks *hooks);

@@ -21,4 +21,18 @@ void mt_io_time_leave_out(pid_t thread);
 /* After its last reading. */
 void mt_io_time_forget(pid_t thread);
 
+/* ---- For the thread itself, in a signal handler too. ---- */
+
+typedef struct mt_io_clock mt_io_clock;
+
+/* NULL if the thread is left out. */
+mt_io_clock *mt_io_clock_own(void);
+
+void mt_io_clock_start(mt_io_clock *clock, uint64_t now, uintptr_t stack_pointer,
+                       uintptr_t address);
+void mt_io_clock_stop(mt_io_clock *clock, uint64_t now);
+
+/* Before a longjmp, which may leave a call for good. */
+void mt_io_clock_abandon(void);
+
 #endif
