@@ -13,8 +13,7 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier) */
 
-/* Each function, by its kind and its parameters' types. All of the 64-bit ABIs pass a variable
- * argument of integer type like a fixed one. */
+/* Each function, by its kind and its parameters' types. */
 #define FUNCTIONS(X)                                                                               \
     X(READ, read, int, void *, size_t)                                                             \
     X(READ, __read_chk, int, void *, size_t, size_t)                                               \
@@ -146,18 +145,19 @@
         return result;                                                                             \
     }
 
-#define OPENING(type, descriptor, flags, name, ...)                                                \
+/* ppc64le needs to know that a function takes variable arguments. */
+#define OPENING(type, next_type, descriptor, flags, name, ...)                                     \
     WRAPPER(type, name, __VA_ARGS__)                                                               \
     {                                                                                              \
         mt_io_call call = mt_io_begin_open(MT_IO_CALLER);                                          \
-        type result = NEXT(name, __VA_ARGS__);                                                     \
+        type result = ((type(*) next_type)(void *)next_##name)ARGUMENTS(__VA_ARGS__);              \
         mt_io_end_open(&call, descriptor, is_for_folder(flags));                                   \
         return result;                                                                             \
     }
-#define OPEN(...) OPENING(int, result, b, __VA_ARGS__)
-#define OPEN_AT(...) OPENING(int, result, c, __VA_ARGS__)
-#define CREATE(...) OPENING(int, result, 0, __VA_ARGS__)
-#define OPEN_STREAM(...) OPENING(FILE *, descriptor_of(result), 0, __VA_ARGS__)
+#define OPEN(...) OPENING(int, (char *, int, ...), result, b, __VA_ARGS__)
+#define OPEN_AT(...) OPENING(int, (int, char *, int, ...), result, c, __VA_ARGS__)
+#define CREATE(name, ...) OPENING(int, (__VA_ARGS__), result, 0, name, __VA_ARGS__)
+#define OPEN_STREAM(...) OPENING(FILE *, (char *, char *), descriptor_of(result), 0, __VA_ARGS__)
 
 #define AFTER(type, before, afterwards, name, ...)                                                 \
     WRAPPER(type, name, __VA_ARGS__)                                                               \
