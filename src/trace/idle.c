@@ -16,6 +16,8 @@ static const double LEAST_COMPANY = 0.1;
 
 mt_status mt_idle_add(mt_idle_timeline *timeline, const mt_stack_sample_row *sample)
 {
+    if (sample->state == MT_DOING_MPI) /* these have no true span */
+        return MT_OK;
     if (timeline->samples.count == MOST_SAMPLES) {
         mt_stack_sample_row *rows = timeline->samples.rows;
         timeline->samples.count /= 2;

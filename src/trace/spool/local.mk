@@ -1,6 +1,8 @@
 # The rows of a profile, free of HDF5.
 noinst_LTLIBRARIES += libprofile.la
-libprofile_la_SOURCES = src/trace/code.h src/trace/profile.c src/trace/rank.h
+libprofile_la_SOURCES = src/trace/idle.c src/trace/idle.h src/trace/library.h \
+	src/trace/team.c src/trace/team.h \
+	src/trace/code.h src/trace/profile.c src/trace/rank.h
 
 # What a running rank needs of the spool's format.
 noinst_LTLIBRARIES += libspool_format.la
