@@ -20,6 +20,9 @@ enum {
     MT_COUNTER_CONGESTION = 1 << 5, /* a rise means waiting for the network */
     MT_COUNTER_GAUGE = 1 << 6,      /* a level, not a running count */
     MT_COUNTER_SATURATES = 1 << 7,  /* stops at its maximum instead of wrapping */
+    MT_COUNTER_ENERGY = 1 << 8,     /* of a part of the node that no other such counter covers */
+    MT_COUNTER_ALL_ENERGY = 1 << 9, /* of the whole node, and so of those parts too */
+    MT_COUNTER_POLLED = 1 << 10,    /* wraps so soon that its component watches it */
 };
 
 /* One native counter. Its component owns it and keeps it until the process ends. */
@@ -69,6 +72,7 @@ struct mt_component {
     const char *name; /* the prefix of its events */
     const char *description;
     bool runs_command; /* a reading takes milliseconds and starts a child */
+    bool is_local;     /* its counters are a thread's or a process's, and none is the node's */
 
     /* Discovers the counters, once, and says why if there are none. `list` and `find` call it. */
     mt_status (*probe)(void);
@@ -87,6 +91,11 @@ struct mt_component {
 
     /* The rest is optional. */
 
+    /* Whether `probe` might find counters, told at no cost. */
+    bool (*is_present)(void);
+    /* For devices that jobs share out: whether one of the processes uses each counter's now. */
+    void (*mark_used)(const mt_counter *const *counters, size_t count, const pid_t *processes,
+                      size_t process_count, bool *is_used);
     /* Like `list`, with only the counters of MT_COUNTER_DEFAULT, where listing all is slow. */
     const mt_counter *(*list_defaults)(size_t index);
     /* Appends counters to a disabled group, all or none, more cheaply than opening it anew. */
@@ -95,6 +104,11 @@ struct mt_component {
      * since this call, and they may fall. `values` gets the counts until then. */
     mt_status (*zero)(void *group, uint64_t *values);
     mt_coverage (*coverage)(const void *group);
+    /* The descriptor that leads the group's first perf_event group, if that runs whenever the
+     * thread does, and the number of its counts; else -1. */
+    int (*team)(const void *group, size_t *size);
+    /* Where the counter at `index` is among those counts, or -1. */
+    int (*place_in_team)(const void *group, size_t index);
     /* The index of the counter whose overflow signal has this si_fd, or -1. */
     int (*sampled_index)(const void *group, int descriptor);
 };

@@ -6,12 +6,15 @@ noinst_LTLIBRARIES += libcomponents.la
 libcomponents_la_SOURCES = src/components/registry.c src/components/registry.h src/components/component.h \
 	src/components/catalog.c src/components/catalog.h \
 	src/components/command.c src/components/command.h \
+	src/components/polled.c src/components/polled.h \
 	src/components/sysfs.c src/components/sysfs.h \
 	src/components/cxi/cxi.c src/components/infiniband/infiniband.c \
-	src/components/mx/mx.c src/components/mx/mx.h \
+	src/components/lustre/lustre.c src/components/mx/mx.c \
 	src/components/mx/parse.c src/components/mx/parse.h \
 	src/components/net/interface.h src/components/net/net.c src/components/net/netlink.c \
-	src/components/net/proc.c
+	src/components/net/proc.c \
+	src/components/nvml/library.c src/components/nvml/library.h src/components/nvml/nvml.c \
+	src/components/pm_counters/pm_counters.c src/components/powercap/powercap.c
 libcomponents_la_LIBADD = libperf_event.la
 
 # Built by tests/papi/test_mx_fuzz.py, with clang.

@@ -61,6 +61,26 @@ FILE *mt_sysfs_fopen(const char *path)
     return file;
 }
 
+bool mt_sysfs_exists(const char *path)
+{
+    char *full = mt_sysfs_path("%s", path);
+    bool exists = full && access(full, F_OK) == 0;
+    free(full);
+    return exists;
+}
+
+bool mt_sysfs_line(const char *path, char *text, size_t size)
+{
+    FILE *file = mt_sysfs_fopen(path);
+    if (!file)
+        return false;
+    if (!fgets(text, (int)size, file))
+        text[0] = '\0';
+    text[strcspn(text, "\n")] = '\0';
+    fclose(file);
+    return true;
+}
+
 static char *root_as_pattern(void)
 {
     char *pattern = calloc(2, strlen(mt_sysfs_root()) + 1), *end = pattern;

@@ -17,6 +17,11 @@ char *mt_sysfs_path(const char *format, ...) MT_PRINTF(1);
 /* For reading. NULL, with errno set, on failure. */
 FILE *mt_sysfs_fopen(const char *path);
 
+bool mt_sysfs_exists(const char *path);
+
+/* The first line of a file, without its newline. False if the file does not open. */
+bool mt_sysfs_line(const char *path, char *text, size_t size);
+
 /* The paths that match an absolute pattern below the root, sorted. The caller calls globfree. */
 mt_status mt_sysfs_glob(glob_t *paths, const char *format, ...) MT_PRINTF(2);
 

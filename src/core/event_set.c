@@ -236,6 +236,28 @@ int mt_event_set_sampled_index(const mt_event_set *set, int descriptor)
     return -1;
 }
 
+int mt_event_set_team(const mt_event_set *set, size_t *size)
+{
+    for (size_t i = 0; i < set->sources.count; i++)
+        if (set->sources.rows[i].component->team)
+            return set->sources.rows[i].component->team(set->sources.rows[i].group, size);
+    return -1;
+}
+
+int mt_event_set_team_factor(const mt_event_set *set, size_t index, size_t place)
+{
+    const mt_member *member = &set->members.rows[index];
+    const mt_source *source = &set->sources.rows[member->source];
+    int factor = 0;
+    for (size_t i = 0; source->component->team && i < member->formula->count; i++) {
+        int found = source->component->place_in_team(source->group, member->places[i]);
+        if (found < 0)
+            return 0;
+        factor += (size_t)found == place ? member->formula->factors[i] : 0;
+    }
+    return factor;
+}
+
 mt_status mt_event_try(const mt_event *event)
 {
     mt_event_set *set;

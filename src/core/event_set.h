@@ -52,6 +52,13 @@ bool mt_event_set_was_scaled(const mt_event_set *set);
  * it took turns, or if it counts on only one kind of core. */
 double mt_event_set_coverage(const mt_event_set *set);
 
+/* The descriptor that leads the set's first perf_event group, which one more event may join as its
+ * last; -1 if there is none, or if it does not always run with the thread (hybrid, multiplexed).
+ * `size` gets the number of its counts. */
+int mt_event_set_team(const mt_event_set *set, size_t *size);
+/* Event `index` is the sum of those counts, each times this. All are 0 unless it is wholly so. */
+int mt_event_set_team_factor(const mt_event_set *set, size_t index, size_t place);
+
 /* Has an event of one counter raise the options' signal every `period` counts; 0 ends that.
  * If the handler uses the set, block the signal during a start, a stop and a reset. */
 mt_status mt_event_set_sample(mt_event_set *set, const mt_event *event, uint64_t period);

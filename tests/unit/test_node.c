@@ -53,6 +53,7 @@ static const mt_component uncore = {.name = "perf_event",
                                     .open = open_energy,
                                     .enable = enable_energy,
                                     .read = read_energy,
+                                    .zero = read_energy,
                                     .coverage = half_of_the_time};
 const mt_component *const mt_components[] = {&uncore, NULL};
 
@@ -102,7 +103,7 @@ static void share_energy(mt_node_reader *readers)
         mmap(NULL, sizeof *shm, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_true(shm != MAP_FAILED);
     strcpy(shm->requests[shm->request_count++], "ENERGY");
-    mt_choice_fill(shm, &shm->by_helper, readers);
+    mt_choice_fill(shm, MT_BY_HELPER, readers);
 }
 
 static mt_node_value publish(mt_node_reader *reader, uint64_t raw)

@@ -17,13 +17,13 @@ enum {
     NEVER = -1,
     SOON_NS = 1000000,
     CLAIM_PATIENCE_MS = 2000,
-    PLACES = 2 * MT_NODE_MAX_EVENTS,
+    DEVICES_LATER_NS = 20000000,
 };
 
 /* A thread's totals at the entry of its present call, under interval 0. */
 typedef struct {
-    bool is_known[PLACES];
-    int64_t totals[PLACES];
+    bool is_known[MT_NODE_PLACES];
+    int64_t totals[MT_NODE_PLACES];
 } entry_totals;
 
 /* The latest reading of a source, copied so that the claim is not held while it is recorded. */
@@ -69,8 +69,10 @@ bool mt_node_takes(const char *event_name)
 {
     const mt_component *component = mt_choice_component(event_name);
     const mt_counter *counter;
-    if (component != mt_components[0] || is_mpis(event_name))
+    if (is_mpis(event_name))
         return true;
+    if (component != mt_components[0])
+        return !component->is_local;
     return component->find(event_name, &counter) == MT_OK && counter->flags & MT_COUNTER_NODE;
 }
 
@@ -101,6 +103,11 @@ static const mt_node_event *event_of(const mt_node_tap *tap, size_t index)
     return &tap->reader.table->events[tap->reader.source->first_event + index];
 }
 
+static bool is_counted(const mt_node_tap *tap, size_t index)
+{
+    return node.rank.is_defined[tap->first_place + index] && !*event_of(tap, index)->absent;
+}
+
 /* A counter that could not be read has no new value, but its last row must say so. */
 static void record_snapshot(mt_call *call, const mt_node_tap *tap, bool is_last)
 {
@@ -109,10 +116,12 @@ static void record_snapshot(mt_call *call, const mt_node_tap *tap, bool is_last)
     bool has_lost = false;
     if (!latest->is_new && !is_last)
         return;
+    if (tap->kind == MT_OF_DEVICES)
+        mt_node_follow_devices(&node.rank);
     for (size_t i = 0; i < tap->reader.source->events; i++) {
         const mt_node_value *value = &latest->values[i];
         bool is_lost = value->flags & MT_COUNT_DROPPED;
-        if (*event_of(tap, i)->absent || (is_lost && !is_last && !latest->is_dropped))
+        if (!is_counted(tap, i) || (is_lost && !is_last && !latest->is_dropped))
             continue;
         has_lost |= is_lost;
         node.readings[count++] = (mt_reading){.event = node.rank.event_ids[tap->first_place + i],
@@ -134,24 +143,25 @@ static void read_source(mt_node_tap *tap, mt_boundary boundary)
     mt_series_publish(&tap->reader, &node.reading);
 }
 
-static uint32_t ask_helper(mt_node_source *source, mt_boundary boundary)
+static uint32_t ask_helper(const mt_node_tap *tap, mt_boundary boundary)
 {
-    mt_node_shm *shm = node.rank.shm;
+    mt_node_source *source = tap->reader.source;
     source->asked_boundary = boundary;
     uint32_t ticket = ++source->asked;
-    shm->doorbell++;
-    mt_futex_wake(&shm->doorbell);
+    tap->reader.table->doorbell++;
+    mt_futex_wake(&tap->reader.table->doorbell);
     return ticket;
 }
 
-static bool await_helper(mt_node_source *source, uint32_t ticket)
+static bool await_helper(const mt_node_tap *tap, uint32_t ticket)
 {
-    for (mt_node_shm *shm = node.rank.shm; !shm->helper_is_lost;) {
+    mt_node_source *source = tap->reader.source;
+    for (mt_node_table *table = tap->reader.table; !table->helper_is_lost;) {
         uint32_t answered = source->answered;
         if ((int32_t)(answered - ticket) >= 0)
             return true;
         if (!mt_futex_wait_for_change(&source->answered, answered, MT_HELPER_PATIENCE_MS))
-            shm->helper_is_lost = true;
+            table->helper_is_lost = true;
     }
     return false;
 }
@@ -168,13 +178,13 @@ static bool read_now(mt_node_tap *tap, mt_boundary boundary)
 {
     mt_node_source *source = tap->reader.source;
     int64_t arrived_ns = mt_clock_node_ns();
-    bool is_unanswered = tap->by_helper && !source->is_dropped &&
-                         !await_helper(source, ask_helper(source, boundary));
+    bool is_unanswered = tap->kind != MT_BY_RANKS && !source->is_dropped &&
+                         !await_helper(tap, ask_helper(tap, boundary));
     if (!claim_patiently(source))
         return false;
     if (is_unanswered && !source->is_dropped)
         drop_for_lost_helper(tap);
-    if (!tap->by_helper && !source->is_dropped &&
+    if (tap->kind == MT_BY_RANKS && !source->is_dropped &&
         source->stamps[source->serial % 2].began_ns < arrived_ns)
         read_source(tap, boundary);
     take_snapshot(tap);
@@ -195,10 +205,10 @@ static int64_t sample_if_due(mt_call *call, mt_node_tap *tap, mt_boundary bounda
     bool has_news = source->recorded_serial != source->serial;
     if ((has_news || is_due(source, epoch_ns)) && mt_series_claim(source, 0)) {
         if (is_due(source, epoch_ns)) {
-            if (!tap->by_helper)
+            if (tap->kind == MT_BY_RANKS)
                 read_source(tap, boundary);
             else if (source->asked == source->answered)
-                ask_helper(source, boundary);
+                ask_helper(tap, boundary);
             mt_series_schedule(source, node.rank.shm->interval_ns);
         }
         take_snapshot(tap);
@@ -239,7 +249,7 @@ static void sample_for_site(mt_call *call, mt_node_tap *tap, mt_boundary boundar
         const mt_node_event *event = event_of(tap, i);
         const mt_node_value *value = &node.latest.values[i];
         size_t place = tap->first_place + i;
-        bool is_count = is_read && !*event->absent && !(event->flags & MT_COUNTER_GAUGE) &&
+        bool is_count = is_read && is_counted(tap, i) && !(event->flags & MT_COUNTER_GAUGE) &&
                         !(value->flags & MT_COUNT_DROPPED);
         if (boundary == MT_BOUNDARY_EXIT && is_count && entry->is_known[place])
             node.readings[count++] = (mt_reading){.event = node.rank.event_ids[place],
@@ -251,9 +261,18 @@ static void sample_for_site(mt_call *call, mt_node_tap *tap, mt_boundary boundar
         mt_record_site_counts(call, node.readings, count);
 }
 
+static int64_t sooner(int64_t one_ns, int64_t other_ns)
+{
+    return one_ns == NEVER || (other_ns != NEVER && other_ns < one_ns) ? other_ns : one_ns;
+}
+
 static int64_t sample_all(mt_call *call, mt_boundary boundary)
 {
     int64_t next_ns = sample_mpi(call, boundary, node.interval_ns);
+    if (node.rank.awaits_devices) {
+        mt_node_follow_devices(&node.rank);
+        next_ns = sooner(next_ns, DEVICES_LATER_NS);
+    }
     for (size_t i = 0; i < node.rank.tap_count; i++) {
         mt_node_tap *tap = &node.rank.taps[i];
         int64_t wait_ns = 0;
@@ -261,8 +280,7 @@ static int64_t sample_all(mt_call *call, mt_boundary boundary)
             sample_for_site(call, tap, boundary);
         else
             wait_ns = sample_if_due(call, tap, boundary);
-        if (next_ns == NEVER || (wait_ns != NEVER && wait_ns < next_ns))
-            next_ns = wait_ns;
+        next_ns = sooner(next_ns, wait_ns);
     }
     return next_ns;
 }
@@ -324,6 +342,7 @@ void mt_node_stop(mt_call *call)
     sample_mpi(call, MT_BOUNDARY_ENTRY, 0);
     if (mpi_sampler)
         mpi_sampler->stop();
+    mt_node_follow_devices(&node.rank);
     for (size_t i = 0; i < node.rank.tap_count; i++) {
         if (read_now(&node.rank.taps[i], MT_BOUNDARY_ENTRY))
             record_snapshot(call, &node.rank.taps[i], true);

@@ -12,6 +12,7 @@
 enum {
     MT_NODE_MAX_EVENTS = 256, /* in a table */
     MT_NODE_MAX_SOURCES = 16,
+    MT_NODE_MAX_RANKS = 1024, /* whose use of devices is seen */
     MT_NODE_REASON_SIZE = 224,
 };
 
@@ -21,6 +22,7 @@ typedef struct {
     uint64_t scale;
     uint32_t bits, flags; /* as in mt_counter */
     bool is_requested;
+    atomic_bool is_unused; /* no rank has been seen on its device, so it is not the job's */
 } mt_node_event;
 
 typedef struct {
@@ -49,8 +51,14 @@ typedef struct {
     _Atomic mt_boundary asked_boundary;
 } mt_node_source;
 
+/* Of a table that the helper fills. */
+enum { MT_TABLE_UNWANTED, MT_TABLE_WANTED, MT_TABLE_READY };
+
 /* Events and sources are fixed before a second rank sees them. */
 typedef struct {
+    _Atomic uint32_t state, doorbell;
+    char failure[MT_NODE_REASON_SIZE]; /* why the helper reads nothing */
+    atomic_bool helper_is_lost;
     uint32_t event_count, source_count;
     char trouble[MT_NODE_REASON_SIZE]; /* met while choosing the default events */
     mt_node_source sources[MT_NODE_MAX_SOURCES];
@@ -58,18 +66,18 @@ typedef struct {
     mt_node_event events[MT_NODE_MAX_EVENTS];
 } mt_node_table;
 
-/* Whether the helper has sources to read. */
-enum { MT_HELPER_NONE, MT_HELPER_STARTING, MT_HELPER_READY };
+/* Who reads a table. A driver of devices can take seconds to start or to answer, so their table has
+ * a thread of its own in the helper, and the ranks do not wait until it is ready. */
+typedef enum { MT_BY_RANKS, MT_BY_HELPER, MT_OF_DEVICES, MT_NODE_TABLES } mt_node_table_kind;
 
 typedef struct {
     _Atomic uint32_t is_open;
     int64_t interval_ns; /* as asked for */
     uint32_t request_count;
     char requests[MT_MAX_REQUESTED_EVENTS][MT_EVENT_NAME_SIZE];
-    _Atomic uint32_t helper_state, doorbell;
-    char helper_failure[MT_NODE_REASON_SIZE]; /* why it reads nothing */
-    atomic_bool helper_is_lost;
-    mt_node_table by_ranks, by_helper;
+    _Atomic uint32_t rank_count;
+    _Atomic pid_t ranks[MT_NODE_MAX_RANKS];
+    mt_node_table tables[MT_NODE_TABLES];
 } mt_node_shm;
 
 /* The first rank gets it empty, to itself, and the others wait until it calls mt_node_shm_open. */

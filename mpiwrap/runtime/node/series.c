@@ -137,9 +137,11 @@ void mt_series_publish(const mt_node_reader *reader, const mt_node_reading *read
         /* Counts that the kernel scales are estimates, and may fall without a reset. */
         if (!reading->is_read[i])
             after[i].flags |= MT_COUNT_DROPPED;
-        else if (!component->coverage || reading->raw[i] >= before[i].raw)
+        else if (!component->zero || reading->raw[i] >= before[i].raw)
             after[i] = mt_series_advance(&events_of(reader)[i], before[i], reading->raw[i]);
-        after[i].flags |= reading->was_scaled ? MT_COUNT_SCALED : 0;
+        if (reading->was_scaled &&
+            (component->zero || events_of(reader)[i].flags & MT_COUNTER_POLLED))
+            after[i].flags |= MT_COUNT_SCALED;
     }
     bool drops = *reading->failure && !is_separable(component);
     if (*reading->failure)
@@ -173,7 +175,7 @@ static mt_status read_what_works(mt_node_reader *reader, mt_node_reading *readin
     return read_together(reader, reading);
 }
 
-void mt_series_begin(mt_node_reader *reader)
+void mt_series_begin(mt_node_reader *reader, mt_node_reading *reading)
 {
     mt_node_source *source = reader->source;
     pthread_mutexattr_t attributes;
@@ -183,20 +185,19 @@ void mt_series_begin(mt_node_reader *reader)
     pthread_mutex_init(&source->claim, &attributes);
     pthread_mutexattr_destroy(&attributes);
 
-    static mt_node_reading reading; /* too large for the application's stack */
-    memset(&reading, 0, sizeof reading);
-    source->is_dropped = read_what_works(reader, &reading) != MT_OK;
+    memset(reading, 0, sizeof *reading);
+    source->is_dropped = read_what_works(reader, reading) != MT_OK;
     for (size_t i = 0; i < source->events; i++) {
         mt_node_event *event = &events_of(reader)[i];
         if (source->is_dropped)
             mark_absent(event);
         reader->table->values[1][source->first_event + i] =
-            mt_series_advance(event, (mt_node_value){.raw = reading.raw[i]}, reading.raw[i]);
+            mt_series_advance(event, (mt_node_value){.raw = reading->raw[i]}, reading->raw[i]);
     }
-    reading.stamp.time_ns = mt_clock_node_ns();
-    reading.stamp.boundary = MT_BOUNDARY_EXIT;
-    source->stamps[1] = reading.stamp;
-    source->cost_ns = source->is_dropped ? 0 : reading.stamp.time_ns - reading.stamp.began_ns;
+    reading->stamp.time_ns = mt_clock_node_ns();
+    reading->stamp.boundary = MT_BOUNDARY_EXIT;
+    source->stamps[1] = reading->stamp;
+    source->cost_ns = source->is_dropped ? 0 : reading->stamp.time_ns - reading->stamp.began_ns;
     source->serial = 1;
 }
 
@@ -229,7 +230,8 @@ int64_t mt_series_auto_interval_ns(int64_t cost_ns)
 void mt_series_schedule(mt_node_source *source, int64_t asked_interval_ns)
 {
     int64_t interval_ns = mt_series_auto_interval_ns(source->cost_ns);
-    if (source->is_background)
+    /* A driver's answers take so long that even the usual interval is seconds. */
+    if (source->is_background && !mt_components[source->component]->mark_used)
         interval_ns *= BACKGROUND_FACTOR;
     if (asked_interval_ns > (source->is_background ? interval_ns : 0))
         interval_ns = asked_interval_ns;

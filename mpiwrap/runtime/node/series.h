@@ -23,8 +23,8 @@ typedef struct {
 } mt_node_reading;
 
 /* Sets up a source whose events are in the table: marks as absent those that cannot be read, and
- * publishes the first reading of the others. */
-void mt_series_begin(mt_node_reader *reader);
+ * publishes the first reading of the others, for which `reading` is the room. */
+void mt_series_begin(mt_node_reader *reader, mt_node_reading *reading);
 
 /* Needs no claim. */
 void mt_series_read(mt_node_reader *reader, mt_boundary boundary, mt_node_reading *reading);

@@ -9,6 +9,11 @@
 #include "components/sysfs.h"
 
 #define CLASS "/sys/class/infiniband/"
+#define LATE "Acknowledgements that came late or never"
+#define MARKED "Packets that met congestion"
+#define MISSED "Times a peer missed a packet"
+#define NO_RECEIVE "Packets dropped for want of a posted receive"
+#define SLOW_DOWN "Requests to slow down that were received"
 
 enum {
     PORT_ACTIVE = 4,
@@ -53,21 +58,50 @@ static const mt_sysfs_meaning omni_path[] = {
     {0},
 };
 
-/* hw_counters/: each driver has its own. These are mlx5's and EFA's. */
+/* hw_counters/: each driver has its own. */
 static const mt_sysfs_meaning vendor[] = {
+    /* EFA, and Broadcom's RoCE (bnxt_re) */
     {"tx_bytes", "Bytes sent", SENT, 64, "bytes", 1},
     {"rx_bytes", "Bytes received", RECEIVED, 64, "bytes", 1},
     {"[rt]x_pkts", "Packets sent or received", MT_COUNTER_DEFAULT, 64, "packets", 1},
     {"rx_drops", "Incoming packets dropped", DELAY, 64, "packets", 1},
     {"retrans_pkts", "Packets sent again", DELAY, 64, "packets", 1},
-    {"out_of_buffer", "Packets dropped for want of a posted receive", DELAY, 64, "packets", 1},
-    {"np_ecn_marked_roce_packets", "Packets that met congestion", DELAY, 64, "packets", 1},
-    {"rp_cnp_handled", "Requests to slow down that were obeyed", DELAY, 64, "", 1},
-    {"packet_seq_err", "Times a peer missed a packet", FAULT, 64, "", 1},
-    {"local_ack_timeout_err", "Acknowledgements that came late or never", FAULT, 64, "", 1},
+    {"retrans_timeout_events", "Timeouts that moved traffic to another path", FAULT, 64, "", 1},
+    {"unresponsive_remote_events", "Times a peer did not answer", FAULT, 64, "", 1},
+    {"impaired_remote_conn_events", "Times a connection was slowed as impaired", FAULT, 64, "", 1},
+    {"rdma_*_wr_err", "Remote reads or writes that failed", FAULT, 64, "", 1},
+    {"[rt]x_roce_discards", "Packets dropped", DELAY, 64, "packets", 1},
+    {"[rt]x_roce_errors", "Packets with errors", FAULT, 64, "packets", 1},
+    {"to_retransmits", "Packets sent again after a timeout", FAULT, 64, "packets", 1},
+    {"seq_err_naks_rcvd", MISSED, FAULT, 64, "", 1},
+    {"rx_out_of_buffer", NO_RECEIVE, DELAY, 64, "packets", 1},
+    {"rx_ecn_marked_pkts", MARKED, DELAY, 64, "packets", 1},
+    {"rx_cnp_pkts", SLOW_DOWN, DELAY, 64, "", 1},
+    /* NVIDIA's InfiniBand and RoCE (mlx5), whose counts of queue pairs have 32 bits */
+    {"out_of_buffer", NO_RECEIVE, DELAY, 32, "packets", 1},
+    {"packet_seq_err", MISSED, FAULT, 32, "", 1},
+    {"local_ack_timeout_err", LATE, FAULT, 32, "", 1},
+    {"roce_adp_retrans", "Times packets were sent again", DELAY, 32, "", 1},
+    {"out_of_sequence", "Packets that came out of order", 0, 32, "packets", 1},
+    {"rx_*_requests", "Remote accesses served", 0, 32, "", 1},
+    {"np_ecn_marked_roce_packets", MARKED, DELAY, 64, "packets", 1},
+    {"rp_cnp_handled", SLOW_DOWN, DELAY, 64, "", 1},
+    /* Intel's RoCE (irdma) */
+    {"ip[46]OutOctets", "Bytes sent", SENT, 64, "bytes", 1},
+    {"ip[46]InOctets", "Bytes received", RECEIVED, 64, "bytes", 1},
+    {"ip[46]InDiscards", "Incoming packets dropped", DELAY, 64, "packets", 1},
+    {"RxECNMrkd", MARKED, DELAY, 64, "packets", 1},
+    {"cnpHandled", SLOW_DOWN, DELAY, 64, "", 1},
+    /* AMD Pensando's RoCE (ionic) */
+    {"tx_rdma_[um]cast_bytes", "Bytes sent", SENT, 64, "bytes", 1},
+    {"rx_rdma_[um]cast_bytes", "Bytes received", RECEIVED, 64, "bytes", 1},
+    {"rx_rdma_cnp_pkts", SLOW_DOWN, DELAY, 64, "", 1},
+    {"tx_rdma_ack_timeout", LATE, FAULT, 64, "", 1},
+
     {"*_err", "Errors counted by the driver", MT_COUNTER_ERROR, 64, "", 1},
     {"*_bytes", "Bytes counted by the driver", 0, 64, "bytes", 1},
     {"active_*", "Objects in use", MT_COUNTER_GAUGE, 64, "", 1},
+    {"watermark_*", "Most objects that were in use", MT_COUNTER_GAUGE, 64, "", 1},
     {.description = "A counter of the driver"},
 };
 

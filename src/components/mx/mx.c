@@ -1,5 +1,4 @@
-#include "components/mx/mx.h"
-
+/* Myrinet Express and Open-MX, whose counters only their own commands can read. */
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,7 +63,7 @@ static char *find_command(void)
     return path ? path : mt_command_find("omx_counters");
 }
 
-bool mt_mx_is_installed(void)
+static bool is_present(void)
 {
     char *path = find_command();
     bool is_found = path;
@@ -230,5 +229,6 @@ const mt_component mt_mx_component = {
     .find = find,
     .open = mt_plain_group_open,
     .read = read_group,
+    .is_present = is_present,
     .close = free,
 };

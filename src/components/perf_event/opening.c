@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #include "components/perf_event/pmus.h"
 #include "components/perf_event/reading.h"
@@ -208,6 +209,9 @@ static request request_for(const mt_group_options *options, const mt_counter *co
         attr->read_format |= PERF_FORMAT_GROUP;
     attr->inherit = options->inherit;
     attr->freq = 0;
+    /* The event that samples stacks may join the team, and all in a team must have one clock. */
+    attr->use_clockid = !options->is_programs_own;
+    attr->clockid = attr->use_clockid ? CLOCK_MONOTONIC_RAW : 0;
     attr->sample_period = period;
     if (!encoding->has_own_domain) {
         attr->exclude_user = !(options->domain & MT_DOMAIN_USER);

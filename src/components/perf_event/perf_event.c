@@ -28,6 +28,27 @@ static int sampled_index(const void *opened, int descriptor)
     return -1;
 }
 
+static int team(const void *opened, size_t *size)
+{
+    const mt_perf_group *group = opened;
+    const mt_perf_team *first = group->teams.rows;
+    if (!group->teams.count || group->options.multiplex || !mt_perf_reads_teams(&group->options) ||
+        mt_perf_is_hybrid() || first->cpu != MT_EVERY_CPU)
+        return -1;
+    *size = first->size;
+    return mt_descriptor_number(&first->leader);
+}
+
+static int place_in_team(const void *opened, size_t index)
+{
+    const mt_perf_group *group = opened;
+    const mt_perf_member *member = &group->members.rows[index];
+    for (size_t i = 0; member->part_count == 1 && i < group->teams.rows->size; i++)
+        if (group->teams.rows->parts[i] == member->first_part)
+            return (int)i;
+    return -1;
+}
+
 bool mt_perf_reads_in_user_space(void)
 {
     const mt_counter *cycles;
@@ -72,5 +93,7 @@ const mt_component mt_perf_event_component = {
     .extend = mt_perf_extend,
     .zero = mt_perf_zero,
     .coverage = coverage,
+    .team = team,
+    .place_in_team = place_in_team,
     .sampled_index = sampled_index,
 };

@@ -16,23 +16,11 @@ enum { MAX_CPU = 1 << 16 };
 static MT_ARRAY(mt_perf_pmu) pmus;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-bool mt_perf_read_setting(const char *path, char *text, size_t size)
-{
-    FILE *file = mt_sysfs_fopen(path);
-    if (!file)
-        return false;
-    if (!fgets(text, (int)size, file))
-        text[0] = '\0';
-    text[strcspn(text, "\n")] = '\0';
-    fclose(file);
-    return true;
-}
-
 static bool read_attribute(const char *device, const char *name, char *text, size_t size)
 {
     char path[sizeof DEVICES + NAME_MAX + 32];
     snprintf(path, sizeof path, DEVICES "/%s/%s", device, name);
-    return mt_perf_read_setting(path, text, size);
+    return mt_sysfs_line(path, text, size);
 }
 
 /* "0,18" or "0-3" */

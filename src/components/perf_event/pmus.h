@@ -28,7 +28,4 @@ static inline bool mt_perf_is_hybrid(void)
     return mt_perf_core_pmu(1) != NULL;
 }
 
-/* The first line of a file of /sys or /proc, without its newline. */
-bool mt_perf_read_setting(const char *path, char *text, size_t size);
-
 #endif

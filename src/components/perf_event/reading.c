@@ -82,12 +82,13 @@ ALWAYS_INLINE mt_status read_teams(mt_perf_group *group, bool checks)
     for (size_t i = 0; i < group->teams.count; i++) {
         const mt_perf_team *team = &group->teams.rows[i];
         struct {
-            uint64_t size, enabled_ns, running_ns, counts[MT_PERF_TEAM_SIZE];
+            uint64_t size, enabled_ns, running_ns,
+                counts[MT_PERF_TEAM_SIZE + 1]; /* one may have joined */
         } data;
         ssize_t size = (ssize_t)((3 + team->size) * sizeof(uint64_t));
         ssize_t got = read_directly(checks ? number_of(group, &team->leader) : team->leader.number,
-                                    &data, size);
-        if (got != size)
+                                    &data, sizeof data);
+        if (got < size)
             return fail_read(got);
         for (size_t k = 0; k < team->size; k++)
             group->parts.rows[team->parts[k]].last =

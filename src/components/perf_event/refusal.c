@@ -5,6 +5,7 @@
 
 #include "components/perf_event/pmus.h"
 #include "components/process.h"
+#include "components/sysfs.h"
 
 static bool happens_only_in_kernel(const mt_counter *counter, const struct perf_event_attr *attr)
 {
@@ -28,7 +29,7 @@ mt_status mt_perf_check_domain(const mt_counter *counter, const struct perf_even
 static mt_status explain_paranoia(const struct perf_event_attr *attr, pid_t thread_id)
 {
     char level[16] = "unknown";
-    mt_perf_read_setting("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
+    mt_sysfs_line("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
     const char *what = "counting a thread";
     int needed = 2;
     if (thread_id == MT_EVERY_THREAD) {
