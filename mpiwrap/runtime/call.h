@@ -109,7 +109,7 @@ MT_INLINE void mt_call_complete(mt_call *call, const mt_op *op)
 MT_INLINE void mt_call_end(mt_call *call)
 {
     mt_call_close(call);
-    if (MT_UNLIKELY(call->end >= call->due || call->cursor > call->limit || call->special))
+    if (MT_UNLIKELY(call->end >= call->end_due || call->cursor > call->limit || call->special))
         mt_call_end_slowly(call);
     else
         call->frame = NULL;

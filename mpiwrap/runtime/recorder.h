@@ -29,12 +29,14 @@ typedef struct mt_call {
     uint64_t sum;             /* what the slot's becomes when the records so far are committed */
     mt_slot *slot;
     const void *frame; /* of the wrapper that the thread is in; NULL between calls */
-    uint64_t start, end, due;
+    uint64_t start, end;
+    uint64_t due, end_due; /* for readings; and for those or a path, at the end of a call */
     uint64_t mpi_ticks;
     uint64_t *polls; /* the record of the open run of polls, or NULL */
     uint64_t next_request;
     mt_site site;
     uint32_t special;
+    bool is_first_at_site;
     const char *adoptable; /* the function whose C wrapper may take over this Fortran call */
     struct mt_thread *thread;
     struct mt_nesting *nesting; /* NULL until a callback makes a call */

@@ -2,21 +2,7 @@
 
 #include <link.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <sys/param.h>
-
-static void read_build_id(const uint8_t *notes, const ElfW(Phdr) * segment, char *text)
-{
-    size_t align = segment->p_align == 8 ? 7 : 3;
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-        const ElfW(Nhdr) *note = (const void *)(notes + at);
-        size_t value = (at + sizeof *note + note->n_namesz + align) & ~align;
-        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && !memcmp(note + 1, "GNU", 4))
-            for (size_t i = 0; i / 2 < note->n_descsz && i / 2 < MT_LONGEST_BUILD_ID; i++)
-                text[i] = "0123456789abcdef"[notes[value + i / 2] >> (i % 2 ? 0 : 4) & 0xf];
-        at = (value + note->n_descsz + align) & ~align;
-    }
-}
 
 static mt_code_range range_of(const struct dl_phdr_info *module)
 {
@@ -44,8 +30,8 @@ static int search(struct dl_phdr_info *module, size_t size, void *data)
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type == PT_NOTE)
-            read_build_id((const uint8_t *)(module->dlpi_addr + segment->p_vaddr), segment,
-                          file->build_id);
+            mt_build_id_find((const uint8_t *)(module->dlpi_addr + segment->p_vaddr),
+                             segment->p_memsz, segment->p_align, file->build_id);
     }
     return 1;
 }

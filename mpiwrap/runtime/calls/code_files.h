@@ -6,14 +6,13 @@
 #include <stdint.h>
 
 #include "base/array.h"
-
-enum { MT_LONGEST_BUILD_ID = 64 };
+#include "runtime/unwind/build_id.h"
 
 typedef struct {
     const char *name; /* as it was loaded; it lasts while the file stays loaded */
     uintptr_t base;   /* an address less this is one in the file */
     uintptr_t start, end;
-    char build_id[2 * MT_LONGEST_BUILD_ID + 1];
+    char build_id[MT_BUILD_ID_SIZE];
 } mt_code_file;
 
 /* False if no file holds the address. */

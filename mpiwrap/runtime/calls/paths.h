@@ -22,7 +22,8 @@ bool mt_path_of_sample(mt_stack *stack, int32_t *site);
 
 /* ---- For the calls themselves. ---- */
 
-/* At the end of a call that was due. Returns when the next one is. */
+/* At the end of a call on the slow path. Returns when the next has to take that path: soon enough
+ * that no long call passes unseen, with no test of its length on the fast one. */
 uint64_t mt_paths_follow(mt_call *call);
 
 #pragma GCC visibility pop

@@ -79,6 +79,7 @@ void mt_call_boundary(mt_call *call, mt_boundary boundary)
     if (boundary == MT_BOUNDARY_ENTRY)
         read_own(call, boundary);
     call->due = thread->counters_due < thread->node_due ? thread->counters_due : thread->node_due;
+    call->end_due = call->due < call->end_due ? call->due : call->end_due;
     mt_section_leave(call);
     if (boundary == MT_BOUNDARY_ENTRY) {
         call->start = mt_now();

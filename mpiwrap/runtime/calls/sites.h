@@ -1,8 +1,10 @@
-/* Gives each call site its id, and defines it by the file and offset that hold it. */
+/* Gives each call site its id, and defines it by the file and offset that hold it, or by the line
+ * of the script that makes the call. */
 #ifndef MT_RUNTIME_CALLS_SITES_H
 #define MT_RUNTIME_CALLS_SITES_H
 
 #include "runtime/recorder.h"
+#include "runtime/unwind/stack.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -23,6 +25,10 @@ MT_INLINE mt_site_entry *mt_site_entry_for(const void *address)
 }
 
 mt_site mt_site_find(const char *function, const void *address);
+
+/* Whether MPI calls return to the address. `site` is theirs, or -1 if they have several. Those from
+ * a script's binding go by `script`, the script's innermost frame or NULL. From any thread. */
+bool mt_site_at(uintptr_t address, const mt_frame *script, int32_t *site, bool *is_scripts);
 
 /* After dlclose: forgets the addresses that are no longer loaded, since other code may take them.
  */

@@ -4,6 +4,7 @@
 
 #include "runtime/calls/nesting.h"
 #include "runtime/calls/overlap.h"
+#include "runtime/calls/paths.h"
 #include "runtime/calls/pause.h"
 #include "runtime/calls/steps.h"
 #include "runtime/section.h"
@@ -70,6 +71,8 @@ void mt_call_end_slowly(mt_call *call)
         mt_slot_describe_polls(call->slot, call->polls[0] >> 8);
     if (call->end >= call->due)
         mt_call_boundary(call, MT_BOUNDARY_EXIT);
+    uint64_t path_due = mt_paths_follow(call);
+    call->end_due = path_due < call->due ? path_due : call->due;
     mt_stream_reserve(call, 0);
     /* The binding may make more calls of its own before it returns to the shim. */
     call->special &= MT_CALL_IN_SHIM | MT_CALL_NESTED;

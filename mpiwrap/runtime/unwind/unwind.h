@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "runtime/unwind/stack.h"
+#include "runtime/unwind/python.h"
 
 /* Once, on an application's thread, before the rest. It looks for a Python interpreter. */
 void mt_unwind_start(void);
@@ -15,19 +15,22 @@ void mt_unwind_start(void);
 uint64_t mt_unwind_register_mask(void);
 
 /* `registers` has a word for each bit of that mask, and `copy` the stack from its pointer on. What
- * lies past the copy is read from the thread's present stack, where that provably continues it. */
+ * lies past the copy is read from the thread's present stack, where that shows the same call. */
 void mt_unwind_sample(pid_t thread, const uint64_t *registers, const void *copy, size_t copy_bytes,
                       mt_stack *stack);
 
 /* Of a thread that stands still. The result is good if it still stands there afterwards. */
 void mt_unwind_blocked(pid_t thread, uintptr_t stack_pointer, uintptr_t address, mt_stack *stack);
 
-/* Of the calling thread, inside a section. It waits for nobody: false if another is unwinding. */
+/* Of the calling thread, inside a section. False if no frame was found. */
 bool mt_unwind_here(mt_stack *stack);
 
 /* True in an interpreter. A script's frames are not on the stack, and are read as they are at the
  * time of unwinding, so each sample should be unwound as soon as it is taken. */
 bool mt_unwind_has_scripts(void);
+
+/* The innermost frame of the calling thread's script, if it runs one. Inside a section. */
+bool mt_unwind_script_line(mt_script_position *position, mt_frame *frame);
 
 /* After dlclose, once the samples that were taken before have been unwound. */
 void mt_unwind_forget_unloaded(void);
