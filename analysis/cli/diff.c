@@ -62,7 +62,8 @@ static const struct argp parser = {
     .parser = parse,
     .args_doc = "DIR DIR...",
     .doc =
-        "Compare runs with the first: what got slower, by function, call site, region and "
+        "Compare runs with the first: what got slower, by the program's functions, state, MPI "
+        "function, call site, region and "
         "counter.\vRuns with different numbers of ranks get a scaling table. Under --fail-above, "
         "an incomplete run never passes."};
 

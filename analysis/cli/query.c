@@ -86,16 +86,28 @@ static mt_status describe(const request *asked)
     return MT_OK;
 }
 
+static mt_status print_rows(const request *asked, const mt_report *report, mt_view_columns *columns)
+{
+    MT_TRY(mt_query_columns(report, asked->table, columns));
+    mt_sheet sheet = mt_sheet_begin(stdout, asked->format, columns->rows);
+    MT_TRY(asked->table->fill(report, &sheet.rows));
+    mt_sheet_end(&sheet);
+    return MT_OK;
+}
+
 static mt_status print(const request *asked, mt_job *job, mt_report *report)
 {
     const mt_view *table = asked->table;
     MT_TRY(mt_job_open(asked->directory, job));
     mt_command_warn(job, table->needs_timeline);
     MT_TRY(mt_report_open(job, table->needs_diagnosis, report));
-    mt_sheet sheet = mt_sheet_begin(stdout, asked->format, table->columns);
-    MT_TRY(table->fill(report, &sheet.rows));
-    mt_sheet_end(&sheet);
-    return MT_OK;
+    const char *absence = mt_query_absence(job, table);
+    if (absence)
+        mt_say("%s", absence);
+    mt_view_columns columns = {0};
+    mt_status status = print_rows(asked, report, &columns);
+    free(columns.rows);
+    return status;
 }
 
 int mt_query_command(int argc, char **argv)

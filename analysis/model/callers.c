@@ -21,8 +21,7 @@ typedef struct {
 static mt_status add_compute(survey *self)
 {
     mt_hotspots hotspots;
-    mt_hotspot_filter all = {MT_ABSENT, MT_ABSENT, MT_STATES_BUSY, false};
-    mt_status status = mt_hotspots_make(self->job, all, &hotspots);
+    mt_status status = mt_hotspots_make(self->job, MT_ALL_HOTSPOTS, &hotspots);
     MT_EACH (hotspot, &hotspots) {
         self->routines[hotspot->routine].compute_ns = hotspot->total_ns;
         mt_add(&self->compute_ns, hotspot->self_ns);

@@ -59,11 +59,13 @@ static mt_status find_node(mt_fold *fold, const mt_rank_info *rank, int32_t *nod
 static mt_status add_threads(mt_job *job, const mt_profile *profile)
 {
     MT_EACH (thread, &profile->threads) {
-        const char *name;
+        const char *name, *cpus;
         MT_TRY(mt_job_keep(job, thread->name, &name));
+        MT_TRY(mt_job_keep(job, thread->cpus, &cpus));
         MT_TRY(MT_APPEND(&job->threads, profile->info.rank,
                          (int32_t)(thread - profile->threads.rows), thread->os_id, thread->role,
-                         name, "", 0, MT_ABSENT));
+                         name, cpus, MAX(mt_minus(thread->start_ns, profile->info.start_ns), 0),
+                         MAX(thread->mpi_preempted_ns, MT_ABSENT)));
     }
     return MT_OK;
 }

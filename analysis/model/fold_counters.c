@@ -73,7 +73,7 @@ mt_status mt_fold_counters(mt_fold *fold, const mt_profile *profile, const mt_jo
             continue;
         if (job->events.rows[event].flags & MT_EVENT_NODE)
             MT_TRY(add_node_counter(fold, rank->node, event, counter,
-                                    profile->events.rows[counter->event].flags & 1 << 7));
+                                    profile->events.rows[counter->event].flags & MT_EVENT_ENERGY));
         else
             MT_TRY(MT_APPEND(&job->counters, rank->rank, counter->thread, event, counter->total,
                              job->events.rows[event].flags & MT_EVENT_GAUGE || counter->in_mpi < 0

@@ -124,7 +124,7 @@ static mt_status add_sites(mt_fold *fold, const mt_profile *profile, mt_job_rank
         mt_add(&rank->polls, site->polls);
         mt_add(&rank->poll_ns, site->poll_ns);
         /* A site whose only call never returned has a name, and nothing to count. */
-        if (site->calls > 0)
+        if (site->calls > 0 || site->duration_ns > 0)
             entries[used++] = (entry){job->sites.rows[row].function, row, site};
     }
     qsort(entries, used, sizeof *entries, by_function_and_site);

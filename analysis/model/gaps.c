@@ -56,7 +56,9 @@ mt_status mt_gaps_add_rank(mt_gaps *gaps, const mt_profile *profile)
     const mt_rank_info *info = &profile->info;
     if (info->damaged)
         mt_rank_list_add(&gaps->damaged, info->rank);
-    if (!info->profile_mode && info->timeline_end_ns != -1)
+    if (profile->gaps.count > 0)
+        add_cut(&gaps->thinned, mt_job_find_rank(gaps->job, info->rank));
+    else if (!info->profile_mode && info->timeline_end_ns != -1)
         add_cut(info->damaged ? &gaps->cut_by_damage : &gaps->cut_by_size,
                 mt_job_find_rank(gaps->job, info->rank));
     MT_EACH (note, &profile->notes)
@@ -121,14 +123,14 @@ static mt_status note_endings(mt_job *job)
     return MT_OK;
 }
 
-static mt_status note_cut(mt_job *job, const mt_gaps_cut *cut, const char *cause)
+static mt_status note_cut(mt_job *job, const mt_gaps_cut *cut, const char *verb, const char *cause)
 {
     if (cut->ranks.count == 0)
         return MT_OK;
-    return mt_job_note_add(
-        job, MT_NOTE_TIMELINE_GAP, "%s %s: the timeline stops after %.3f s of %.3f s%s",
-        mt_rank_list_noun(&cut->ranks), cut->ranks.text, (double)cut->earliest_ns * 1e-9,
-        (double)job->info.wall_ns * 1e-9, cause);
+    return mt_job_note_add(job, MT_NOTE_TIMELINE_GAP, "%s %s: the timeline %s %.3f s of %.3f s%s",
+                           mt_rank_list_noun(&cut->ranks), cut->ranks.text, verb,
+                           (double)cut->earliest_ns * 1e-9, (double)job->info.wall_ns * 1e-9,
+                           cause);
 }
 
 mt_status mt_gaps_finish(mt_gaps *gaps)
@@ -144,10 +146,13 @@ mt_status mt_gaps_finish(mt_gaps *gaps)
     MT_EACH (note, &gaps->notes)
         MT_TRY(note_ranks(job, note->kind, &note->ranks, note->text));
     MT_TRY(note_ranks(job, MT_NOTE_REMARK, &gaps->unlisted, "more notes are in the rank traces"));
-    MT_TRY(note_cut(job, &gaps->cut_by_size,
+    MT_TRY(note_cut(job, &gaps->cut_by_size, "stops after",
                     " (--max-size, or no room); totals cover the whole run, waits only that part"));
-    MT_TRY(
-        note_cut(job, &gaps->cut_by_damage, ", and records were lost; waits cover only that part"));
+    MT_TRY(note_cut(job, &gaps->cut_by_damage, "stops after",
+                    ", and records were lost; waits cover only that part"));
+    MT_TRY(note_cut(job, &gaps->thinned, "keeps",
+                    " (--max-size): the start, evenly spread stretches and the end; totals cover "
+                    "the whole run, waits only those parts"));
     job->info.complete = true;
     MT_EACH (note, &job->notes)
         job->info.complete &= note->kind != MT_NOTE_GAP;

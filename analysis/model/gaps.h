@@ -20,7 +20,7 @@ typedef struct {
     int64_t files;         /* that gave trouble */
     mt_rank_list unlisted; /* ranks with notes beyond those kept */
     mt_rank_list damaged;  /* with lost records */
-    mt_gaps_cut cut_by_size, cut_by_damage;
+    mt_gaps_cut cut_by_size, cut_by_damage, thinned;
 } mt_gaps;
 
 /* A file that could not be used, or not wholly. The text names it and the cause. */

@@ -17,6 +17,8 @@ typedef struct {
     bool to_own_code; /* self time goes to mt_frame_own, and what is below that is left out */
 } mt_hotspot_filter;
 
+#define MT_ALL_HOTSPOTS ((mt_hotspot_filter){MT_ABSENT, MT_ABSENT, MT_STATES_BUSY, false})
+
 /* Summed over the threads and ranks that the filter takes. */
 typedef struct {
     int32_t routine;

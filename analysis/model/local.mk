@@ -33,6 +33,7 @@ libmodel_la_SOURCES = \
 	analysis/model/store.c analysis/model/store.h \
 	analysis/model/store_code.c analysis/model/store_code.h \
 	analysis/model/symbols.c analysis/model/symbols.h \
+	analysis/model/thread_use.c analysis/model/thread_use.h \
 	analysis/model/timeline_input.c analysis/model/timeline_input.h \
 	analysis/model/times.c analysis/model/times.h
 libmodel_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(DW_CFLAGS)

@@ -334,7 +334,8 @@ void mt_job_close(mt_job *job)
     mt_tables_free(tables, job);
     mt_tables_free(mt_code_tables, job);
     mt_timeline_free(&job->timeline);
-    mt_run_close(&job->run);
+    if (!job->window.is_set)
+        mt_run_close(&job->run);
     mt_pool_free(&job->texts);
     *job = (mt_job){0};
 }

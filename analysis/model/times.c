@@ -61,6 +61,9 @@ void mt_times_split(mt_job_rank *rank, const mt_profile *profile)
         rank->timeline_ns = rank->wall_ns;
     else
         rank->timeline_ns = MAX(mt_minus(info->timeline_end_ns, info->start_ns), 0);
+    MT_EACH (gap, &profile->gaps)
+        rank->timeline_ns =
+            MAX(rank->timeline_ns - MAX(mt_minus(gap->end_ns, gap->start_ns), 0), 0);
 }
 
 static int64_t recorded_ns(const mt_job_rank *rank)

@@ -46,7 +46,8 @@ static mt_status finish(const mt_job *job, bool by_site, bool for_readers, mt_ca
         MT_TRY(count_unfinished(job, by_site, times));
     size_t kept = 0;
     MT_EACH (time, times)
-        if (time->calls > 0 && !(for_readers && job->functions.rows[time->function].outside_wall))
+        if ((time->calls > 0 || time->duration_ns > 0) &&
+            !(for_readers && job->functions.rows[time->function].outside_wall))
             times->rows[kept++] = *time;
     times->count = kept;
     MT_SORT(times, by_falling_time);

@@ -4,6 +4,15 @@
 
 #include "words/words.h"
 
+bool mt_event_is_of_device(const mt_job_event *event)
+{
+    static const char *const components[] = {"powercap:", "pm_counters:", "lustre:", "nvml:"};
+    for (size_t i = 0; i < MT_COUNT(components); i++)
+        if (strncmp(event->name, components[i], strlen(components[i])) == 0)
+            return event->flags & MT_EVENT_NODE;
+    return false;
+}
+
 mt_cell mt_event_amount(const mt_job_event *event, int64_t amount)
 {
     return mt_cell_amount(event->unit, mt_cell_count(amount));

@@ -27,6 +27,9 @@
         mt_event_amount(&(job)->events.rows[(share)->event], (share)->total),                      \
         mt_cell_text((job)->events.rows[(share)->event].unit)
 
+/* Of a node's file systems, GPUs or meters, and not of its interconnect. */
+bool mt_event_is_of_device(const mt_job_event *event);
+
 mt_cell mt_event_amount(const mt_job_event *event, int64_t amount);
 mt_cell mt_event_class(const mt_job_event *event);
 

@@ -28,15 +28,29 @@ static int64_t if_traced(const mt_report *report, int64_t figure)
     return report->job->timeline.totals.traced_ranks > 0 ? figure : MT_ABSENT;
 }
 
+static mt_cell of_core_time(const mt_report *report, int64_t part_ns)
+{
+    return mt_cell_ns(report->findings.core_ns > 0 ? part_ns : MT_ABSENT);
+}
+
+static int64_t unexplained_ns(const mt_findings *findings)
+{
+    MT_EACH (loss, &findings->losses)
+        if (strcmp(loss->kind, "unexplained") == 0)
+            return loss->lost_ns;
+    return 0;
+}
+
 mt_figures mt_figures_of(const mt_report *report)
 {
     const mt_job *job = report->job;
     const mt_job_info *info = &job->info;
     const mt_timeline_totals *totals = &job->timeline.totals;
+    const mt_thread_use *hybrid = &report->threads;
     int64_t ideal_ns = if_traced(report, totals->ideal_ns);
     return (mt_figures){{
         FIGURE("ranks", COUNT, mt_cell_count(info->ranks), "the size of the job"),
-        FIGURE("nodes", COUNT, mt_cell_count((int64_t)job->nodes.count),
+        FIGURE("nodes", COUNT, mt_cell_count(report->nodes),
                "the hosts of the ranks that were read"),
         FIGURE("complete", FLAG, mt_cell_flag(info->complete),
                "every rank was read, is undamaged and reached MPI_Finalize"),
@@ -97,6 +111,36 @@ mt_figures mt_figures_of(const mt_report *report)
                "ideal_seconds, serialisation and transfer are estimates"),
         FIGURE("preempted_in_mpi", FLAG, mt_cell_flag(report->findings.is_preempted_in_mpi),
                "ranks waited for a core inside MPI, and transfer measures that, not the network"),
+        FIGURE("energy_joules", NUMBER, mt_cell_ratio(report->sums.energy_uj, 1e6),
+               "of the job's nodes that have a meter, other jobs on them included"),
+        FIGURE("core_seconds", SECONDS, of_core_time(report, report->findings.core_ns),
+               "the time of all ranks and working threads"),
+        FIGURE("lost_core_seconds", SECONDS, of_core_time(report, report->findings.lost_ns),
+               "the part that was not useful: the sum of the table losses"),
+        FIGURE("unexplained_core_seconds", SECONDS,
+               of_core_time(report, unexplained_ns(&report->findings)),
+               "the part of that with no known cause"),
+        FIGURE("working_threads", COUNT,
+               mt_cell_count(hybrid->threads ? hybrid->threads : MT_ABSENT),
+               "of all ranks, without helpers that hardly run"),
+        FIGURE("hybrid_parallel_efficiency", SHARE, mt_cell_real(hybrid->parallel_efficiency),
+               "the mean thread's useful time / run time"),
+        FIGURE("hybrid_load_balance", SHARE, mt_cell_real(hybrid->load_balance),
+               "the mean thread's useful time / the longest"),
+        FIGURE("hybrid_communication_efficiency", SHARE,
+               mt_cell_real(hybrid->communication_efficiency),
+               "the longest useful time of a thread / run time"),
+        FIGURE("openmp_parallel_efficiency", SHARE,
+               mt_cell_real(hybrid->parallel_efficiency / info->parallel_efficiency),
+               "hybrid_parallel_efficiency / parallel_efficiency"),
+        FIGURE("openmp_load_balance", SHARE,
+               mt_cell_real(hybrid->load_balance / info->load_balance),
+               "hybrid_load_balance / load_balance"),
+        FIGURE("openmp_communication_efficiency", SHARE,
+               mt_cell_real(hybrid->communication_efficiency / info->communication_efficiency),
+               "hybrid_communication_efficiency / communication_efficiency"),
+        FIGURE("iterations", COUNT, mt_cell_count(if_traced(report, job->timeline.loop.steps)),
+               "the steps of the main loop; 0 if none was found"),
         FIGURE("overhead_share", SHARE, mt_report_share(report, report->sums.overhead_ns),
                "mpitally's estimated cost / wall time, of all ranks", .is_for_readers = true),
         FIGURE("tool_version", TEXT, mt_cell_text(info->tool_version),

@@ -17,7 +17,7 @@ typedef struct {
 
 /* The last has no key. */
 typedef struct {
-    mt_figure rows[48];
+    mt_figure rows[64];
 } mt_figures;
 
 mt_figures mt_figures_of(const mt_report *report);

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "views/program_lines.h"
+
 #define NOTABLE_PREEMPTION 0.1
 
 enum { COMMAND_BYTES = 60, PATH_RANKS = 3 };
@@ -13,13 +15,15 @@ mt_phrase mt_headline_title(const mt_report *report)
     for (const char *at = command; *at && *at != ' '; at++)
         if (*at == '/')
             program = at + 1;
+    int64_t ranks = job->window.is_set ? (int64_t)job->ranks.count : job->info.ranks;
     mt_phrase title;
-    snprintf(title.text, sizeof title.text, "%.*s%s: %s rank%s on %s node%s, %s%s", COMMAND_BYTES,
-             *program ? program : "job", strlen(program) > COMMAND_BYTES ? "..." : "",
-             mt_words_count(job->info.ranks).text, mt_words_plural(job->info.ranks),
-             mt_words_count((double)job->nodes.count).text,
-             mt_words_plural((int64_t)job->nodes.count),
-             mt_words_ns((double)job->info.wall_ns).text, job->info.running ? " so far" : "");
+    snprintf(title.text, sizeof title.text, "%.*s%s: %s rank%s on %s node%s, %s%s%s%.200s",
+             COMMAND_BYTES, *program ? program : "job",
+             strlen(program) > COMMAND_BYTES ? "..." : "", mt_words_count((double)ranks).text,
+             mt_words_plural(ranks), mt_words_count(report->nodes).text,
+             mt_words_plural(report->nodes), mt_words_ns((double)job->info.wall_ns).text,
+             job->info.running ? " so far" : "", job->window.is_set ? "; only " : "",
+             job->window.is_set ? job->window.text : "");
     return title;
 }
 
@@ -38,8 +42,10 @@ mt_phrase mt_headline_gain(const mt_report *report, const mt_finding *finding)
     mt_phrase gain = {""};
     double gain_ns = (double)finding->gain_ns;
     if (finding->gain_ns != MT_ABSENT)
-        snprintf(gain.text, sizeof gain.text, "up to %s, %s of the run", mt_words_ns(gain_ns).text,
-                 mt_words_percent(gain_ns / (double)report->job->info.wall_ns).text);
+        snprintf(gain.text, sizeof gain.text, "%s %s, %s of the %s",
+                 finding->is_bound ? "up to" : "about", mt_words_ns(gain_ns).text,
+                 mt_words_percent(gain_ns / (double)report->job->info.wall_ns).text,
+                 report->job->window.is_cut ? "window" : "run");
     return gain;
 }
 
@@ -58,6 +64,23 @@ void mt_headlines_of_efficiency(const mt_report *report, mt_lines *lines)
                  mt_words_percent(info->parallel_efficiency).text,
                  mt_words_percent(info->load_balance).text,
                  mt_words_percent(info->communication_efficiency).text, parts.text);
+}
+
+static void tell_hybrid_efficiency(const mt_report *report, mt_lines *lines)
+{
+    const mt_job_info *info = &report->job->info;
+    const mt_thread_use *hybrid = &report->threads;
+    if (hybrid->most_threads < 2 ||
+        !(hybrid->parallel_efficiency > 0 && info->parallel_efficiency > 0))
+        return;
+    mt_lines_add(
+        lines, "With threads",
+        "%s efficient = MPI %s x threads %s (load balance %s x synchronisation %s)",
+        mt_words_percent(hybrid->parallel_efficiency).text,
+        mt_words_percent(info->parallel_efficiency).text,
+        mt_words_percent(hybrid->parallel_efficiency / info->parallel_efficiency).text,
+        mt_words_percent(hybrid->load_balance / info->load_balance).text,
+        mt_words_percent(hybrid->communication_efficiency / info->communication_efficiency).text);
 }
 
 static mt_short_text share_of_wall(const mt_report *report, int64_t sum_ns)
@@ -90,7 +113,7 @@ static void tell_preemption(const mt_report *report, mt_lines *lines)
     double stolen_ns = 0, wall_ns = (double)report->sums.wall_ns;
     MT_EACH (metrics, &report->metrics)
         stolen_ns += mt_rank_metrics_stolen_ns(metrics);
-    if (stolen_ns > NOTABLE_PREEMPTION * wall_ns)
+    if (report->threads.life_ns == 0 && stolen_ns > NOTABLE_PREEMPTION * wall_ns)
         mt_lines_add(lines, "Preemption",
                      "ranks with work to do were off their CPUs for up to %s of the time",
                      mt_words_percent(stolen_ns / wall_ns).text);
@@ -176,10 +199,19 @@ static void tell_clocks(const mt_job *job, mt_lines *lines)
 
 void mt_headlines(const mt_report *report, mt_lines *lines)
 {
+    tell_hybrid_efficiency(report, lines);
+    mt_tell_losses(report, lines);
     tell_time(report, lines);
+    mt_tell_states(report, lines);
     tell_preemption(report, lines);
+    mt_tell_groups(report, lines);
+    mt_tell_loop(report, lines);
     tell_critical_path(report, lines);
     tell_messages(report->job, lines);
     tell_one_sided(report->job, lines);
+    mt_tell_files(report, lines);
+    mt_tell_memory(report, lines);
+    mt_tell_startup(report, lines);
+    mt_tell_energy(report, lines);
     tell_clocks(report->job, lines);
 }

@@ -12,13 +12,13 @@ mt_phrase mt_headline_title(const mt_report *report);
 /* What stands in place of the findings where there are none. */
 const char *mt_headline_no_findings(const mt_report *report);
 
-/* "up to 1.20 s, 24% of the run"; "" if the gain is not known. */
+/* "about 1.20 s, 24% of the run", or "up to" that; "" if the gain is not known. */
 mt_phrase mt_headline_gain(const mt_report *report, const mt_finding *finding);
 
 /* The efficiencies in one line; the HTML report has gauges for them. */
 void mt_headlines_of_efficiency(const mt_report *report, mt_lines *lines);
 
-/* Time, preemption, the critical path, messages and clocks. */
+/* Lost time, states, the main loop, the critical path, messages, files, memory and the like. */
 void mt_headlines(const mt_report *report, mt_lines *lines);
 
 #endif

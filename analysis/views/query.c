@@ -61,3 +61,34 @@ mt_status mt_query_describe(const mt_view *table, mt_rows *rows)
             MT_TRY(describe_table(*each, rows));
     return MT_OK;
 }
+
+mt_status mt_query_columns(const mt_report *report, const mt_view *table, mt_view_columns *columns)
+{
+    for (const mt_view_column *column = table->columns; column->name; column++)
+        MT_TRY(MT_APPEND(columns, column->name, column->unit, column->meaning,
+                         column->is_for_readers));
+    if (table->add_columns)
+        MT_TRY(table->add_columns(report, columns));
+    return MT_APPEND(columns, 0);
+}
+
+static bool has_samples(const mt_job *job)
+{
+    MT_EACH (rank, &job->ranks)
+        if (rank->sample_period_ns > 0)
+            return true;
+    return job->stacks.count > 0 && job->times.count == 0;
+}
+
+const char *mt_query_absence(const mt_job *job, const mt_view *table)
+{
+    bool is_sampled = table->needs == MT_NEEDS_STACKS || table->needs == MT_NEEDS_STATES ||
+                      (table->needs == MT_NEEDS_PATHS && job->paths.count == 0);
+    if (is_sampled && job->times.count == 0 && job->stacks.count == 0)
+        return MT_NO_STACKS;
+    if (table->needs == MT_NEEDS_STACKS && !has_samples(job))
+        return "no stacks were recorded: the table 'notes' says why, and how to get them";
+    if (table->needs == MT_NEEDS_FILES && job->window.is_cut)
+        return "files are counted for the whole run only; the table 'time' has a window's I/O";
+    return NULL;
+}

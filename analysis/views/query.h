@@ -12,4 +12,10 @@ mt_status mt_query_find(const char *name, const mt_view **table);
 extern const mt_view_column mt_description_columns[];
 mt_status mt_query_describe(const mt_view *table, mt_rows *rows);
 
+/* The table's columns for this job, with one of no name last. The caller frees the rows. */
+mt_status mt_query_columns(const mt_report *report, const mt_view *table, mt_view_columns *columns);
+
+/* Why the job has nothing for the table, or NULL. */
+const char *mt_query_absence(const mt_job *job, const mt_view *table);
+
 #endif

@@ -2,7 +2,12 @@
 
 static void add_up(mt_report *report)
 {
-    report->sums.wait_ns = MT_ABSENT;
+    report->sums.wait_ns = report->sums.energy_uj = MT_ABSENT;
+    MT_EACH (node, &report->job->nodes) {
+        mt_add(&report->sums.energy_uj, node->energy_uj);
+        report->nodes += node->ranks > 0;
+        report->metered_nodes += node->energy_uj >= 0;
+    }
     MT_EACH (metrics, &report->metrics) {
         const mt_job_rank *rank = metrics->rank;
         mt_add(&report->sums.wall_ns, rank->wall_ns);
@@ -20,6 +25,8 @@ static mt_status list_notes(mt_report *report)
 {
     MT_EACH (note, &report->job->notes)
         MT_TRY(MT_APPEND(&report->notes, note->kind, note->text));
+    if (report->job->times.count == 0 && report->job->stacks.count == 0)
+        MT_TRY(MT_APPEND(&report->notes, MT_NOTE_REMARK, MT_NO_STACKS ", so no function is named"));
     if (!report->is_estimated)
         return MT_OK;
     return MT_APPEND(
@@ -34,15 +41,19 @@ mt_status mt_report_open(const mt_job *job, bool diagnoses, mt_report *report)
                           .top = MT_REPORT_TOP,
                           .is_estimated = totals->ideal_estimated && totals->ideal_ns >= 0};
     MT_TRY(mt_rank_metrics_make(job, &report->metrics));
+    MT_TRY(mt_hotspots_make(job, MT_ALL_HOTSPOTS, &report->hotspots));
+    MT_TRY(mt_thread_use_make(job, &report->threads));
     add_up(report);
     MT_TRY(list_notes(report));
-    return mt_findings_make(job, &report->metrics, diagnoses, &report->findings);
+    return mt_findings_make(job, &report->metrics, diagnoses && !job->window.ends_early,
+                            &report->findings);
 }
 
 void mt_report_close(mt_report *report)
 {
     mt_findings_free(&report->findings);
     free(report->metrics.rows);
+    free(report->hotspots.rows);
     free(report->notes.rows);
     *report = (mt_report){0};
 }

@@ -14,6 +14,8 @@ typedef struct {
     bool is_for_readers; /* reports may show it, and `query` does not: it follows from the others */
 } mt_view_column;
 
+typedef MT_ARRAY(mt_view_column) mt_view_columns;
+
 #define MT_VIEW_COLUMN(name, unit, meaning)                                                        \
     {                                                                                              \
         name, MT_UNIT_##unit, meaning, false                                                       \

@@ -24,12 +24,24 @@ typedef struct {
     mt_fill *fill; /* gives the few rows that there is room for */
 } mt_terminal_layout;
 
+/* What a table is made from, beside the calls. A run may lack it. */
+typedef enum {
+    MT_NEEDS_NOTHING,
+    MT_NEEDS_STACKS,
+    MT_NEEDS_PATHS,
+    MT_NEEDS_STATES,
+    MT_NEEDS_FILES,
+} mt_need;
+
 typedef struct {
     const char *name; /* NULL if only reports have it */
     const char *description;
     const mt_view_column *columns;
+    /* Appends those that depend on the job, for `query`; may be NULL. */
+    mt_status (*add_columns)(const mt_report *report, mt_view_columns *columns);
     mt_fill *fill;
     void (*remarks)(const mt_report *report, mt_lines *lines); /* for below it; may be NULL */
+    mt_need needs;
     bool needs_timeline, needs_diagnosis;
     bool is_of_ending; /* reports show it beside a crash or hang */
     mt_html_layout html;

@@ -69,6 +69,8 @@ static mt_status print_all(mt_terminal *out, const mt_report *report)
     mt_terminal_gap(out);
     if (findings->count == 0)
         mt_terminal_text(out, "", "%s", mt_headline_no_findings(report));
+    if (*findings->outline)
+        mt_terminal_text(out, "", "%s", findings->outline);
     mt_terminal_gap(out);
     mt_terminal_lines headlines = mt_terminal_lines_begin(out, MT_LINES_ALIGNED);
     mt_headlines_of_efficiency(report, &headlines.lines);

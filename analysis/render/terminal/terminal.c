@@ -138,10 +138,21 @@ void mt_grid_cell(mt_terminal *out, const char *format, ...)
     out->short_of_memory |= !copy || MT_APPEND(&out->cells, copy) != MT_OK;
 }
 
+static bool shorten_widest(const mt_terminal *out, size_t columns, size_t *widths)
+{
+    size_t *widest = NULL;
+    for (size_t column = 0; column < columns; column++)
+        if (out->alignment[column] == 'l' && widths[column] > (widest ? *widest : NARROWEST_COLUMN))
+            widest = &widths[column];
+    if (widest)
+        --*widest;
+    return widest;
+}
+
 /* A column that is left out has width 0. */
 static void measure(const mt_terminal *out, size_t columns, size_t *widths)
 {
-    size_t total = 0, *widest = NULL;
+    size_t total = 0;
     for (size_t column = 0; column < columns; column++) {
         bool used = false;
         for (size_t i = column; i < out->cells.count; i += columns) {
@@ -151,11 +162,9 @@ static void measure(const mt_terminal *out, size_t columns, size_t *widths)
         }
         widths[column] *= used;
         total += used ? widths[column] + GUTTER : 0;
-        if (out->alignment[column] == 'l' && (!widest || widths[column] > *widest))
-            widest = &widths[column];
     }
-    if (widest && total > out->width + GUTTER && *widest > NARROWEST_COLUMN)
-        *widest -= MIN(total - GUTTER - out->width, *widest - NARROWEST_COLUMN);
+    while (total > out->width + GUTTER && shorten_widest(out, columns, widths))
+        total--;
 }
 
 /* Both ends of a name tell most, so a long one loses its middle. */

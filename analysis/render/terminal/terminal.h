@@ -33,7 +33,7 @@ void mt_terminal_headline(mt_terminal *out, const char *label, const char *forma
 void mt_terminal_gap(mt_terminal *out); /* an empty line, unless one has just been */
 
 /* A table has a letter for each column: 'l'eft or 'r'ight. Its first row is the heading. Where the
- * terminal is too narrow, the widest left column is shortened. */
+ * terminal is too narrow, the widest left columns are shortened. */
 void mt_grid_begin(mt_terminal *out, const char *alignment);
 
 void mt_grid_cell(mt_terminal *out, const char *format, ...) MT_PRINTF(2);

@@ -51,6 +51,15 @@ static mt_status put_text(const mt_sheet *sheet, const char *text)
     return status;
 }
 
+/* A column may be named after an event, and so by the trace. */
+static mt_status put_name(const mt_sheet *sheet, const char *name)
+{
+    if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz_")])
+        return put_text(sheet, name);
+    fprintf(sheet->stream, sheet->format == MT_SHEET_JSON ? "\"%s\"" : "%s", name);
+    return MT_OK;
+}
+
 static mt_status put_cell(const mt_sheet *sheet, const mt_cell *cell)
 {
     if (cell->form == MT_CELL_TEXT && *cell->text)
@@ -76,8 +85,10 @@ static mt_status take(mt_rows *rows, const mt_cell *cells)
         if (column->is_for_readers)
             continue;
         fputs(before, sheet->stream);
-        if (is_json)
-            fprintf(sheet->stream, "\"%s\": ", column->name);
+        if (is_json) {
+            MT_TRY(put_name(sheet, column->name));
+            fputs(": ", sheet->stream);
+        }
         MT_TRY(put_cell(sheet, &cells[column - rows->columns]));
         before = is_json ? ", " : ",";
     }
@@ -88,11 +99,17 @@ static mt_status take(mt_rows *rows, const mt_cell *cells)
 
 mt_sheet mt_sheet_begin(FILE *stream, mt_sheet_format format, const mt_view_column *columns)
 {
-    for (const mt_view_column *column = columns; column->name && format == MT_SHEET_CSV; column++)
-        if (!column->is_for_readers)
-            fprintf(stream, "%s%s", column == columns ? "" : ",", column->name);
+    mt_sheet sheet = {{.columns = columns, .take = take}, stream, format, false};
+    for (const mt_view_column *column = columns; column->name && format == MT_SHEET_CSV; column++) {
+        char name[512] = "";
+        if (column->is_for_readers)
+            continue;
+        if (column > columns)
+            fputc(',', stream);
+        put_csv(stream, strncat(name, column->name, sizeof name - 1));
+    }
     fputc(format == MT_SHEET_CSV ? '\n' : '[', stream);
-    return (mt_sheet){{.columns = columns, .take = take}, stream, format, false};
+    return sheet;
 }
 
 void mt_sheet_end(const mt_sheet *sheet)

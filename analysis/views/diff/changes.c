@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/rows.h"
+#include "model/hotspots.h"
+#include "views/program_lines.h"
 #include "words/words.h"
 
 /* The row of that key, which takes the latest name. NULL if memory is short. */
@@ -26,6 +28,60 @@ static mt_status add_time(mt_change *change, const mt_job *job, int side, int64_
     change->amounts[side] += (double)duration_ns / (double)job->ranks.count;
     change->calls[side] += (double)calls;
     change->weight = fabs(change->amounts[1] - change->amounts[0]);
+    return MT_OK;
+}
+
+mt_status mt_changes_add(mt_changes *changes, const char *name, int side, double rank_ns)
+{
+    mt_change *change = find(changes, name, name);
+    if (!change)
+        return mt_fail_memory();
+    change->unit = "ns";
+    change->amounts[side] += rank_ns;
+    change->weight = fabs(change->amounts[1] - change->amounts[0]);
+    return MT_OK;
+}
+
+static mt_status add_states(const mt_job *job, int side, mt_changes *changes)
+{
+    double ranks = (double)job->ranks.count;
+    changes->whole[side] = (double)job->info.wall_ns;
+    MT_EACH (time, &job->times)
+        for (int state = 0; time->thread == 0 && state < MT_DOING_COUNT; state++)
+            MT_TRY(mt_changes_add(changes, mt_state_words[state], side,
+                                  (double)time->state_ns[state] / ranks));
+    MT_EACH (rank, &job->ranks)
+        MT_TRY(mt_changes_add(changes, "done before the last rank", side,
+                              (double)(job->info.wall_ns - MAX(rank->wall_ns, 0)) / ranks));
+    return MT_OK;
+}
+
+mt_status mt_changes_of_states(const mt_job *const jobs[2], mt_changes *changes)
+{
+    for (int side = 0; side < 2 && jobs[0]->times.count && jobs[1]->times.count; side++)
+        MT_TRY(add_states(jobs[side], side, changes));
+    return MT_OK;
+}
+
+static mt_status add_code(const mt_job *job, int side, mt_changes *changes)
+{
+    mt_hotspots hotspots;
+    mt_hotspot_filter own = {MT_ABSENT, MT_ABSENT, MT_STATES_BUSY, .to_own_code = true};
+    mt_status status = mt_hotspots_make(job, own, &hotspots);
+    for (size_t i = 0; i < hotspots.count && status == MT_OK; i++) {
+        double rank_ns = (double)hotspots.rows[i].self_ns / (double)job->ranks.count;
+        changes->whole[side] += rank_ns;
+        status = mt_changes_add(changes, job->routines.rows[hotspots.rows[i].routine].name, side,
+                                rank_ns);
+    }
+    free(hotspots.rows);
+    return status;
+}
+
+mt_status mt_changes_of_code(const mt_job *const jobs[2], mt_changes *changes)
+{
+    for (int side = 0; side < 2 && jobs[0]->frames.count && jobs[1]->frames.count; side++)
+        MT_TRY(add_code(jobs[side], side, changes));
     return MT_OK;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
 /* Zero is the empty one. */
 typedef struct {
     MT_ARRAY(mt_change) list;
+    double whole[2]; /* that the rows add up to, if it is not 0 */
     mt_index *index;
     mt_text_pool *texts;
 } mt_changes;
@@ -25,6 +26,13 @@ typedef struct {
 typedef mt_status mt_changes_find(const mt_job *const jobs[2], mt_changes *changes);
 mt_changes_find mt_changes_of_functions, mt_changes_of_sites, mt_changes_of_regions,
     mt_changes_of_counters;
+
+/* These stay empty unless both jobs were sampled. The states are those of the thread that
+ * initialised MPI, so they add up to the wall time. */
+mt_changes_find mt_changes_of_states, mt_changes_of_code;
+
+/* Adds to the time of one side of the row with that name. */
+mt_status mt_changes_add(mt_changes *changes, const char *name, int side, double rank_ns);
 
 void mt_changes_free(mt_changes *changes);
 

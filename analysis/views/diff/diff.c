@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "views/diff/call_tree.h"
 #include "words/words.h"
 
 double mt_diff_slowdown(const mt_job *before, const mt_job *after)
@@ -136,6 +137,9 @@ const mt_view_column mt_diff_change_columns[] = {
 #define LEAST_SHARE 0.001
 
 const mt_diff_table mt_diff_tables[] = {
+    {CHANGE_FIELDS("With all that it calls (per rank)"), mt_changes_of_call_tree, LEAST_SHARE},
+    {CHANGE_FIELDS("State (per rank)"), mt_changes_of_states, LEAST_SHARE},
+    {CHANGE_FIELDS("Code itself (per rank)"), mt_changes_of_code, LEAST_SHARE},
     {CHANGE_FIELDS("Function (per rank)"), mt_changes_of_functions, LEAST_SHARE},
     {CHANGE_FIELDS("Call site (per rank)"), mt_changes_of_sites, LEAST_SHARE},
     {CHANGE_FIELDS("Region (per rank)"), mt_changes_of_regions, LEAST_SHARE},
@@ -169,6 +173,18 @@ static mt_status add_change(const mt_change *change, mt_rows *rows)
                   relative_change(before, after), mt_cell_text(calls.text));
 }
 
+/* What the listed rows leave of the whole. */
+static mt_status add_rest(const mt_changes *changes, double least, mt_rows *rows)
+{
+    mt_change rest = {"(all else)", "ns", {changes->whole[0], changes->whole[1]}, {0, 0}, 0};
+    if (changes->list.count == 0 || rest.amounts[0] + rest.amounts[1] == 0)
+        return MT_OK;
+    MT_EACH (change, &changes->list)
+        for (int side = 0; side < 2; side++)
+            rest.amounts[side] = fmax(rest.amounts[side] - change->amounts[side], 0);
+    return fmax(rest.amounts[0], rest.amounts[1]) < least ? MT_OK : add_change(&rest, rows);
+}
+
 mt_status mt_diff_changes_fill(const mt_diff_table *table, const mt_job *const jobs[2], size_t top,
                                mt_rows *rows)
 {
@@ -185,6 +201,8 @@ mt_status mt_diff_changes_fill(const mt_diff_table *table, const mt_job *const j
     MT_SORT(&changes.list, by_rise);
     for (size_t i = 0; i < kept && status == MT_OK; i++)
         status = add_change(&changes.list.rows[i], rows);
+    if (status == MT_OK)
+        status = add_rest(&changes, least, rows);
     mt_changes_free(&changes);
     return status;
 }

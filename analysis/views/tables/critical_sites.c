@@ -33,7 +33,7 @@ const mt_view mt_critical_sites_view = {
     .columns = columns,
     .fill = fill,
     .needs_timeline = true,
-    .html = {.tab = 4,
+    .html = {.tab = 6,
              .title = "Critical path",
              .about =
                  "Time on the path in each site's calls, and in the compute that leads to them.",

@@ -49,7 +49,7 @@ const mt_view mt_events_view = {
     .columns = mt_event_columns,
     .fill = fill,
     .remarks = remarks,
-    .html = {.tab = 7,
+    .html = {.tab = 9,
              .title = "Counters",
              .about = "Summed over each rank's threads. ~ marks a split that was made by time.",
              .fields = fields},

@@ -20,7 +20,8 @@ static mt_status fill_up_to(const mt_report *report, size_t most, mt_rows *rows)
 {
     size_t shown = 0;
     MT_EACH (event, &report->job->events) {
-        if (!(event->flags & MT_EVENT_NODE) || (event->holders == 0 && !event->quality))
+        if (!(event->flags & MT_EVENT_NODE) || mt_event_is_of_device(event) ||
+            (event->holders == 0 && !event->quality))
             continue;
         bool is_traffic =
             event->max > CHATTER_BYTES && event->flags & (MT_EVENT_SENT | MT_EVENT_RECEIVED);
@@ -82,6 +83,6 @@ const mt_view mt_interconnect_view = {
     .columns = mt_event_columns,
     .fill = fill,
     .remarks = remarks,
-    .html = {.tab = 8, .title = "Interconnect", .fields = fields},
+    .html = {.tab = 10, .title = "Interconnect", .fields = fields},
     .terminal = {fields, fill_terminal},
 };

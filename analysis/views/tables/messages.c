@@ -40,6 +40,15 @@ static mt_status add(const comm_entries *comms, const mt_message_row *row, mt_ro
                   mt_cell_flag(row->ambiguous));
 }
 
+/* A window has the messages that its ranks sent in it. */
+static bool is_wanted(const mt_job *job, const mt_message_row *row)
+{
+    const mt_job_window *window = &job->window;
+    return !window->is_set ||
+           (mt_job_find_rank(job, row->sender) && row->send_ns >= window->from_ns &&
+            (row->send_ns < window->to_ns || !window->ends_early));
+}
+
 static mt_status stream(const mt_job *job, mt_file *file, comm_entries *comms, mt_rows *rows)
 {
     if (!mt_file_has(file, mt_message_schema.name))
@@ -53,7 +62,8 @@ static mt_status stream(const mt_job *job, mt_file *file, comm_entries *comms, m
     for (size_t count = BATCH_ROWS; count == BATCH_ROWS;) {
         MT_TRY(mt_reader_read(reader, batch, BATCH_ROWS, &count));
         for (size_t i = 0; i < count; i++)
-            MT_TRY(add(comms, &batch[i], rows));
+            if (is_wanted(job, &batch[i]))
+                MT_TRY(add(comms, &batch[i], rows));
     }
     return MT_OK;
 }
@@ -62,6 +72,8 @@ static mt_status fill(const mt_report *report, mt_rows *rows)
 {
     mt_file *file;
     comm_entries comms = {0};
+    if (report->job->window.region && !rows->for_readers)
+        return mt_fail(MT_ERR_INVALID, "messages cannot be listed by region; use --from and --to");
     MT_TRY(mt_file_open(report->job->path, &mt_job_format, &file));
     mt_status status = stream(report->job, file, &comms, rows);
     free(comms.rows);

@@ -7,15 +7,18 @@ static const mt_view_column columns[] = {
     MT_VIEW_COLUMN("wire_bytes_received", BYTES, "by its interconnect, for all its jobs"),
     MT_VIEW_COLUMN("mpi_bytes_sent", BYTES, "point-to-point payload to other nodes"),
     MT_VIEW_COLUMN("mpi_bytes_received", BYTES, "point-to-point payload from other nodes"),
+    MT_VIEW_COLUMN("energy_joules", NUMBER, "of the whole node, for all its jobs"),
     {0},
 };
 
 static mt_status fill(const mt_report *report, mt_rows *rows)
 {
     MT_EACH (node, &report->job->nodes)
-        MT_TRY(MT_ROW(rows, mt_cell_text(node->name), mt_cell_count(node->ranks),
-                      mt_cell_count(node->wire_sent), mt_cell_count(node->wire_received),
-                      mt_cell_count(node->mpi_sent), mt_cell_count(node->mpi_received)));
+        if (node->ranks > 0)
+            MT_TRY(MT_ROW(rows, mt_cell_text(node->name), mt_cell_count(node->ranks),
+                          mt_cell_count(node->wire_sent), mt_cell_count(node->wire_received),
+                          mt_cell_count(node->mpi_sent), mt_cell_count(node->mpi_received),
+                          mt_cell_ratio(node->energy_uj, 1e6)));
     return MT_OK;
 }
 

@@ -52,7 +52,7 @@ const mt_view mt_origins_view = {
     .columns = columns,
     .fill = fill,
     .needs_timeline = true,
-    .html = {.tab = 3,
+    .html = {.tab = 5,
              .title = "Causes of waiting",
              .about = "The stretch of compute at which each chain of waits began, summed over the "
                       "waiting ranks.",

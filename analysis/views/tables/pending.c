@@ -46,7 +46,7 @@ const mt_view mt_pending_view = {
     .description = "calls that had not returned",
     .columns = columns,
     .fill = fill,
-    .html = {.tab = 10,
+    .html = {.tab = 12,
              .title = "Unfinished calls",
              .about = "Calls that had not returned, with a row for each operation awaited.",
              .fields = html_fields,

@@ -21,6 +21,10 @@ static const mt_view_column columns[] = {
     MT_VIEW_COLUMN("pid", ID, "its process"),
     MT_VIEW_COLUMN("cpus", TEXT, "its affinity"),
     MT_VIEW_COLUMN("preemptions", COUNT, "involuntary context switches"),
+    MT_VIEW_COLUMN("startup_seconds", SECONDS,
+                   "from the start of its process to the return of MPI_Init"),
+    MT_VIEW_COLUMN("peak_rss_bytes", BYTES, "its most resident memory"),
+    MT_VIEW_COLUMN("group", ID, "ranks with the same job share one"),
     MT_READERS_COLUMN("role", TEXT, "whether it is the most or least loaded, or the median"),
     MT_READERS_COLUMN("compute_share", SHARE, "compute / the job's wall time"),
     MT_READERS_COLUMN("busy_share", SHARE, "compute and MPI / the job's wall time"),
@@ -36,6 +40,8 @@ static const mt_field html_fields[] = {
     MT_FIELD("Waiting", "wait_seconds"),
     MT_FIELD("Makes wait", "caused_wait_seconds"),
     MT_FIELD("Calls", "calls"),
+    MT_FIELD("Peak memory", "peak_rss_bytes"),
+    MT_FIELD("Group", "group"),
     MT_FIELD("Ending", "ending"),
     {0},
 };
@@ -64,7 +70,8 @@ static mt_status add(const mt_job *job, const mt_rank_metrics *metrics, const ch
         mt_cell_ns(metrics->wait_ns), mt_cell_ns(metrics->caused_ns), mt_cell_ns(rank->timeline_ns),
         mt_cell_count(rank->calls), mt_cell_real(mt_rank_metrics_ipc(metrics, 1)),
         mt_cell_count(rank->pid), mt_cell_text(rank->cpus), mt_cell_count(rank->preemptions),
-        mt_cell_text(role), mt_cell_ratio(rank->compute_ns, wall_ns),
+        mt_cell_ns(rank->startup_ns), mt_cell_count(rank->peak_rss_bytes),
+        mt_cell_count(rank->group), mt_cell_text(role), mt_cell_ratio(rank->compute_ns, wall_ns),
         mt_cell_ratio(mt_plus(rank->compute_ns, rank->mpi_ns), wall_ns));
 }
 
@@ -105,7 +112,7 @@ const mt_view mt_ranks_view = {
     .description = "each rank's times and ending",
     .columns = columns,
     .fill = fill,
-    .html = {.tab = 9,
+    .html = {.tab = 11,
              .about = "Waiting is the part of the time in MPI spent waiting for another rank.",
              .fields = html_fields,
              .order = "compute_seconds"},

@@ -20,5 +20,5 @@ const mt_view mt_region_counters_view = {
     .description = "events by region",
     .columns = columns,
     .fill = fill,
-    .html = {.tab = 6, .about = "Summed over ranks, inner regions included.", .order = "total"},
+    .html = {.tab = 8, .about = "Summed over ranks, inner regions included.", .order = "total"},
 };

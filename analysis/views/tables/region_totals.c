@@ -95,7 +95,7 @@ const mt_view mt_region_totals_view = {
     .description = "the program's regions, summed over ranks",
     .columns = columns,
     .fill = fill,
-    .html = {.tab = 5,
+    .html = {.tab = 7,
              .title = "Regions",
              .about = "Summed over ranks, inner regions included.",
              .fields = html_fields,

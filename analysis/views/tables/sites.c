@@ -1,4 +1,5 @@
 #include "views/call_times.h"
+#include "views/path_sums.h"
 #include "views/places.h"
 #include "views/view.h"
 
@@ -70,6 +71,8 @@ static mt_status fill(const mt_report *report, mt_rows *rows)
 
 static mt_status fill_terminal(const mt_report *report, mt_rows *rows)
 {
+    if (mt_paths_have_layer(report->job) && report->job->pending.count == 0)
+        return MT_OK;
     return mt_call_times_fill(report, mt_call_times_of_sites, true, add, rows);
 }
 
@@ -78,7 +81,7 @@ const mt_view mt_sites_view = {
     .description = "calls by function and call site",
     .columns = columns,
     .fill = fill,
-    .html = {.tab = 2,
+    .html = {.tab = 3,
              .title = "Call sites",
              .about = "Summed over ranks.",
              .fields = html_fields,
