@@ -1,6 +1,7 @@
 #include "findings/context.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,12 +57,33 @@ const char *mt_finding_sentences(mt_finding_context *context, const char *lines,
 
 bool mt_finding_matters(const mt_finding_context *context, double stake_ns, double share)
 {
-    return stake_ns >= NOISE_NS && stake_ns >= share * context->run_ns;
+    return stake_ns >= NOISE_NS && stake_ns >= share * context->ledger.run_ns;
+}
+
+int64_t mt_finding_ns(double ns)
+{
+    return llround(fmin(fmax(ns, 0), 0x1p62));
+}
+
+mt_finding mt_finding_of(const char *headline, const char *evidence, const char *place,
+                         const char *advice)
+{
+    return (mt_finding){.headline = headline,
+                        .evidence = evidence,
+                        .place = place,
+                        .advice = advice,
+                        .gain_ns = MT_ABSENT,
+                        .rank = MT_ABSENT,
+                        .lost_ns = MT_ABSENT,
+                        .frame = MT_ABSENT,
+                        .site = MT_ABSENT,
+                        .from_ns = MT_ABSENT,
+                        .to_ns = MT_ABSENT};
 }
 
 static bool comes_before(const mt_finding *a, const mt_finding *b)
 {
-    return a->precedence != b->precedence ? a->precedence > b->precedence : a->gain_ns > b->gain_ns;
+    return a->precedence != b->precedence ? a->precedence > b->precedence : a->weight > b->weight;
 }
 
 void mt_finding_add(mt_finding_context *context, mt_finding finding)

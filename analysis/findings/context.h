@@ -4,26 +4,19 @@
 #ifndef MT_FINDINGS_CONTEXT_H
 #define MT_FINDINGS_CONTEXT_H
 
-#include "base/rows.h"
 #include "findings/finding.h"
+#include "findings/losses/ledger.h"
 #include "model/rank_list.h"
-#include "model/rank_metrics.h"
 #include "status/diagnosis.h"
 #include "words/words.h"
 
 typedef struct mt_finding_kind mt_finding_kind;
 
-/* Compute, transfer and the ideal time leave out what a crash or hang explains. */
 typedef struct {
     const mt_job *job;
-    const mt_diagnosis *diagnosis;  /* NULL if the job finished */
-    mt_rank_metrics_list metrics;   /* of the ranks that can be compared */
-    const mt_rank_metrics *busiest; /* by compute time; only findings of the ending get NULL */
-    double run_ns, mean_compute_ns;
-    double transfer_ns;  /* lost to transfer; without a replay, the most that can be */
-    double ideal_ns;     /* the run on an ideal network; NAN without a replay */
-    double slow_node_ns; /* the part of the imbalance that a slow node explains */
-    double one_sided_ns; /* the part of the serialisation that locks and late targets explain */
+    const mt_diagnosis *diagnosis; /* NULL if the job finished */
+    mt_ledger ledger;              /* only findings of the ending get one without ranks */
+    double core_ns, net_ns;        /* see mt_ledger_core_ns */
     const mt_finding_kind *kind;
     mt_findings *findings;
     bool short_of_memory;
@@ -53,6 +46,13 @@ const char *mt_finding_sentences(mt_finding_context *context, const char *lines,
 
 /* Whether that much time is at least that share of the run, and more than noise. */
 bool mt_finding_matters(const mt_finding_context *context, double stake_ns, double share);
+
+/* Rounded, and held to the range of a time. */
+int64_t mt_finding_ns(double ns);
+
+/* A finding with no gain, no rank and nowhere to look. */
+mt_finding mt_finding_of(const char *headline, const char *evidence, const char *place,
+                         const char *advice);
 
 /* Keeps it if it is among the first. It gets its kind here, and its headline a capital. */
 void mt_finding_add(mt_finding_context *context, mt_finding finding);

@@ -8,6 +8,7 @@ enum { MT_MAX_FINDINGS = 5 };
 
 /* A later one comes before an earlier one, whatever their gains. */
 typedef enum {
+    MT_FINDING_OF_SURROUNDINGS = -1, /* a rerun may well not have it */
     MT_FINDING_OF_PROGRAM,
     MT_FINDING_OF_TOOL, /* it casts doubt on those of the program */
     MT_FINDING_OF_ENDING,
@@ -27,6 +28,7 @@ typedef struct {
     /* Where to look; MT_ABSENT if there is no such thing. The times are job time. */
     int32_t frame, site;
     int64_t from_ns, to_ns;
+    double weight; /* which orders those of one precedence */
 } mt_finding;
 
 /* The core time that one cause took, whether or not it is enough for a finding. */
@@ -37,7 +39,7 @@ typedef struct {
 } mt_loss_total;
 
 typedef struct {
-    mt_finding rows[MT_MAX_FINDINGS]; /* by precedence, then by falling gain */
+    mt_finding rows[MT_MAX_FINDINGS]; /* by precedence, then by falling weight */
     size_t count;
     size_t of_ending;               /* how many tell of a crash or a hang */
     bool is_preempted_in_mpi;       /* what looks like transfer is ranks that wait for a core */

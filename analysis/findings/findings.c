@@ -1,9 +1,9 @@
 #include "findings/findings.h"
 
-#include <math.h>
-
 #include "base/pool.h"
 #include "findings/context.h"
+#include "findings/losses/account.h"
+#include "findings/outline.h"
 
 /* A rank that ended before this share of the run cannot be compared with the others. */
 #define LEAST_LIFE 0.9
@@ -33,11 +33,11 @@ static void drop_last_stretch(mt_job_rank *rank, int64_t still_ns, int64_t unfin
     rank->compute_ns = MAX(rank->compute_ns - MAX(stretch_ns, 0), 0);
 }
 
-/* `ranks` has room for a copy of each, which the context's metrics then point to. */
-static mt_status choose_ranks(mt_finding_context *context, const mt_rank_metrics_list *all,
-                              mt_job_rank *ranks, int64_t still_ns)
+/* `ranks` has room for a copy of each, which the chosen metrics then point to. */
+static mt_status choose_ranks(const mt_job *job, const mt_rank_metrics_list *all,
+                              mt_job_rank *ranks, mt_rank_metrics_list *chosen)
 {
-    const mt_job *job = context->job;
+    int64_t still_ns = standstill_ns(job);
     size_t next = 0;
     MT_EACH (metrics, all) {
         mt_job_rank *rank = &ranks[metrics - all->rows];
@@ -53,31 +53,13 @@ static mt_status choose_ranks(mt_finding_context *context, const mt_rank_metrics
         drop_spinning(rank, metrics->wait_ns);
         if (!finished)
             drop_last_stretch(rank, still_ns, unfinished_ns);
-        mt_rank_metrics *copy = mt_array_push(&context->metrics);
+        mt_rank_metrics *copy = mt_array_push(chosen);
         if (!copy)
             return mt_fail_memory();
         *copy = *metrics;
         copy->rank = rank;
     }
     return MT_OK;
-}
-
-static void survey(mt_finding_context *context, int64_t still_ns)
-{
-    const mt_job_info *info = &context->job->info;
-    MT_EACH (metrics, &context->metrics) {
-        const mt_job_rank *rank = metrics->rank;
-        context->mean_compute_ns += (double)rank->compute_ns / (double)context->metrics.count;
-        context->run_ns = fmax(context->run_ns, (double)rank->wall_ns - (double)rank->paused_ns);
-        if (!context->busiest || rank->compute_ns > context->busiest->rank->compute_ns)
-            context->busiest = metrics;
-    }
-    double useful_ns = info->useful_run_ns >= 0 ? (double)info->useful_run_ns : context->run_ns;
-    double compute_ns = context->busiest ? (double)context->busiest->rank->compute_ns : 0;
-    double lost_ns = isnan(info->transfer_efficiency) ? useful_ns - (double)still_ns - compute_ns
-                                                      : (1 - info->transfer_efficiency) * useful_ns;
-    context->transfer_ns = fmax(lost_ns, 0);
-    context->ideal_ns = info->transfer_efficiency * useful_ns - (double)still_ns;
 }
 
 static bool needs_diagnosis(const mt_job *job)
@@ -88,19 +70,53 @@ static bool needs_diagnosis(const mt_job *job)
     return false;
 }
 
-static mt_status search(mt_finding_context *context, const mt_rank_metrics_list *metrics,
-                        mt_job_rank *ranks)
+static int by_falling_loss(const void *a, const void *b)
 {
-    int64_t still_ns = standstill_ns(context->job);
-    MT_TRY(choose_ranks(context, metrics, ranks, still_ns));
-    survey(context, still_ns);
+    return MT_ORDER(((const mt_loss_total *)b)->lost_ns, ((const mt_loss_total *)a)->lost_ns);
+}
+
+static mt_status list_losses(mt_finding_context *context)
+{
+    mt_findings *findings = context->findings;
+    const mt_ledger *ledger = &context->ledger;
+    double sums_ns[MT_CAUSE_COUNT] = {0}, shared_in_mpi_ns = 0, preempted_in_mpi_ns = 0;
+    MT_EACH (loss, &ledger->losses) {
+        sums_ns[loss->cause] += loss->ns;
+        if (mt_cause_is_machine(loss->cause) && loss->state == MT_DOING_MPI) {
+            preempted_in_mpi_ns += loss->ns;
+            shared_in_mpi_ns += loss->cause == MT_CAUSE_SHARED_CORE ? loss->ns : 0;
+        }
+    }
+    for (int cause = 0; cause < MT_CAUSE_COUNT; cause++) {
+        int64_t ns = mt_finding_ns(sums_ns[cause]);
+        if (ns > 0)
+            MT_TRY(MT_APPEND(&findings->losses, mt_cause_kind(cause), mt_cause_words(cause), ns));
+        mt_add(&findings->lost_ns, ns);
+    }
+    MT_SORT(&findings->losses, by_falling_loss);
+    findings->core_ns = mt_finding_ns(context->core_ns);
+    findings->is_preempted_in_mpi = ledger->is_preempted_in_mpi;
+    findings->shares_cores_in_mpi =
+        ledger->is_preempted_in_mpi && shared_in_mpi_ns > preempted_in_mpi_ns / 4;
+    return MT_OK;
+}
+
+static mt_status search(mt_finding_context *context, const mt_rank_metrics_list *chosen)
+{
+    const mt_diagnosis *diagnosis = context->diagnosis;
+    bool has_crashed = diagnosis && diagnosis->how != MT_END_NONE;
+    MT_TRY(mt_account_for_run(context->job, chosen, has_crashed ? MT_CAUSE_CRASH : MT_CAUSE_HANG,
+                              &context->ledger));
+    context->core_ns = mt_ledger_core_ns(&context->ledger);
+    context->net_ns = mt_ledger_net_ns(&context->ledger);
+    MT_TRY(list_losses(context));
     for (const mt_finding_kind *const *kind = mt_finding_kinds; *kind; kind++) {
         context->kind = *kind;
-        if ((*kind)->precedence == MT_FINDING_OF_ENDING ? context->diagnosis != NULL
-                                                        : context->busiest != NULL)
+        if ((*kind)->precedence == MT_FINDING_OF_ENDING ? diagnosis != NULL : chosen->count > 0)
             (*kind)->find(context);
     }
-    return context->short_of_memory ? mt_fail_memory() : MT_OK;
+    context->findings->outline = mt_outline(context);
+    return context->short_of_memory || context->ledger.short_of_memory ? mt_fail_memory() : MT_OK;
 }
 
 mt_status mt_findings_make(const mt_job *job, const mt_rank_metrics_list *metrics, bool diagnoses,
@@ -109,22 +125,25 @@ mt_status mt_findings_make(const mt_job *job, const mt_rank_metrics_list *metric
     *findings = (mt_findings){.outline = ""};
     mt_finding_context context = {.job = job, .findings = findings};
     mt_diagnosis diagnosis = {0};
+    mt_rank_metrics_list chosen = {0};
     mt_job_rank *ranks = calloc(metrics->count + 1, sizeof *ranks);
-    mt_status status = ranks ? MT_OK : mt_fail_memory();
+    mt_status status = ranks ? choose_ranks(job, metrics, ranks, &chosen) : mt_fail_memory();
     if (status == MT_OK && diagnoses && needs_diagnosis(job)) {
         status = mt_diagnose_job(job, &diagnosis);
         context.diagnosis = &diagnosis;
     }
     if (status == MT_OK)
-        status = search(&context, metrics, ranks);
+        status = search(&context, &chosen);
     mt_diagnosis_free(&diagnosis);
-    free(context.metrics.rows);
+    mt_ledger_free(&context.ledger);
+    free(chosen.rows);
     free(ranks);
     return status;
 }
 
 void mt_findings_free(mt_findings *findings)
 {
+    free(findings->losses.rows);
     mt_pool_free(&findings->texts);
     *findings = (mt_findings){0};
 }

@@ -1,7 +1,5 @@
 /* Ranks that spend their time in polls that find nothing. */
-#include <math.h>
-
-#include "findings/context.h"
+#include "findings/stake.h"
 
 #define LEAST_SHARE 0.05
 
@@ -10,40 +8,44 @@ enum { MANY_POLLS = 1000 };
 static void find(mt_finding_context *context)
 {
     const mt_job *job = context->job;
-    const mt_job_rank *worst = context->metrics.rows->rank;
+    const mt_ledger *ledger = &context->ledger;
+    const mt_job_rank *worst = ledger->ranks.rows->rank;
     double mean_ns = 0, polls = 0;
-    MT_EACH (metrics, &context->metrics) {
-        mean_ns += (double)metrics->rank->poll_ns / (double)context->metrics.count;
-        polls += (double)metrics->rank->polls;
-        if (metrics->rank->poll_ns > worst->poll_ns)
-            worst = metrics->rank;
+    MT_EACH (account, &ledger->ranks) {
+        mean_ns += (double)account->rank->poll_ns / (double)ledger->ranks.count;
+        polls += (double)account->rank->polls;
+        if (account->rank->poll_ns > worst->poll_ns)
+            worst = account->rank;
     }
     if (worst->polls < MANY_POLLS || !mt_finding_matters(context, mean_ns, LEAST_SHARE))
         return;
     mt_rank_list ranks = {0};
-    MT_EACH (metrics, &context->metrics)
-        if (metrics->rank->poll_ns >= worst->poll_ns / 2)
-            mt_rank_list_add(&ranks, metrics->rank->rank);
+    MT_EACH (account, &ledger->ranks)
+        if (account->rank->poll_ns >= worst->poll_ns / 2)
+            mt_rank_list_add(&ranks, account->rank->rank);
     const mt_job_site *most = NULL;
     MT_EACH (site, &job->sites)
         if (!most || site->poll_ns > most->poll_ns)
             most = site;
-    mt_finding_add(
-        context,
-        (mt_finding){
-            .headline = mt_finding_print(context, "%s poll%s busily: %s calls find nothing.",
-                                         mt_finding_ranks(context, &ranks),
-                                         ranks.count == 1 ? "s" : "", mt_words_count(polls).text),
-            .evidence = mt_finding_print(
-                context,
-                "Rank %d spends %s, %s of its time, in fruitless polls. The time between them "
-                "is compute in the tables.",
-                worst->rank, mt_words_ns((double)worst->poll_ns).text,
-                mt_words_percent((double)worst->poll_ns / (double)worst->wall_ns).text),
-            .place = mt_finding_site(context, most, most ? most->polls : 0),
-            .advice = "Do more work between polls; with none to do, call MPI_Wait or MPI_Probe.",
-            .gain_ns = (int64_t)fmin(mean_ns, context->run_ns),
-            .rank = worst->rank});
+
+    mt_stake stake;
+    bool costs_time = mt_stake_of(context, MT_CAUSE_BUSY_POLLING, &stake);
+    mt_finding finding = mt_stake_finding(
+        context, &stake,
+        mt_finding_print(context, "%s poll%s busily: %s calls find nothing.",
+                         mt_finding_ranks(context, &ranks), ranks.count == 1 ? "s" : "",
+                         mt_words_count(polls).text),
+        "", "Do more work between polls; with none to do, call MPI_Wait or MPI_Probe.");
+    finding.evidence = mt_finding_print(
+        context, "Rank %d spends %s, %s of its time, in fruitless polls. %s", worst->rank,
+        mt_words_ns((double)worst->poll_ns).text,
+        mt_words_percent((double)worst->poll_ns / (double)worst->wall_ns).text,
+        costs_time ? finding.evidence
+                   : "They mostly fill a wait, so fewer would hardly shorten the run.");
+    finding.place = mt_finding_site(context, most, most ? most->polls : 0);
+    finding.site = most ? (int32_t)(most - job->sites.rows) : MT_ABSENT;
+    finding.rank = worst->rank;
+    mt_finding_add(context, finding);
 }
 
 const mt_finding_kind mt_busy_polling_finding = {.name = "busy_polling", .find = find};

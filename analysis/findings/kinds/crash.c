@@ -28,13 +28,12 @@ static const char *advice_for_rank(const mt_diagnosis *diagnosis)
 static void add_rank(mt_finding_context *context, const mt_diagnosis *diagnosis)
 {
     const char *lines = mt_finding_print(context, "%s%s", diagnosis->ending, diagnosis->waiting);
-    mt_finding_add(context,
-                   (mt_finding){.headline = mt_finding_sentences(context, lines, 0, 1),
-                                .evidence = mt_finding_sentences(context, lines, 1, MOST_SENTENCES),
-                                .place = mt_finding_print(context, "%s", diagnosis->place),
-                                .advice = advice_for_rank(diagnosis),
-                                .gain_ns = MT_ABSENT,
-                                .rank = diagnosis->culprit});
+    mt_finding finding = mt_finding_of(mt_finding_sentences(context, lines, 0, 1),
+                                       mt_finding_sentences(context, lines, 1, MOST_SENTENCES),
+                                       mt_finding_print(context, "%s", diagnosis->place),
+                                       advice_for_rank(diagnosis));
+    finding.rank = diagnosis->culprit;
+    mt_finding_add(context, finding);
 }
 
 static const char *evidence_for_job(const mt_diagnosis *diagnosis)
@@ -52,15 +51,11 @@ static const char *evidence_for_job(const mt_diagnosis *diagnosis)
 
 static void add_whole_job(mt_finding_context *context, const mt_diagnosis *diagnosis)
 {
-    mt_finding_add(
-        context,
-        (mt_finding){.headline = mt_finding_sentences(context, diagnosis->ending, 0, 1),
-                     .evidence = evidence_for_job(diagnosis),
-                     .place = "",
-                     .advice = "The job's output or the batch system's log says why. At a time "
-                               "limit, ask for more time or write checkpoints.",
-                     .gain_ns = MT_ABSENT,
-                     .rank = MT_ABSENT});
+    mt_finding_add(context,
+                   mt_finding_of(mt_finding_sentences(context, diagnosis->ending, 0, 1),
+                                 evidence_for_job(diagnosis), "",
+                                 "The job's output or the batch system's log says why. At a time "
+                                 "limit, ask for more time or write checkpoints."));
 }
 
 static void find(mt_finding_context *context)

@@ -32,14 +32,13 @@ static void find(mt_finding_context *context)
     const char *lines = mt_finding_print(context, "%s%s%s", killed, diagnosis->deadlocks,
                                          has_crashed ? "" : diagnosis->waiting);
     size_t in_headline = *killed ? 2 : 1;
-    mt_finding_add(
-        context,
-        (mt_finding){.headline = mt_finding_sentences(context, lines, 0, in_headline),
-                     .evidence = mt_finding_sentences(context, lines, in_headline, MOST_SENTENCES),
-                     .place = mt_finding_print(context, "%s", has_crashed ? "" : diagnosis->place),
-                     .advice = advice_for(diagnosis),
-                     .gain_ns = MT_ABSENT,
-                     .rank = has_crashed ? MT_ABSENT : diagnosis->culprit});
+    mt_finding finding =
+        mt_finding_of(mt_finding_sentences(context, lines, 0, in_headline),
+                      mt_finding_sentences(context, lines, in_headline, MOST_SENTENCES),
+                      mt_finding_print(context, "%s", has_crashed ? "" : diagnosis->place),
+                      advice_for(diagnosis));
+    finding.rank = has_crashed ? MT_ABSENT : diagnosis->culprit;
+    mt_finding_add(context, finding);
 }
 
 const mt_finding_kind mt_hang_finding = {

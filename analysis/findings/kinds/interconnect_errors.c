@@ -24,21 +24,19 @@ static void find(mt_finding_context *context)
             : mt_finding_print(context, ", the most of %ld counters that rose", (long)counters);
     mt_finding_add(
         context,
-        (mt_finding){
-            .headline =
-                nodes == 1
-                    ? mt_finding_print(context, "The interconnect had errors on node %.200s.", node)
-                    : mt_finding_print(context, "The interconnect had errors on %ld nodes.",
-                                       (long)nodes),
-            .evidence = mt_finding_print(
-                context, "%.200s rose by %s%s. It counts the whole node, other jobs included.",
-                job->events.rows[worst->event].name, mt_words_count((double)worst->total).text,
-                more),
-            .place = mt_finding_print(context, "node %.200s", node),
-            .advice = "Have that node's cable, adapter and switch port checked; run without it "
-                      "meanwhile.",
-            .gain_ns = MT_ABSENT,
-            .rank = MT_ABSENT});
+        mt_finding_of(
+
+            nodes == 1
+                ? mt_finding_print(context, "The interconnect had errors on node %.200s.", node)
+                : mt_finding_print(context, "The interconnect had errors on %ld nodes.",
+                                   (long)nodes),
+            mt_finding_print(context,
+                             "%.200s rose by %s%s. It counts the whole node, other jobs included.",
+                             job->events.rows[worst->event].name,
+                             mt_words_count((double)worst->total).text, more),
+            mt_finding_print(context, "node %.200s", node),
+            "Have that node's cable, adapter and switch port checked; run without it "
+            "meanwhile."));
 }
 
 const mt_finding_kind mt_interconnect_errors_finding = {.name = "interconnect_errors",

@@ -110,18 +110,20 @@ static void add(mt_finding_context *context, const mt_job_rank *worst, double st
     cause why = likeliest_cause(context);
     bool is_known = why.usual_ns * (double)why.count >= LEAST_EXPLAINED * sum_ns;
     mt_short_text share = mt_words_percent(stake_ns / (double)context->job->info.wall_ns);
-    mt_finding finding = {
-        .headline = mt_finding_print(context, "Recording itself takes %s of the run.", share.text),
-        .evidence = mt_finding_print(
+    mt_finding finding = mt_finding_of(
+        mt_finding_print(context, "Recording itself takes %s of the run.", share.text),
+        mt_finding_print(
             context,
             "mpitally's overhead is about %s on rank %d. Without it the program runs faster, and "
             "its ranks may wait elsewhere.",
             mt_words_ns((double)worst->overhead_ns).text, worst->rank),
-        .place = "",
-        .advice = "The trace does not show why. Read counters less often (--interval), count fewer "
-                  "events, or write the trace to a faster disk.",
-        .gain_ns = (int64_t)stake_ns,
-        .rank = worst->rank};
+        "",
+        "The trace does not show why. Read counters less often (--interval), count fewer "
+        "events, or write the trace to a faster disk.");
+    finding.gain_ns = mt_finding_ns(stake_ns);
+    finding.is_bound = true;
+    finding.lost_ns = mt_finding_ns(mt_ledger_sum(&context->ledger, MT_CAUSE_OVERHEAD));
+    finding.rank = worst->rank;
     if (is_known) {
         finding.headline =
             mt_finding_print(context, "Recording itself takes %s of the run, for %s %s.",
@@ -135,17 +137,17 @@ static void add(mt_finding_context *context, const mt_job_rank *worst, double st
 /* All ranks wait for the one that has most to do, so its overhead counts even if it is alone. */
 static void find(mt_finding_context *context)
 {
-    const mt_job_rank *worst = context->busiest->rank, *latest = worst;
+    const mt_job_rank *worst = context->ledger.ranks.rows->rank, *latest = worst;
     double sum_ns = 0;
-    MT_EACH (metrics, &context->metrics) {
-        const mt_job_rank *rank = metrics->rank;
+    MT_EACH (account, &context->ledger.ranks) {
+        const mt_job_rank *rank = account->rank;
         sum_ns += harmful_ns(rank);
         if (harmful_ns(rank) > harmful_ns(worst))
             worst = rank;
         if (mt_plus(rank->compute_ns, rank->tool_ns) > mt_plus(latest->compute_ns, latest->tool_ns))
             latest = rank;
     }
-    double stake_ns = fmax(sum_ns / (double)context->metrics.count, harmful_ns(latest));
+    double stake_ns = fmax(sum_ns / (double)context->ledger.ranks.count, harmful_ns(latest));
     if (mt_finding_matters(context, stake_ns, 0) &&
         stake_ns > LEAST_SHARE * (double)context->job->info.wall_ns)
         add(context, worst, stake_ns, sum_ns);

@@ -1,0 +1,98 @@
+/* Time in reading and writing files, with the formatting of their contents. */
+#include <math.h>
+
+#include "findings/stake.h"
+
+#define SMALL_CALL_BYTES 1024
+#define FILES_A_SECOND 100
+
+typedef struct {
+    mt_file_row all;
+    const mt_job_file *longest;
+} traffic;
+
+static traffic add_up_files(const mt_job *job)
+{
+    traffic found = {0};
+    MT_EACH (file, &job->files) {
+        mt_add(&found.all.opens, file->row.opens);
+        mt_add(&found.all.reads, file->row.reads);
+        mt_add(&found.all.writes, file->row.writes);
+        mt_add(&found.all.syncs, file->row.syncs);
+        mt_add(&found.all.bytes_read, file->row.bytes_read);
+        mt_add(&found.all.bytes_written, file->row.bytes_written);
+        if (!found.longest || file->row.duration_ns > found.longest->row.duration_ns)
+            found.longest = file;
+    }
+    return found;
+}
+
+static const char *activity(const mt_file_row *all)
+{
+    if (all->bytes_written / 4 > all->bytes_read)
+        return "writing files";
+    return all->bytes_read / 4 > all->bytes_written ? "reading files" : "file I/O";
+}
+
+static const char *evidence(mt_finding_context *context, const mt_stake *stake,
+                            const traffic *files)
+{
+    const char *text = "";
+    if (files->longest)
+        text = mt_finding_print(
+            context, "The job writes %s and reads %s; the longest I/O is on %.300s.",
+            mt_words_bytes((double)files->all.bytes_written).text,
+            mt_words_bytes((double)files->all.bytes_read).text, files->longest->row.path);
+    double formatting = stake->state_ns[MT_DOING_USER] / stake->ns;
+    if (formatting >= 0.25)
+        text = mt_finding_print(
+            context, "%s%s%s of it is not in the file system, but in converting the data.", text,
+            *text ? " " : "", mt_words_percent(formatting).text);
+    return text;
+}
+
+static const char *advice(const mt_finding_context *context, const mt_stake *stake,
+                          const mt_file_row *all)
+{
+    double calls = (double)all->reads + (double)all->writes;
+    double bytes = (double)all->bytes_read + (double)all->bytes_written;
+    double seconds = stake->form_ns[MT_LOSS_OWN] / 1e9;
+    if (stake->state_ns[MT_DOING_USER] > stake->ns / 2)
+        return "Use a binary format without compression, or do it less often.";
+    if ((double)all->syncs >= fmax(2, seconds))
+        return "Sync less often (fsync), write less often, or write from a thread of its own.";
+    if (calls > 1000 && bytes < SMALL_CALL_BYTES * calls)
+        return "Read and write in larger pieces, and do not flush after each.";
+    if (all->opens > 1000 && (double)all->opens > FILES_A_SECOND * seconds)
+        return "Open fewer files, or keep them open.";
+    if (stake->form_ns[MT_LOSS_WAIT] > stake->form_ns[MT_LOSS_OWN] / 2 &&
+        (size_t)stake->ranks.count < context->ledger.ranks.count)
+        return "Do it less often, let all ranks take part (MPI-IO, parallel HDF5), or do it in the "
+               "background.";
+    return "Do it less often, move less data, or use a faster file system.";
+}
+
+static void find(mt_finding_context *context)
+{
+    mt_stake stake;
+    if (!mt_stake_of(context, MT_CAUSE_IO, &stake))
+        return;
+    /* The replay knows only the time in system calls, and in MPI-IO. */
+    double converting =
+        (stake.state_ns[MT_DOING_USER] + stake.state_ns[MT_DOING_KERNEL]) / stake.ns;
+    if (!mt_stake_replay(context, &stake, MT_WITHOUT_IO, 1, converting * stake.gain_ns))
+        return;
+    traffic files = add_up_files(context->job);
+    double ranks = (double)(stake.ranks.count ? stake.ranks.count : context->job->info.ranks);
+    bool holds_up = stake.rank >= 0 && stake.form_ns[MT_LOSS_WAIT] > stake.ns / 4;
+    mt_stake_add(
+        context, &stake,
+        mt_finding_print(
+            context, "%s spend%s %s%s %s%s%s.", mt_stake_ranks(context, &stake), mt_stake_s(&stake),
+            ranks > 1 ? "about " : "", mt_words_ns(stake.form_ns[MT_LOSS_OWN] / ranks).text,
+            mt_finding_print(context, "%son %s", ranks > 1 ? "each " : "", activity(&files.all)),
+            mt_stake_in(context, &stake, " in "), holds_up ? ", while others wait" : ""),
+        evidence(context, &stake, &files), advice(context, &stake, &files.all));
+}
+
+const mt_finding_kind mt_io_finding = {.name = "io", .find = find};

@@ -1,0 +1,177 @@
+#include "findings/losses/steps.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/hash_map.h"
+
+#define LEAST_SHARE 0.10
+/* Of set-up, and of slow steps that all ranks take at a fixed period: programs need some. */
+#define LEAST_PLANNED_SHARE 0.20
+#define LEAST_LOOP_SHARE 0.15
+
+/* Any job takes about this long to be loaded, and for MPI to start. */
+#define USUAL_LOADING_NS 0.3e9
+#define USUAL_INIT_NS 2e9
+
+enum { LEAST_STEPS = 5, LEAST_SAMPLES = 5 };
+
+typedef struct {
+    mt_excess_kind kind;
+    mt_cause cause;
+    mt_phase phase;
+    double most_ns; /* of the run, that it can have taken */
+} stretch;
+
+/* Set-up is one thing to its user, whatever it consists of. In the loop, I/O stays I/O. */
+static bool takes(const stretch *part, mt_cause cause)
+{
+    return cause == MT_CAUSE_IMBALANCE ||
+           (part->kind == MT_EXCESS_SETUP &&
+            (cause == MT_CAUSE_IO || cause == MT_CAUSE_SLEEP || cause == MT_CAUSE_LOCK_CONTENTION));
+}
+
+static bool takes_excess(const mt_ledger *ledger, const stretch *part, const mt_excess_row *excess)
+{
+    return excess->kind == (int32_t)part->kind && excess->state != MT_DOING_MPI &&
+           takes(part,
+                 mt_ledger_cause_of(ledger, excess->state, excess->frame, MT_CAUSE_IMBALANCE));
+}
+
+static bool takes_wait(const stretch *part, const mt_loss *loss)
+{
+    return loss->form != MT_LOSS_OWN && loss->state != MT_DOING_MPI && loss->phase == part->phase &&
+           takes(part, loss->cause);
+}
+
+typedef struct {
+    struct {
+        int32_t frame, state;
+    } key;
+    double ns;
+} place;
+
+/* What had been entered as I/O or sleep is not entered twice. */
+static mt_status withdraw(mt_ledger *ledger, const stretch *part)
+{
+    MT_HASH_MAP(place) places = {0};
+    MT_EACH (excess, &ledger->job->timeline.excess) {
+        if (!takes_excess(ledger, part, excess))
+            continue;
+        place key = {{excess->frame, excess->state}, 0}, *row = mt_hash_at(&places, key.key);
+        if (!row) {
+            mt_hash_free(&places);
+            return mt_fail_memory();
+        }
+        row->ns += (double)excess->duration_ns;
+    }
+    MT_EACH (loss, &ledger->losses) {
+        place key = {{loss->frame, loss->state}, 0}, *row = mt_hash_find(&places, key.key);
+        if (!row || loss->form != MT_LOSS_OWN || !takes(part, loss->cause))
+            continue;
+        double ns = fmin(loss->ns, row->ns);
+        row->ns -= ns;
+        loss->ns -= ns;
+        ledger->useful_ns += ns;
+    }
+    mt_hash_free(&places);
+    return MT_OK;
+}
+
+static void enter_excess(mt_ledger *ledger, const stretch *part, double share)
+{
+    MT_EACH (excess, &ledger->job->timeline.excess) {
+        if (!takes_excess(ledger, part, excess))
+            continue;
+        bool is_common = 2 * (size_t)excess->ranks > ledger->ranks.count && excess->ranks > 1;
+        mt_loss loss =
+            mt_loss_of(part->cause, MT_LOSS_OWN, is_common ? MT_ABSENT : excess->max_rank,
+                       fmin(share * (double)excess->duration_ns, ledger->useful_ns));
+        loss.frame = excess->frame;
+        loss.state = (uint8_t)excess->state;
+        ledger->useful_ns -= fmax(loss.ns, 0);
+        mt_ledger_add(ledger, loss);
+    }
+}
+
+static mt_status account(mt_ledger *ledger, stretch part, bool is_planned)
+{
+    double own_ns = 0, wait_ns = 0, ranks = (double)ledger->ranks.count;
+    MT_EACH (excess, &ledger->job->timeline.excess)
+        own_ns += takes_excess(ledger, &part, excess) ? (double)excess->duration_ns : 0;
+    MT_EACH (loss, &ledger->losses)
+        wait_ns += takes_wait(&part, loss) ? loss->ns : 0;
+    double most_ns = part.most_ns * ranks, sampled_ns = own_ns;
+    own_ns = fmin(own_ns, most_ns);
+    double taken_ns = fmin(wait_ns, fmin(most_ns - own_ns, own_ns * (ranks - 1)));
+    is_planned &= part.kind == MT_EXCESS_SETUP || taken_ns < own_ns / 2;
+    double least_ns = (is_planned ? LEAST_PLANNED_SHARE : LEAST_SHARE) * mt_ledger_net_ns(ledger) *
+                      ranks / fmax(ledger->threads, ranks);
+    if (own_ns + taken_ns < least_ns ||
+        own_ns <= LEAST_SAMPLES * (double)MAX(ledger->ranks.rows->rank->sample_period_ns, 0))
+        return MT_OK;
+    for (size_t row = 0, end = ledger->losses.count; row < end; row++)
+        if (takes_wait(&part, &ledger->losses.rows[row]))
+            mt_ledger_move(ledger, row, taken_ns / wait_ns, part.cause);
+    MT_TRY(withdraw(ledger, &part));
+    enter_excess(ledger, &part, own_ns / sampled_ns);
+    return MT_OK;
+}
+
+mt_launch mt_launch_of(const mt_ledger *ledger)
+{
+    const mt_job *job = ledger->job;
+    mt_launch launch = {.rank = MT_ABSENT};
+    double least_ns = INFINITY;
+    MT_EACH (call, &job->calls) {
+        const mt_rank_account *account = mt_ledger_rank(ledger, call->rank);
+        const mt_job_function *function = &job->functions.rows[call->function];
+        if (!account || account->rank->startup_ns <= 0 || !function->outside_wall ||
+            !strstr(function->name, "nit"))
+            continue;
+        double before_ns = (double)account->rank->startup_ns - (double)call->duration_ns;
+        least_ns = fmin(least_ns, (double)call->duration_ns);
+        if (before_ns > launch.before_ns) {
+            launch.before_ns = before_ns;
+            launch.rank = call->rank;
+        }
+    }
+    launch.inside_ns = isinf(least_ns) ? 0 : least_ns;
+    return launch;
+}
+
+/* A busy machine stretches the launch as it does the run. */
+static void account_for_launch(mt_ledger *ledger)
+{
+    mt_launch launch = mt_launch_of(ledger);
+    double pace = mt_ledger_net_ns(ledger) / fmax(mt_ledger_core_ns(ledger), 1);
+    double ns = (pace * launch.before_ns > USUAL_LOADING_NS ? launch.before_ns : 0) +
+                (pace * launch.inside_ns > USUAL_INIT_NS ? launch.inside_ns : 0);
+    if (ns < LEAST_PLANNED_SHARE * (ns + ledger->run_ns))
+        return;
+    mt_loss loss = mt_loss_of(MT_CAUSE_STARTUP, MT_LOSS_OWN, MT_ABSENT, ns * ledger->threads);
+    loss.state = MT_DOING_COUNT;
+    mt_ledger_add(ledger, loss);
+}
+
+mt_status mt_account_for_steps(mt_ledger *ledger)
+{
+    const mt_loop *loop = &ledger->job->timeline.loop;
+    double loop_ns = (double)loop->end_ns - (double)loop->start_ns;
+    if (loop->steps >= LEAST_STEPS && loop_ns >= LEAST_LOOP_SHARE * ledger->run_ns) {
+        MT_TRY(account(
+            ledger,
+            (stretch){MT_EXCESS_SETUP, MT_CAUSE_STARTUP, MT_PHASE_SETUP, (double)loop->start_ns},
+            true));
+        MT_TRY(account(ledger,
+                       (stretch){MT_EXCESS_OUTLIERS, MT_CAUSE_OUTLIER_STEPS, MT_PHASE_OUTLIER,
+                                 (double)loop->outlier_excess_ns},
+                       loop->outlier_period > 0));
+        MT_TRY(account(ledger,
+                       (stretch){MT_EXCESS_SLOWDOWN, MT_CAUSE_SLOWDOWN, MT_PHASE_STEADY,
+                                 (double)loop->slowdown_ns},
+                       false));
+    }
+    account_for_launch(ledger);
+    return MT_OK;
+}

@@ -1,0 +1,172 @@
+#include "findings/spot.h"
+
+#include <string.h>
+
+#include "model/callers.h"
+#include "model/frames.h"
+
+#define MOST 0.5
+#define NOTABLE 0.15
+
+enum { MOST_CALLERS = 3 };
+
+typedef struct {
+    double total_ns, self_ns;
+    size_t counted; /* one more than the last row that was */
+} routine_sum;
+
+typedef struct {
+    mt_finding_context *context;
+    const mt_job *job;
+    routine_sum *routines;
+    double *frame_ns; /* with what it called */
+    double all_ns;
+} survey;
+
+static routine_sum *sum_of(const survey *self, int32_t frame)
+{
+    return &self->routines[self->job->frames.rows[frame].routine];
+}
+
+static int32_t own_caller(const mt_job *job, int32_t frame)
+{
+    for (frame = job->frames.rows[frame].parent; frame >= 0; frame = job->frames.rows[frame].parent)
+        if (mt_frame_routine(job, frame)->origin == MT_CODE_OWN)
+            break;
+    return frame;
+}
+
+/* First by frame, so that each stack is walked once however many ranks have it. */
+static void add_up(survey *self, const mt_weighted_frames *frames, double *own_ns)
+{
+    const mt_job *job = self->job;
+    MT_EACH (row, frames)
+        if (row->frame >= 0)
+            self->frame_ns[row->frame] += row->ns;
+    for (int32_t frame = 0; (size_t)frame < job->frames.count; frame++) {
+        if (self->frame_ns[frame] > 0)
+            own_ns[mt_frame_own(job, frame)] += self->frame_ns[frame];
+        self->frame_ns[frame] = 0;
+    }
+    for (int32_t frame = 0; (size_t)frame < job->frames.count; frame++) {
+        self->all_ns += own_ns[frame];
+        sum_of(self, frame)->self_ns += own_ns[frame];
+        for (int32_t at = frame; at >= 0 && own_ns[frame] > 0; at = own_caller(job, at)) {
+            routine_sum *sum = sum_of(self, at);
+            self->frame_ns[at] += own_ns[frame];
+            sum->total_ns += sum->counted == (size_t)frame + 1 ? 0 : own_ns[frame];
+            sum->counted = (size_t)frame + 1;
+        }
+    }
+}
+
+static int32_t heaviest_frame_of(const survey *self, const routine_sum *routine)
+{
+    int32_t best = MT_NO_FRAME;
+    for (int32_t frame = 0; (size_t)frame < self->job->frames.count; frame++)
+        if (sum_of(self, frame) == routine &&
+            (best < 0 || self->frame_ns[frame] > self->frame_ns[best]))
+            best = frame;
+    return best;
+}
+
+static int depth_of(const mt_job *job, int32_t frame)
+{
+    int depth = 0;
+    for (; frame >= 0; frame = job->frames.rows[frame].parent)
+        depth++;
+    return depth;
+}
+
+/* The innermost of the functions that hold most of it; failing one, the one that holds most. */
+static int32_t find_focus(const survey *self)
+{
+    const routine_sum *largest = self->routines;
+    int32_t focus = MT_NO_FRAME;
+    for (size_t i = 0; i < self->job->routines.count; i++) {
+        const routine_sum *routine = &self->routines[i];
+        if (routine->self_ns > largest->self_ns)
+            largest = routine;
+        if (routine->total_ns < MOST * self->all_ns)
+            continue;
+        int32_t frame = heaviest_frame_of(self, routine);
+        if (depth_of(self->job, frame) > depth_of(self->job, focus))
+            focus = frame;
+    }
+    return focus >= 0 ? focus : heaviest_frame_of(self, largest);
+}
+
+static const char *text_of(const survey *self, int32_t frame)
+{
+    char text[MT_PLACE_TEXT_SIZE];
+    return mt_finding_print(self->context, "%s", mt_frame_text(self->job, frame, text));
+}
+
+static const char *with_callers(const survey *self, int32_t focus)
+{
+    const mt_job *job = self->job;
+    const char *text = text_of(self, focus), *name = mt_frame_routine(job, focus)->name;
+    int callers = 0;
+    for (int32_t at = own_caller(job, focus); at >= 0 && callers < MOST_CALLERS;
+         at = own_caller(job, at)) {
+        const mt_job_routine *routine = mt_frame_routine(job, at);
+        if (!routine->is_named || strcmp(routine->name, name) == 0 ||
+            sum_of(self, at)->total_ns < MOST * sum_of(self, focus)->total_ns)
+            continue;
+        name = routine->name;
+        text = mt_finding_print(self->context, "%s%s%s", text, callers++ ? " < " : ", called from ",
+                                text_of(self, at));
+    }
+    return text;
+}
+
+/* Beside the focus, or within one that only passes the time on. */
+static const routine_sum *find_second(const survey *self, int32_t focus)
+{
+    const routine_sum *second = NULL;
+    for (size_t i = 0; i < self->job->routines.count; i++) {
+        const routine_sum *routine = &self->routines[i];
+        if (routine != sum_of(self, focus) && routine->self_ns >= NOTABLE * self->all_ns &&
+            (!second || routine->self_ns > second->self_ns))
+            second = routine;
+    }
+    return second;
+}
+
+static mt_spot describe(const survey *self)
+{
+    int32_t focus = find_focus(self);
+    mt_spot spot = {focus, mt_frame_routine(self->job, focus)->name, with_callers(self, focus)};
+    const routine_sum *second = find_second(self, focus);
+    if (second)
+        spot.place = mt_finding_print(self->context, "%s; %s of it in %s", spot.place,
+                                      mt_words_percent(second->self_ns / self->all_ns).text,
+                                      text_of(self, heaviest_frame_of(self, second)));
+    return spot;
+}
+
+mt_spot mt_spot_of(mt_finding_context *context, const mt_weighted_frames *frames)
+{
+    const mt_job *job = context->job;
+    survey self = {context, job, calloc(job->routines.count + 1, sizeof(routine_sum)),
+                   calloc(2 * job->frames.count + 1, sizeof(double)), 0};
+    context->short_of_memory |= !self.routines || !self.frame_ns;
+    if (self.routines && self.frame_ns)
+        add_up(&self, frames, self.frame_ns + job->frames.count);
+    mt_spot spot = self.all_ns > 0 ? describe(&self) : (mt_spot){MT_NO_FRAME, "", ""};
+    free(self.routines);
+    free(self.frame_ns);
+    return spot;
+}
+
+const char *mt_spot_of_site(mt_finding_context *context, int32_t site)
+{
+    const mt_job *job = context->job;
+    mt_phrase call = mt_words_site(job, site);
+    int32_t caller = site < 0 ? MT_NO_FRAME : mt_site_caller(job, site);
+    char text[MT_PLACE_TEXT_SIZE];
+    if (caller < 0 ||
+        strcmp(mt_frame_routine(job, caller)->name, job->sites.rows[site].place.caller) == 0)
+        return mt_finding_print(context, "%s", call.text);
+    return mt_finding_print(context, "%s, for %s", call.text, mt_frame_text(job, caller, text));
+}
