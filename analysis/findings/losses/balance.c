@@ -99,9 +99,9 @@ static wait_sums add_up_waits(const mt_ledger *ledger, const group_works *groups
 
 /* Shares of the waits for work. What they leave is imbalance that moves. */
 typedef struct {
-    double lasting;  /* of those for the heavy ranks */
-    double doubt;    /* of the rest */
-    double in_turns; /* of the rest of that */
+    double lasting;   /* of those for the heavy ranks */
+    double doubt;     /* of the rest */
+    bool is_in_turns; /* the rest of that is a chain */
 } shares;
 
 static shares judge(const mt_ledger *ledger, const group_works *groups)
@@ -122,7 +122,7 @@ static shares judge(const mt_ledger *ledger, const group_works *groups)
     double curable = mt_ledger_gain_ns(ledger, MT_WITH_BALANCE) * (double)ledger->ranks.count /
                      fmax(waits.work_ns + waits.preempted_ns, 1);
     double stays_ns = isnan(curable) ? sure_ns : (1 - curable) * sure_ns;
-    found.in_turns = stays_ns / fmax(sure_ns - lasting_ns, 1) > 0.5;
+    found.is_in_turns = stays_ns / fmax(sure_ns - lasting_ns, 1) > 0.5;
     return found;
 }
 
@@ -133,9 +133,7 @@ static void sort_wait(mt_ledger *ledger, size_t row, const group_works *groups, 
         mt_ledger_move(ledger, row, 1, MT_CAUSE_GROUP_BALANCE);
         return;
     }
-    mt_cause rest = found->in_turns > 0             ? MT_CAUSE_SERIAL_CHAIN
-                    : loss.state == MT_DOING_KERNEL ? MT_CAUSE_NOISE
-                                                    : MT_CAUSE_MOVING_IMBALANCE;
+    mt_cause rest = found->is_in_turns ? MT_CAUSE_SERIAL_CHAIN : MT_CAUSE_MOVING_IMBALANCE;
     double lasting = is_heavy(ledger, groups, loss.rank) ? found->lasting : 0;
     if (lasting > 0.999)
         return;
