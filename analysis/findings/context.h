@@ -1,5 +1,5 @@
 /* What the searches for each kind of finding share. kinds/NAME.c defines
- * `const mt_finding_kind mt_NAME_finding`, and its line in local.mk registers it. docs/reports.md
+ * `const mt_finding_kind mt_NAME_finding`, and its line in local.mk registers it. docs/findings.md
  * gives their rules. */
 #ifndef MT_FINDINGS_CONTEXT_H
 #define MT_FINDINGS_CONTEXT_H

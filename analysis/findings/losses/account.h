@@ -1,4 +1,4 @@
-/* Fills a ledger from a job. docs/reports.md gives the rules. */
+/* Fills a ledger from a job. docs/findings.md gives the rules. */
 #ifndef MT_FINDINGS_LOSSES_ACCOUNT_H
 #define MT_FINDINGS_LOSSES_ACCOUNT_H
 

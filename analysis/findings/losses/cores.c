@@ -39,18 +39,27 @@ static int by_cpus(const void *first, const void *second)
     return node_a != node_b ? MT_ORDER(node_a, node_b) : strcmp(a->cpus, b->cpus);
 }
 
-static const char *cpus_of(const mt_job *job, const mt_rank_account *account, int32_t thread,
-                           size_t *next)
+/* Both tables are in the same order, and `next` goes along. NULL if the thread has no row. */
+static const mt_job_thread *thread_of(const mt_job *job, const mt_job_time *time, size_t *next)
 {
-    int32_t rank = account->rank->rank;
     for (; *next < job->threads.count; ++*next) {
         const mt_job_thread *row = &job->threads.rows[*next];
-        if (row->rank == rank && row->thread == thread && row->cpus && *row->cpus)
-            return row->cpus;
-        if (row->rank > rank || (row->rank == rank && row->thread >= thread))
-            break;
+        if (row->rank > time->rank || (row->rank == time->rank && row->thread >= time->thread))
+            return row->rank == time->rank && row->thread == time->thread ? row : NULL;
     }
-    return account->rank->cpus;
+    return NULL;
+}
+
+static mt_status add_claim(mt_rank_account *account, const mt_job_time *time,
+                           const mt_job_thread *thread, claims *all)
+{
+    double life_ns = 0;
+    for (int state = 0; state < MT_DOING_COUNT; state++)
+        life_ns += (double)time->state_ns[state];
+    account->mpi_preempted_ns += thread ? (double)MAX(thread->mpi_preempted_ns, 0) : 0;
+    return MT_APPEND(all, account, thread && *thread->cpus ? thread->cpus : account->rank->cpus,
+                     life_ns / fmax((double)account->rank->wall_ns, 1),
+                     life_ns - (double)time->state_ns[MT_DOING_SLEEP]);
 }
 
 static mt_status list_claims(const mt_ledger *ledger, claims *all)
@@ -62,13 +71,8 @@ static mt_status list_claims(const mt_ledger *ledger, claims *all)
             MT_TRY(MT_APPEND(all, account, account->rank->cpus, 1, wall_ns));
         for (size_t i = 0; account->times && i < account->time_count; i++) {
             const mt_job_time *time = &account->times[i];
-            double life_ns = 0;
-            for (int state = 0; state < MT_DOING_COUNT; state++)
-                life_ns += (double)time->state_ns[state];
-            double runnable_ns = life_ns - (double)time->state_ns[MT_DOING_SLEEP];
             if (mt_thread_works(time))
-                MT_TRY(MT_APPEND(all, account, cpus_of(ledger->job, account, time->thread, &next),
-                                 life_ns / fmax(wall_ns, 1), runnable_ns));
+                MT_TRY(add_claim(account, time, thread_of(ledger->job, time, &next), all));
         }
     }
     return MT_OK;

@@ -4,7 +4,7 @@
 
 #include "findings/losses/ledger.h"
 
-/* Finds the ranks whose threads have too few CPUs between them. */
+/* Finds the ranks whose threads have too few CPUs between them, and their preemption in MPI. */
 mt_status mt_find_crowds(mt_ledger *ledger);
 
 /* Tells the causes of preemption apart, and enters the unused cores. */

@@ -93,7 +93,6 @@ static void enter_threads(mt_ledger *ledger, mt_rank_account *account)
             continue;
         enter_thread(ledger, account, time, count ? stacks + first : NULL,
                      count ? stacks + next : NULL);
-        account->mpi_preempted_ns += (double)MAX(time->mpi_preempted_ns, 0);
         for (int state = 0; state < MT_DOING_COUNT; state++)
             life_ns += (double)time->state_ns[state];
     }
