@@ -43,7 +43,6 @@ libfindings_la_SOURCES = $(finding_kinds) \
 	analysis/findings/losses/account.c analysis/findings/losses/account.h \
 	analysis/findings/losses/balance.c analysis/findings/losses/balance.h \
 	analysis/findings/losses/cores.c analysis/findings/losses/cores.h \
-	analysis/findings/losses/file_code.c analysis/findings/losses/file_code.h \
 	analysis/findings/losses/ledger.c analysis/findings/losses/ledger.h \
 	analysis/findings/losses/states.c analysis/findings/losses/states.h \
 	analysis/findings/losses/steps.c analysis/findings/losses/steps.h \

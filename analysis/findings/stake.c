@@ -100,12 +100,12 @@ bool mt_stake_of(mt_finding_context *context, mt_cause cause, mt_stake *stake)
 }
 
 bool mt_stake_replay(const mt_finding_context *context, mt_stake *stake, mt_remedy remedy,
-                     double share, double more_ns)
+                     double share)
 {
     double gain_ns = mt_ledger_gain_ns(&context->ledger, remedy);
     if (isnan(gain_ns))
         return true;
-    stake->gain_ns = share * gain_ns + more_ns;
+    stake->gain_ns = share * gain_ns;
     stake->is_bound = false;
     return mt_finding_matters(context, stake->gain_ns * context->core_ns / context->net_ns,
                               LEAST_GAIN);
@@ -114,7 +114,7 @@ bool mt_stake_replay(const mt_finding_context *context, mt_stake *stake, mt_reme
 bool mt_stake_replay_balance(const mt_finding_context *context, mt_stake *stake, mt_remedy remedy)
 {
     double gain_ns = mt_ledger_gain_ns(&context->ledger, remedy);
-    return mt_stake_replay(context, stake, remedy, fmin(stake->gain_ns / gain_ns, 1), 0);
+    return mt_stake_replay(context, stake, remedy, fmin(stake->gain_ns / gain_ns, 1));
 }
 
 const char *mt_stake_ranks(mt_finding_context *context, const mt_stake *stake)

@@ -20,10 +20,10 @@ typedef struct {
 /* False if it is too small for a finding. The gain is the lost time per core. */
 bool mt_stake_of(mt_finding_context *context, mt_cause cause, mt_stake *stake);
 
-/* Takes that share of the gain from the replay, if there is one, and `more_ns` on top. False if the
+/* Takes that share of the gain from the replay, if there is one. False if the
  * gain is then too small: the time was lost where it held nobody up. */
 bool mt_stake_replay(const mt_finding_context *context, mt_stake *stake, mt_remedy remedy,
-                     double share, double more_ns);
+                     double share);
 
 /* The same for a kind of imbalance, which is one of several that the remedy removes. */
 bool mt_stake_replay_balance(const mt_finding_context *context, mt_stake *stake, mt_remedy remedy);

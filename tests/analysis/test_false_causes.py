@@ -62,7 +62,8 @@ def test_ranks_that_spin_on_one_core_are_not_told_that_transfer_is_slow(job):
 
 
 @pytest.mark.parametrize("cpus, cpu_seconds, kinds, preempted", [
-    ("0", 5, ["shared_core"], 1), ("0-1", 5, [], 1), ("0-1", 10, [], 0),
+    ("0", 5, ["shared_core"], 1), ("0-1", 5, ["preemption"], 1),
+    ("0-1", 10, ["unexplained"], 0),
 ], ids=["with each other", "with other programs", "not at all"])
 def test_cores_that_are_shared_inside_mpi(job, cpus, cpu_seconds, kinds, preempted):
     counted = dict(total=cpu_seconds * SECOND, in_mpi=(cpu_seconds - 1) * SECOND)

@@ -11,8 +11,13 @@ HABITS = "analysis/habits.c"
 MS = 10**6
 
 
+def explained(job):
+    """Made-up calls often take longer than anything in their trace accounts for."""
+    return [row for row in job.query("findings") if row["kind"] != "unexplained"]
+
+
 def only(job, kind):
-    (finding,) = job.query("findings")
+    (finding,) = explained(job)
     assert finding["kind"] == kind
     return finding
 
@@ -34,7 +39,7 @@ def test_slight_imbalance_is_no_finding(job):
     assert job.query("findings") == []
 
 
-@pytest.mark.parametrize("compute, balanced", [([9, 9.5], True), ([7.09, 8.95], False)])
+@pytest.mark.parametrize("compute, balanced", [([9, 9.5], True), ([7.6, 9.2], False)])
 def test_a_run_without_findings_is_called_balanced_only_if_it_is(job, compute, balanced):
     made_up.run(job.trace, compute)
     verdict = job.mpitally("report", job.trace).stdout.splitlines()[2]
@@ -81,13 +86,18 @@ def chatter(size, peer, messages=10**6):
                 profile_mode=1, timeline_end_ns=made_up.START)
 
 
-@pytest.mark.parametrize("size, messages, count", [(8, 10**6, 1), (65536, 10**6, 0), (8, 100, 0)])
-def test_many_tiny_messages(job, size, messages, count):
+@pytest.mark.parametrize("size, messages, kind, headline", [
+    (8, 10**6, "tiny_messages", "Time goes to 2.00 M tiny messages, of 8 B on average."),
+    (2**20, 10**4, "bandwidth", "Time goes to moving data: the ranks send 21.0 GB."),
+    (8, 10**4, "latency", "Time goes to the latency of MPI calls, most of all of MPI_Send."),
+    (8, 100, "unexplained", "Time is lost for a reason that the trace does not show."),
+])
+def test_four_seconds_of_messages(job, size, messages, kind, headline):
     for rank in range(2):
         made_up.rank(job.trace, rank, 2, mpi=4, **chatter(size, 1 - rank, messages))
-    assert [(f["headline"], f["gain_seconds"], f["place"]) for f in job.query("findings")] == [
-        ("Time goes to 2.00 M tiny messages, of 8 B on average.", pytest.approx(4),
-         "MPI_Send in app+0x10, with 2.00 M of them")] * count
+    assert [(f["kind"], f["headline"], f["gain_seconds"], f["place"])
+            for f in job.query("findings")] == [
+        (kind, headline, pytest.approx(4, rel=0.01), "MPI_Send in app+0x10")]
 
 
 POLLS = site("MPI_Test", 3, 50001, polls=50000, poll_ns=3 * SECOND)

@@ -52,7 +52,7 @@ def test_the_docs_list_just_the_tables_columns_and_keys_that_there_are(described
 
 def test_the_docs_give_the_rule_of_every_kind_of_finding():
     kinds = {path.stem for path in (build.SOURCE / "analysis/findings/kinds").glob("*.c")}
-    manual = (build.SOURCE / "docs/reports.md").read_text()
+    manual = (build.SOURCE / "docs/findings.md").read_text()
     assert set(re.findall(r"^\| `([a-z_]+)` \|", manual, re.M)) == kinds
 
 

@@ -21,10 +21,19 @@ static traffic add_up_files(const mt_job *job)
         mt_add(&found.all.syncs, file->row.syncs);
         mt_add(&found.all.bytes_read, file->row.bytes_read);
         mt_add(&found.all.bytes_written, file->row.bytes_written);
+        mt_add(&found.all.duration_ns, file->row.duration_ns);
         if (!found.longest || file->row.duration_ns > found.longest->row.duration_ns)
             found.longest = file;
     }
     return found;
+}
+
+/* The files' own time is that of the system calls. */
+static double converting_share(const mt_stake *stake, const mt_file_row *all)
+{
+    double own_ns = stake->form_ns[MT_LOSS_OWN];
+    return (all->reads > 0 || all->writes > 0) && own_ns > 0 ? 1 - (double)all->duration_ns / own_ns
+                                                             : 0;
 }
 
 static const char *activity(const mt_file_row *all)
@@ -43,7 +52,7 @@ static const char *evidence(mt_finding_context *context, const mt_stake *stake,
             context, "The job writes %s and reads %s; the longest I/O is on %.300s.",
             mt_words_bytes((double)files->all.bytes_written).text,
             mt_words_bytes((double)files->all.bytes_read).text, files->longest->row.path);
-    double formatting = stake->state_ns[MT_DOING_USER] / stake->ns;
+    double formatting = converting_share(stake, &files->all);
     if (formatting >= 0.25)
         text = mt_finding_print(
             context, "%s%s%s of it is not in the file system, but in converting the data.", text,
@@ -57,7 +66,7 @@ static const char *advice(const mt_finding_context *context, const mt_stake *sta
     double calls = (double)all->reads + (double)all->writes;
     double bytes = (double)all->bytes_read + (double)all->bytes_written;
     double seconds = stake->form_ns[MT_LOSS_OWN] / 1e9;
-    if (stake->state_ns[MT_DOING_USER] > stake->ns / 2)
+    if (converting_share(stake, all) > 0.5)
         return "Use a binary format without compression, or do it less often.";
     if ((double)all->syncs >= fmax(2, seconds))
         return "Sync less often (fsync), write less often, or write from a thread of its own.";
@@ -77,10 +86,7 @@ static void find(mt_finding_context *context)
     mt_stake stake;
     if (!mt_stake_of(context, MT_CAUSE_IO, &stake))
         return;
-    /* The replay knows only the time in system calls, and in MPI-IO. */
-    double converting =
-        (stake.state_ns[MT_DOING_USER] + stake.state_ns[MT_DOING_KERNEL]) / stake.ns;
-    if (!mt_stake_replay(context, &stake, MT_WITHOUT_IO, 1, converting * stake.gain_ns))
+    if (!mt_stake_replay(context, &stake, MT_WITHOUT_IO, 1))
         return;
     traffic files = add_up_files(context->job);
     double ranks = (double)(stake.ranks.count ? stake.ranks.count : context->job->info.ranks);

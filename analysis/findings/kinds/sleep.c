@@ -5,7 +5,7 @@ static void find(mt_finding_context *context)
 {
     mt_stake stake;
     if (!mt_stake_of(context, MT_CAUSE_SLEEP, &stake) ||
-        !mt_stake_replay(context, &stake, MT_WITHOUT_SLEEP, 1, 0))
+        !mt_stake_replay(context, &stake, MT_WITHOUT_SLEEP, 1))
         return;
     bool holds_up = stake.rank >= 0 && stake.form_ns[MT_LOSS_WAIT] > stake.ns / 4;
     mt_stake_add(context, &stake,

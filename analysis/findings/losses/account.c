@@ -4,7 +4,6 @@
 
 #include "findings/losses/balance.h"
 #include "findings/losses/cores.h"
-#include "findings/losses/file_code.h"
 #include "findings/losses/states.h"
 #include "findings/losses/steps.h"
 #include "findings/losses/transfer.h"
@@ -35,7 +34,6 @@ mt_status mt_account_for_run(const mt_job *job, const mt_rank_metrics_list *metr
 {
     *ledger = (mt_ledger){.job = job};
     MT_TRY(list_ranks(ledger, metrics));
-    MT_TRY(mt_mark_file_code(ledger));
     if (ledger->ranks.count == 0)
         return MT_OK;
     double idle_in_mpi_ns = mt_account_for_states(ledger);

@@ -43,8 +43,7 @@ const char *mt_cause_words(mt_cause cause)
     return causes[cause].words;
 }
 
-mt_cause mt_ledger_cause_of(const mt_ledger *ledger, int32_t state, int32_t frame,
-                            mt_cause for_work)
+mt_cause mt_cause_of_state(int32_t state, mt_cause for_work)
 {
     switch (state) {
     case MT_DOING_IO:
@@ -60,7 +59,7 @@ mt_cause mt_ledger_cause_of(const mt_ledger *ledger, int32_t state, int32_t fram
     case MT_DOING_PAUSED:
         return MT_CAUSE_UNEXPLAINED;
     default:
-        return frame >= 0 && ledger->frame_does_io[frame] ? MT_CAUSE_IO : for_work;
+        return for_work;
     }
 }
 
@@ -159,6 +158,5 @@ void mt_ledger_free(mt_ledger *ledger)
 {
     free(ledger->ranks.rows);
     free(ledger->losses.rows);
-    free(ledger->frame_does_io);
     *ledger = (mt_ledger){0};
 }

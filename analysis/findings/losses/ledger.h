@@ -71,7 +71,6 @@ typedef struct {
     const mt_job *job;
     MT_ARRAY(mt_rank_account) ranks; /* those that can be compared, in order */
     MT_ARRAY(mt_loss) losses;
-    bool *frame_does_io; /* by frame: it formats or parses a file's contents */
     double useful_ns;
     double run_ns;
     double threads; /* that work, on average over the run */
@@ -95,9 +94,8 @@ static inline bool mt_doing_is_work(int32_t state)
     return state == MT_DOING_USER || state == MT_DOING_KERNEL || state == MT_DOING_GPU_WAIT;
 }
 
-/* What time in that state and frame is lost to; `for_work` if it is work. */
-mt_cause mt_ledger_cause_of(const mt_ledger *ledger, int32_t state, int32_t frame,
-                            mt_cause for_work);
+/* What time in that state is lost to; `for_work` if it is work. */
+mt_cause mt_cause_of_state(int32_t state, mt_cause for_work);
 
 /* A loss with neither frame nor site. */
 mt_loss mt_loss_of(mt_cause cause, mt_loss_form form, int32_t rank, double ns);

@@ -34,7 +34,7 @@ static double counted_share(const mt_ledger *ledger, const mt_rank_account *acco
 
 static void enter(mt_ledger *ledger, mt_rank_account *account, const mt_job_stack *stack, double ns)
 {
-    mt_cause cause = mt_ledger_cause_of(ledger, stack->state, stack->frame, MT_CAUSE_COUNT);
+    mt_cause cause = mt_cause_of_state(stack->state, MT_CAUSE_COUNT);
     if (stack->thread == 0 && (cause == MT_CAUSE_COUNT || stack->state == MT_DOING_LOCK))
         account->work_ns += ns;
     if (stack->state == MT_DOING_IDLE)
@@ -150,8 +150,8 @@ static double enter_idle(mt_ledger *ledger, const mt_job_idle *idle)
     mt_cause for_work = row->kind == MT_IDLE_SERIAL      ? MT_CAUSE_SERIAL_SECTION
                         : row->kind == MT_IDLE_IMBALANCE ? MT_CAUSE_THREAD_IMBALANCE
                                                          : MT_CAUSE_UNEXPLAINED;
-    mt_loss loss = mt_loss_of(mt_ledger_cause_of(ledger, row->state, row->frame, for_work),
-                              MT_LOSS_IDLE, idle->rank, (double)row->idle_ns);
+    mt_loss loss = mt_loss_of(mt_cause_of_state(row->state, for_work), MT_LOSS_IDLE, idle->rank,
+                              (double)row->idle_ns);
     loss.frame = row->frame;
     loss.state = row->state;
     mt_ledger_add(ledger, loss);

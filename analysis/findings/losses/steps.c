@@ -31,11 +31,10 @@ static bool takes(const stretch *part, mt_cause cause)
             (cause == MT_CAUSE_IO || cause == MT_CAUSE_SLEEP || cause == MT_CAUSE_LOCK_CONTENTION));
 }
 
-static bool takes_excess(const mt_ledger *ledger, const stretch *part, const mt_excess_row *excess)
+static bool takes_excess(const stretch *part, const mt_excess_row *excess)
 {
     return excess->kind == (int32_t)part->kind && excess->state != MT_DOING_MPI &&
-           takes(part,
-                 mt_ledger_cause_of(ledger, excess->state, excess->frame, MT_CAUSE_IMBALANCE));
+           takes(part, mt_cause_of_state(excess->state, MT_CAUSE_IMBALANCE));
 }
 
 static bool takes_wait(const stretch *part, const mt_loss *loss)
@@ -56,7 +55,7 @@ static mt_status withdraw(mt_ledger *ledger, const stretch *part)
 {
     MT_HASH_MAP(place) places = {0};
     MT_EACH (excess, &ledger->job->timeline.excess) {
-        if (!takes_excess(ledger, part, excess))
+        if (!takes_excess(part, excess))
             continue;
         place key = {{excess->frame, excess->state}, 0}, *row = mt_hash_at(&places, key.key);
         if (!row) {
@@ -81,7 +80,7 @@ static mt_status withdraw(mt_ledger *ledger, const stretch *part)
 static void enter_excess(mt_ledger *ledger, const stretch *part, double share)
 {
     MT_EACH (excess, &ledger->job->timeline.excess) {
-        if (!takes_excess(ledger, part, excess))
+        if (!takes_excess(part, excess))
             continue;
         bool is_common = 2 * (size_t)excess->ranks > ledger->ranks.count && excess->ranks > 1;
         mt_loss loss =
@@ -98,7 +97,7 @@ static mt_status account(mt_ledger *ledger, stretch part, bool is_planned)
 {
     double own_ns = 0, wait_ns = 0, ranks = (double)ledger->ranks.count;
     MT_EACH (excess, &ledger->job->timeline.excess)
-        own_ns += takes_excess(ledger, &part, excess) ? (double)excess->duration_ns : 0;
+        own_ns += takes_excess(&part, excess) ? (double)excess->duration_ns : 0;
     MT_EACH (loss, &ledger->losses)
         wait_ns += takes_wait(&part, loss) ? loss->ns : 0;
     double most_ns = part.most_ns * ranks, sampled_ns = own_ns;

@@ -8,7 +8,7 @@
 /* A timeline that covers less of the run does not speak for it. */
 #define LEAST_COVERED 0.9
 
-static mt_cause cause_of(const mt_ledger *ledger, const mt_culprit_row *culprit, mt_cause ending)
+static mt_cause cause_of(const mt_culprit_row *culprit, mt_cause ending)
 {
     if (culprit->kind == MT_WAIT_UNFINISHED)
         return ending;
@@ -18,13 +18,13 @@ static mt_cause cause_of(const mt_ledger *ledger, const mt_culprit_row *culprit,
         return MT_CAUSE_LATE_TARGET;
     if (culprit->cause_rank < 0 && culprit->frame < 0 && culprit->state == MT_DOING_USER)
         return MT_CAUSE_UNEXPLAINED;
-    return mt_ledger_cause_of(ledger, culprit->state, culprit->frame, MT_CAUSE_IMBALANCE);
+    return mt_cause_of_state(culprit->state, MT_CAUSE_IMBALANCE);
 }
 
 static void enter_culprit(mt_ledger *ledger, const mt_culprit_row *culprit, mt_cause ending,
                           double scale, mt_wait_totals *totals)
 {
-    mt_cause cause = cause_of(ledger, culprit, ending);
+    mt_cause cause = cause_of(culprit, ending);
     double ns = (double)MAX(culprit->wait_ns, 0) * (cause == ending ? 1 : scale);
     if (culprit->state == MT_DOING_MPI && cause == MT_CAUSE_IMBALANCE)
         totals->for_mpi_ns += ns;
@@ -83,7 +83,7 @@ static void blame_busiest(mt_ledger *ledger, const mt_rank_account *busiest, dou
     MT_HASH_EACH (row, &all) {
         loss.frame = row->key.frame;
         loss.state = (uint8_t)row->key.state;
-        loss.cause = mt_ledger_cause_of(ledger, loss.state, loss.frame, MT_CAUSE_IMBALANCE);
+        loss.cause = mt_cause_of_state(loss.state, MT_CAUSE_IMBALANCE);
         loss.ns = row->ns > 0 ? wait_ns * row->ns / sum_ns : 0;
         mt_ledger_add(ledger, loss);
     }
