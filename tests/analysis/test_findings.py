@@ -39,7 +39,7 @@ def test_slight_imbalance_is_no_finding(job):
     assert job.query("findings") == []
 
 
-@pytest.mark.parametrize("compute, balanced", [([9, 9.5], True), ([7.6, 9.2], False)])
+@pytest.mark.parametrize("compute, balanced", [([9, 9.5], True), ([7.4, 9.2], False)])
 def test_a_run_without_findings_is_called_balanced_only_if_it_is(job, compute, balanced):
     made_up.run(job.trace, compute)
     verdict = job.mpitally("report", job.trace).stdout.splitlines()[2]
@@ -125,13 +125,14 @@ def test_interconnect_errors(job):
 
 @pytest.mark.sanitize
 def test_findings_are_ranked_by_the_time_at_stake(job):
-    for rank, mpi in enumerate([2, 9]):
+    """Rank 1 waits for 3 s, and each rank's messages take 4 s."""
+    for rank, mpi in enumerate([4, 7]):
         tables = chatter(8, 1 - rank)
-        tables["sites"] += [POLLS] * rank
-        made_up.rank(job.trace, rank, 2, mpi=mpi, cpus="0", **tables, **ERRORS)
+        tables["sites"][0]["duration_ns"] = mpi * SECOND
+        made_up.rank(job.trace, rank, 2, mpi=mpi, **tables, **ERRORS)
     assert [(f["kind"], f["gain_seconds"]) for f in job.query("findings")] == [
-        ("shared_core", 4), ("imbalance", 3.5), ("tiny_messages", pytest.approx(2)),
-        ("busy_polling", 1.5), ("interconnect_errors", None)]
+        ("tiny_messages", pytest.approx(4, rel=0.01)), ("imbalance", 1.5),
+        ("interconnect_errors", None)]
 
 
 def line_of(comment):

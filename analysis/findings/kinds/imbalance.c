@@ -30,7 +30,7 @@ static const char *evidence(mt_finding_context *context, const mt_work_split *sp
                          one ? mt_finding_ranks(context, &split->light.ranks) : "those that wait",
                          mt_words_ns(split->light.work_ns).text, one ? "" : " on average");
     if (split->heavy.instructions > 0 && split->light.instructions > 0)
-        return mt_finding_print(context, "%s It is more work: %s instructions a rank, against %s.",
+        text = mt_finding_print(context, "%s It is more work: %s instructions a rank, against %s.",
                                 text, mt_words_count(split->heavy.instructions).text,
                                 mt_words_count(split->light.instructions).text);
     if (split->node != MT_ABSENT)

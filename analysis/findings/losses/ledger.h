@@ -62,7 +62,8 @@ typedef struct {
     double work_ns;          /* the part of that which was no I/O, sleep or preemption */
     double preempted_ns;     /* outside MPI */
     double mpi_preempted_ns; /* inside */
-    double crowded_share;    /* of both, that the job's own threads caused */
+    double unfinished_ns;    /* in a call that never returned */
+    double crowded_share;    /* of its preemption, that the job's own threads caused */
     const char *crowded_cpus;
     int32_t crowd_threads;
 } mt_rank_account;
@@ -73,8 +74,9 @@ typedef struct {
     MT_ARRAY(mt_loss) losses;
     double useful_ns;
     double run_ns;
-    double threads; /* that work, on average over the run */
-    bool has_waits; /* they are from the timeline, not from totals */
+    double threads;        /* that work, on average over the run */
+    double timeline_scale; /* the run, over the part of it that the timeline has */
+    bool has_waits;        /* they are from the timeline, not from totals */
     bool is_preempted_in_mpi;
     bool short_of_memory;
 } mt_ledger;

@@ -43,20 +43,22 @@ static bool is_collective(const char *function)
 }
 
 /* `transfer` is NULL without a timeline, and then `waiting` is the share of waits in all calls. */
-static site_time split_site(const mt_job *job, const mt_job_site *site,
+static site_time split_site(const mt_ledger *ledger, const mt_job_site *site,
                             const mt_transfer_row *transfer, double waiting)
 {
-    const mt_job_function *function = &job->functions.rows[site->function];
+    const mt_job_function *function = &ledger->job->functions.rows[site->function];
+    double scale = ledger->timeline_scale;
     double all_ns = (double)MAX(site->duration_ns, 0);
-    double wait_ns = transfer ? (double)transfer->wait_ns : waiting * all_ns;
+    double wait_ns = transfer ? scale * (double)transfer->wait_ns : waiting * all_ns;
     double ns = function->outside_wall ? 0 : fmax(all_ns - wait_ns, 0);
     if (strncmp(function->name, "MPI_File_", 9) == 0)
         return (site_time){.io_ns = ns};
 
     double calls = fmax((double)site->calls - (double)site->polls, 0);
-    double bytes = transfer ? (double)transfer->bytes
+    double bytes = transfer ? scale * (double)transfer->bytes
                             : fmax((double)site->bytes_sent, (double)site->bytes_received);
-    double per_call_ns = USUAL_CALL_NS * fmax(calls, transfer ? (double)transfer->messages : 0);
+    double per_call_ns =
+        USUAL_CALL_NS * fmax(calls, transfer ? scale * (double)transfer->messages : 0);
     double per_byte_ns = USUAL_NS_PER_BYTE * fmax(bytes, 0);
     site_time time = {.poll_ns = fmin(fmax((double)site->poll_ns - wait_ns, 0), ns),
                       .usual_ns = 2 * (per_call_ns + per_byte_ns)};
@@ -150,10 +152,11 @@ static double split_sites(const mt_ledger *ledger, double waiting, site_time *ti
 {
     const mt_job *job = ledger->job;
     MT_EACH (site, &job->sites)
-        times[site - job->sites.rows] = split_site(job, site, NULL, waiting);
+        times[site - job->sites.rows] = split_site(ledger, site, NULL, waiting);
     MT_EACH (transfer, &job->timeline.transfers)
         if (ledger->has_waits && transfer->site >= 0)
-            times[transfer->site] = split_site(job, &job->sites.rows[transfer->site], transfer, 0);
+            times[transfer->site] =
+                split_site(ledger, &job->sites.rows[transfer->site], transfer, 0);
     double sum_ns = 0;
     for (size_t site = 0; site < job->sites.count; site++)
         sum_ns += moving_ns(&times[site]) + times[site].poll_ns + times[site].io_ns;

@@ -6,12 +6,10 @@
 #include "model/hotspots.h"
 
 /* A timeline that covers less of the run does not speak for it. */
-#define LEAST_COVERED 0.9
+#define LEAST_COVERED 0.001
 
-static mt_cause cause_of(const mt_culprit_row *culprit, mt_cause ending)
+static mt_cause cause_of(const mt_culprit_row *culprit)
 {
-    if (culprit->kind == MT_WAIT_UNFINISHED)
-        return ending;
     if (culprit->state != MT_DOING_PREEMPTED && culprit->kind == MT_WAIT_LOCK)
         return MT_CAUSE_LOCK_CONTENTION;
     if (culprit->state != MT_DOING_PREEMPTED && culprit->kind == MT_WAIT_LATE_TARGET)
@@ -21,11 +19,11 @@ static mt_cause cause_of(const mt_culprit_row *culprit, mt_cause ending)
     return mt_cause_of_state(culprit->state, MT_CAUSE_IMBALANCE);
 }
 
-static void enter_culprit(mt_ledger *ledger, const mt_culprit_row *culprit, mt_cause ending,
-                          double scale, mt_wait_totals *totals)
+static void enter_culprit(mt_ledger *ledger, const mt_culprit_row *culprit, double scale,
+                          mt_wait_totals *totals)
 {
-    mt_cause cause = cause_of(culprit, ending);
-    double ns = (double)MAX(culprit->wait_ns, 0) * (cause == ending ? 1 : scale);
+    mt_cause cause = cause_of(culprit);
+    double ns = (double)MAX(culprit->wait_ns, 0) * scale;
     if (culprit->state == MT_DOING_MPI && cause == MT_CAUSE_IMBALANCE)
         totals->for_mpi_ns += ns;
     else
@@ -103,7 +101,8 @@ static mt_wait_totals estimate(mt_ledger *ledger)
     MT_EACH (account, &ledger->ranks) {
         double ns = busiest->compute_ns - account->compute_ns;
         double at_end_ns = fmax(ledger->run_ns - (double)account->rank->wall_ns, 0);
-        double in_calls_ns = fmin(fmax(ns - at_end_ns, 0), (double)account->rank->mpi_ns);
+        double in_calls_ns = fmax((double)account->rank->mpi_ns - account->unfinished_ns, 0);
+        in_calls_ns = fmin(fmax(ns - at_end_ns, 0), in_calls_ns);
         totals.in_calls_ns += in_calls_ns;
         wait_ns[account->rank->group != busiest->rank->group] += fmin(ns, at_end_ns) + in_calls_ns;
     }
@@ -123,17 +122,57 @@ static double covered_share(const mt_ledger *ledger)
     return wall_ns > 0 ? fmin(covered_ns / wall_ns, 1) : 0;
 }
 
+/* A timeline with gaps stands for the whole run. */
+static mt_wait_totals enter_culprits(mt_ledger *ledger, double scale)
+{
+    mt_wait_totals totals = {0};
+    MT_EACH (account, &ledger->ranks) {
+        double wait_ns = (double)account->metrics->wait_ns - account->unfinished_ns;
+        double mpi_ns = (double)account->rank->mpi_ns - account->unfinished_ns;
+        totals.in_calls_ns += fmax(fmin(scale * wait_ns, mpi_ns), 0);
+    }
+    MT_EACH (culprit, &ledger->job->timeline.culprits)
+        if (culprit->kind != MT_WAIT_UNFINISHED)
+            enter_culprit(ledger, culprit, culprit->kind == MT_WAIT_FINALIZE ? 1 : scale, &totals);
+    return totals;
+}
+
+/* A rank without states is late by its preemption in proportion. */
+static void excuse_preempted(mt_ledger *ledger, size_t first)
+{
+    for (size_t row = first, end = ledger->losses.count; row < end; row++) {
+        const mt_loss *loss = &ledger->losses.rows[row];
+        const mt_rank_account *account = mt_ledger_rank(ledger, loss->rank);
+        if (account && !account->times && loss->cause == MT_CAUSE_IMBALANCE)
+            mt_ledger_move(ledger, row, account->preempted_ns / fmax(account->compute_ns, 1),
+                           MT_CAUSE_PREEMPTION);
+    }
+}
+
+static double enter_unfinished(mt_ledger *ledger, mt_cause ending)
+{
+    double sum_ns = 0;
+    MT_EACH (call, &ledger->job->pending) {
+        mt_rank_account *account = mt_ledger_rank(ledger, call->rank);
+        if (account && call->polls == 0)
+            account->unfinished_ns =
+                fmax(account->unfinished_ns, (double)MIN(call->duration_ns, account->rank->mpi_ns));
+    }
+    MT_EACH (account, &ledger->ranks)
+        sum_ns += account->unfinished_ns;
+    mt_ledger_add(ledger, mt_loss_of(ending, MT_LOSS_WAIT, MT_ABSENT, sum_ns));
+    return sum_ns;
+}
+
 mt_wait_totals mt_account_for_waits(mt_ledger *ledger, mt_cause ending)
 {
-    const mt_timeline *timeline = &ledger->job->timeline;
-    double covered = covered_share(ledger);
-    ledger->has_waits = timeline->culprits.count > 0 && covered >= LEAST_COVERED;
-    if (!ledger->has_waits)
-        return estimate(ledger);
-    mt_wait_totals totals = {0};
-    MT_EACH (culprit, &timeline->culprits)
-        enter_culprit(ledger, culprit, ending, 1, &totals);
-    MT_EACH (account, &ledger->ranks)
-        totals.in_calls_ns += (double)MAX(MIN(account->metrics->wait_ns, account->rank->mpi_ns), 0);
+    double covered = covered_share(ledger), unfinished_ns = enter_unfinished(ledger, ending);
+    size_t first = ledger->losses.count;
+    ledger->has_waits = ledger->job->timeline.culprits.count > 0 && covered >= LEAST_COVERED;
+    ledger->timeline_scale = ledger->has_waits ? 1 / covered : 1;
+    mt_wait_totals totals =
+        ledger->has_waits ? enter_culprits(ledger, ledger->timeline_scale) : estimate(ledger);
+    excuse_preempted(ledger, first);
+    totals.in_calls_ns += unfinished_ns;
     return totals;
 }
