@@ -1,5 +1,9 @@
 #include "runtime/unwind/rule.h"
 
+#include <signal.h>
+
+#include "runtime/unwind/memory.h"
+
 typedef struct {
     const mt_registers *registers;
     mt_stack_reader *read;
@@ -85,3 +89,22 @@ mt_step mt_rule_apply(const mt_rule *rule, mt_stack_reader *read, mt_registers *
     *registers = caller;
     return MT_STEP_DONE;
 }
+
+#ifdef __aarch64__
+/* `mov x8, #SYS_rt_sigreturn; svc 0`, over a context with x0 to x30, sp and pc in a row. */
+const mt_rule *mt_signal_rule_at(uintptr_t address)
+{
+    enum { FIRST = sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext.regs) };
+    static mt_rule rule = {.base = {.kind = MT_PLACE_IN_REGISTER, .source = MT_STACK_POINTER},
+                           .return_register = MT_REGISTERS - 1,
+                           .is_signal_frame = true};
+    uint32_t code[2];
+    if (!mt_memory_read(address, code, sizeof code) || code[0] != 0xd2801168 ||
+        code[1] != 0xd4000001)
+        return NULL;
+    for (uint32_t i = rule.count; i < MT_REGISTERS; i = ++rule.count)
+        rule.saved[i] = (mt_saved){
+            .target = (uint8_t)i, .kind = MT_PLACE_AT_OFFSET, .offset = FIRST + 8 * (int32_t)i};
+    return &rule;
+}
+#endif

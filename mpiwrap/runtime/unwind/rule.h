@@ -33,4 +33,9 @@ typedef struct {
 /* Changes the registers only if it gives MT_STEP_DONE. */
 mt_step mt_rule_apply(const mt_rule *rule, mt_stack_reader *read, mt_registers *registers);
 
+#ifdef __aarch64__
+/* The kernel has no unwind data for the code that its signal handlers return to. NULL elsewhere. */
+const mt_rule *mt_signal_rule_at(uintptr_t address);
+#endif
+
 #endif

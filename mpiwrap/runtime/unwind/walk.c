@@ -57,9 +57,13 @@ static bool push(const mt_registers *registers)
 {
     if (stack.count == MT_MAX_NATIVE_FRAMES)
         return false;
-    stack.frames[stack.count++] =
-        (mt_native_frame){mt_code_at(registers->address - registers->is_return), registers->address,
-                          registers->is_return, false};
+    mt_native_frame *frame = &stack.frames[stack.count++];
+    *frame = (mt_native_frame){mt_code_at(registers->address - registers->is_return),
+                               registers->address, registers->is_return, false};
+#ifdef __aarch64__
+    if (!frame->code.rule)
+        frame->code.rule = mt_signal_rule_at(frame->address);
+#endif
     return true;
 }
 
