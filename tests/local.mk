@@ -1,7 +1,7 @@
 # Unit tests (cmocka) are listed beside the code they test. Everything else is pytest, run
 # against a copy installed in stage/, so that it meets the files that a user has.
 EXTRA_DIST += tests/analysis tests/bench tests/conftest.py tests/faults tests/findings tests/fixtures \
-	tests/mpi tests/papi tests/slurm tests/support tests/tools
+	tests/mpi tests/papi tests/probes tests/slurm tests/support tests/tools
 
 stage: all
 	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) install prefix="$(abs_builddir)/stage" >/dev/null

@@ -48,14 +48,15 @@ static void find(mt_finding_context *context)
         context, &stake,
         mt_finding_print(
             context, "Set-up takes %s before the main loop%s%s.",
-            mt_words_ns((double)loop->start_ns).text, mt_stake_in(context, &stake, ", mostly in "),
+            mt_words_ns(mt_set_up_ns(context->job)).text,
+            mt_stake_in(context, &stake, ", mostly in "),
             stake.rank < 0 ? ""
                            : mt_finding_print(context, " on %s", mt_stake_ranks(context, &stake))),
         mt_finding_print(context, "The loop's %s steps then take %s.",
                          mt_words_count((double)loop->steps).text,
                          mt_words_ns((double)loop->end_ns - (double)loop->start_ns).text),
         advice(&stake));
-    finding.from_ns = 0;
+    finding.from_ns = MAX(context->job->window.from_ns, 0);
     finding.to_ns = loop->start_ns;
     mt_finding_add(context, finding);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "findings/losses/states.h"
+#include "model/thread_use.h"
 
 /* A rank that is preempted for less of its time is only interrupted now and then. */
 #define MOST_NOISE 0.15
@@ -39,17 +39,6 @@ static int by_cpus(const void *first, const void *second)
     return node_a != node_b ? MT_ORDER(node_a, node_b) : strcmp(a->cpus, b->cpus);
 }
 
-/* Both tables are in the same order, and `next` goes along. NULL if the thread has no row. */
-static const mt_job_thread *thread_of(const mt_job *job, const mt_job_time *time, size_t *next)
-{
-    for (; *next < job->threads.count; ++*next) {
-        const mt_job_thread *row = &job->threads.rows[*next];
-        if (row->rank > time->rank || (row->rank == time->rank && row->thread >= time->thread))
-            return row->rank == time->rank && row->thread == time->thread ? row : NULL;
-    }
-    return NULL;
-}
-
 static mt_status add_claim(mt_rank_account *account, const mt_job_time *time,
                            const mt_job_thread *thread, claims *all)
 {
@@ -64,15 +53,15 @@ static mt_status add_claim(mt_rank_account *account, const mt_job_time *time,
 
 static mt_status list_claims(const mt_ledger *ledger, claims *all)
 {
-    size_t next = 0;
     MT_EACH (account, &ledger->ranks) {
         double wall_ns = (double)account->rank->wall_ns;
         if (!account->times)
             MT_TRY(MT_APPEND(all, account, account->rank->cpus, 1, wall_ns));
         for (size_t i = 0; account->times && i < account->time_count; i++) {
             const mt_job_time *time = &account->times[i];
-            if (mt_thread_works(time))
-                MT_TRY(add_claim(account, time, thread_of(ledger->job, time, &next), all));
+            if (mt_thread_works(ledger->job, time))
+                MT_TRY(add_claim(account, time,
+                                 mt_job_find_thread(ledger->job, time->rank, time->thread), all));
         }
     }
     return MT_OK;

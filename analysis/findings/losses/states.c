@@ -3,26 +3,14 @@
 #include <math.h>
 
 #include "model/hotspots.h"
+#include "model/thread_use.h"
 
-/* A thread that works for less of the time in which it could is a helper. */
-#define LEAST_WORK 0.05
-
-double mt_thread_work_ns(const mt_job_time *time)
+static double work_ns_of(const mt_job_time *time)
 {
     double ns = 0;
     for (int state = 0; state < MT_DOING_COUNT; state++)
         ns += mt_doing_is_work(state) ? (double)MAX(time->state_ns[state], 0) : 0;
     return ns;
-}
-
-bool mt_thread_works(const mt_job_time *time)
-{
-    const int64_t *ns = time->state_ns;
-    double busy_ns =
-        mt_thread_work_ns(time) + (double)ns[MT_DOING_PREEMPTED] + (double)ns[MT_DOING_LOCK];
-    double rest_ns = (double)ns[MT_DOING_SLEEP] + (double)ns[MT_DOING_IDLE] +
-                     (double)ns[MT_DOING_IO] + (double)ns[MT_DOING_MPI];
-    return time->thread == 0 || busy_ns > LEAST_WORK * (busy_ns + rest_ns);
 }
 
 /* Less than 1 where some of thread 0's time outside MPI is the gaps of a spinning wait. */
@@ -89,7 +77,7 @@ static void enter_threads(mt_ledger *ledger, mt_rank_account *account)
         size_t first = next;
         while (next < count && stacks[next].thread == time->thread)
             next++;
-        if (!mt_thread_works(time))
+        if (!mt_thread_works(ledger->job, time))
             continue;
         enter_thread(ledger, account, time, count ? stacks + first : NULL,
                      count ? stacks + next : NULL);
@@ -116,13 +104,14 @@ static void enter_compute(mt_ledger *ledger, mt_rank_account *account)
 }
 
 /* What the threads would be idle if each had a core, as far as their totals show. */
-static double uneven_ns(const mt_rank_account *account)
+static double uneven_ns(const mt_ledger *ledger, const mt_rank_account *account)
 {
     double most_ns = 0, sum_ns = 0, threads = 0;
     for (size_t i = 0; i < account->time_count; i++)
-        if (mt_thread_works(&account->times[i]) && mt_thread_work_ns(&account->times[i]) > 0) {
-            most_ns = fmax(most_ns, mt_thread_work_ns(&account->times[i]));
-            sum_ns += mt_thread_work_ns(&account->times[i]);
+        if (mt_thread_works(ledger->job, &account->times[i]) &&
+            work_ns_of(&account->times[i]) > 0) {
+            most_ns = fmax(most_ns, work_ns_of(&account->times[i]));
+            sum_ns += work_ns_of(&account->times[i]);
             threads++;
         }
     return most_ns * threads - sum_ns;
@@ -136,7 +125,7 @@ static void doubt_imbalance(mt_ledger *ledger, const mt_rank_account *account, s
     for (size_t row = first; row < end; row++)
         if (ledger->losses.rows[row].cause == MT_CAUSE_THREAD_IMBALANCE)
             idle_ns += ledger->losses.rows[row].ns;
-    double sure_ns = fmax(uneven_ns(account), idle_ns - account->preempted_ns);
+    double sure_ns = fmax(uneven_ns(ledger, account), idle_ns - account->preempted_ns);
     for (size_t row = first; row < end; row++)
         if (ledger->losses.rows[row].cause == MT_CAUSE_THREAD_IMBALANCE)
             mt_ledger_move(ledger, row, 1 - sure_ns / idle_ns, MT_CAUSE_PREEMPTION);

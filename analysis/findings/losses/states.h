@@ -7,10 +7,4 @@
 /* Fills in the ranks, and returns the time that threads were idle while another was in MPI. */
 double mt_account_for_states(mt_ledger *ledger);
 
-/* Whether the thread is one that needs a core. */
-bool mt_thread_works(const mt_job_time *time);
-
-/* Its time on a CPU and with work to do, outside MPI. */
-double mt_thread_work_ns(const mt_job_time *time);
-
 #endif

@@ -117,6 +117,11 @@ static mt_status account(mt_ledger *ledger, stretch part, bool is_planned)
     return MT_OK;
 }
 
+double mt_set_up_ns(const mt_job *job)
+{
+    return (double)job->timeline.loop.start_ns - (double)MAX(job->window.from_ns, 0);
+}
+
 mt_launch mt_launch_of(const mt_ledger *ledger)
 {
     const mt_job *job = ledger->job;
@@ -160,7 +165,7 @@ mt_status mt_account_for_steps(mt_ledger *ledger)
     if (loop->steps >= LEAST_STEPS && loop_ns >= LEAST_LOOP_SHARE * ledger->run_ns) {
         MT_TRY(account(
             ledger,
-            (stretch){MT_EXCESS_SETUP, MT_CAUSE_STARTUP, MT_PHASE_SETUP, (double)loop->start_ns},
+            (stretch){MT_EXCESS_SETUP, MT_CAUSE_STARTUP, MT_PHASE_SETUP, mt_set_up_ns(ledger->job)},
             true));
         MT_TRY(account(ledger,
                        (stretch){MT_EXCESS_OUTLIERS, MT_CAUSE_OUTLIER_STEPS, MT_PHASE_OUTLIER,

@@ -6,6 +6,9 @@
 
 mt_status mt_account_for_steps(mt_ledger *ledger);
 
+/* Of the run or its window, before the main loop. */
+double mt_set_up_ns(const mt_job *job);
+
 /* The longest that a rank took before it called MPI_Init, and the shortest time in that call. */
 typedef struct {
     double before_ns, inside_ns;
