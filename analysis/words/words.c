@@ -21,6 +21,13 @@ static mt_short_text scaled(double value, const char *const *units)
 
 mt_short_text mt_words_ns(double ns)
 {
+    const double hour_ns = 3600e9;
+    if (ns >= hour_ns) {
+        mt_short_text word;
+        snprintf(word.text, sizeof word.text, "%.*f h", ns < 100 * hour_ns,
+                 fmin(ns / hour_ns, 1e20));
+        return word;
+    }
     return ns == 0 ? (mt_short_text){"0 s"}
                    : scaled(ns, (const char *const[]){"ns", "us", "ms", "s", NULL});
 }

@@ -13,7 +13,7 @@ typedef struct {
     char text[2 * MT_PLACE_TEXT_SIZE];
 } mt_phrase;
 
-mt_short_text mt_words_ns(double ns);         /* "1.24 s", "350 us" */
+mt_short_text mt_words_ns(double ns);         /* "350 us", "1.24 s", "2.5 h" */
 mt_short_text mt_words_bytes(double bytes);   /* "12.5 MB" */
 mt_short_text mt_words_count(double count);   /* "12,500", "3.20 M" */
 mt_short_text mt_words_percent(double ratio); /* "45%", "0.3%" */
