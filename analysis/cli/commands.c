@@ -54,6 +54,59 @@ void mt_command_parse(const struct argp *parser, int argc, char **argv, void *in
     mask_broken_pipe(SIG_BLOCK);
 }
 
+enum { KEY_FROM = 0x200, KEY_TO, KEY_REGION, KEY_RANKS };
+
+static error_t parse_window(int key, char *argument, struct argp_state *state)
+{
+    mt_window_request *window = state->input;
+    mt_status status = MT_OK;
+    if (key == KEY_FROM || key == KEY_TO)
+        status = mt_parse_moment(argument, key == KEY_FROM ? &window->from_ns : &window->to_ns);
+    else if (key == KEY_RANKS)
+        status = mt_rank_set_add(&window->ranks, argument);
+    else if (key == KEY_REGION && window->region)
+        status = mt_fail(MT_ERR_INVALID, "--region takes one region");
+    else if (key == KEY_REGION)
+        window->region = argument;
+    else if (key != ARGP_KEY_END)
+        return ARGP_ERR_UNKNOWN;
+    if (status == MT_OK && (key == KEY_TO || (key == ARGP_KEY_END && window->to_ns > 0)) &&
+        window->to_ns <= (key == KEY_TO ? 0 : window->from_ns))
+        status = mt_fail(MT_ERR_INVALID, "--to must be later than --from");
+    if (status != MT_OK) {
+        mt_say("%s", mt_error_text());
+        exit(MT_EXIT_USAGE);
+    }
+    return 0;
+}
+
+static const struct argp_option window_options[] = {
+    {"from", KEY_FROM, "TIME", 0,
+     "Cover only what follows this time since MPI_Init: 1.5s, 250ms, 2:30", 0},
+    {"to", KEY_TO, "TIME", 0, "Cover only what comes before this time", 0},
+    {"region", KEY_REGION, "NAME", 0, "Cover only the time inside this region", 0},
+    {"ranks", KEY_RANKS, "LIST", 0, "Cover only these ranks, such as 0-3,8", 0},
+    {0},
+};
+
+const struct argp mt_window_parser = {.options = window_options, .parser = parse_window};
+
+mt_status mt_command_open(const char *path, const mt_window_request *window, mt_command_job *opened)
+{
+    *opened = (mt_command_job){.job = &opened->whole};
+    MT_TRY(mt_job_open(path, &opened->whole));
+    if (!mt_window_is_asked(window))
+        return MT_OK;
+    opened->job = &opened->window;
+    return mt_job_open_window(&opened->whole, window, &opened->window);
+}
+
+void mt_command_close(mt_command_job *opened)
+{
+    mt_job_close(&opened->window);
+    mt_job_close(&opened->whole);
+}
+
 void mt_command_warn(const mt_job *job, bool about_timeline)
 {
     MT_EACH (note, &job->notes)

@@ -5,7 +5,7 @@
 
 #include <argp.h>
 
-#include "model/job.h"
+#include "model/window/window.h"
 
 enum { MT_EXIT_DONE, MT_EXIT_INPUT, MT_EXIT_USAGE, MT_EXIT_EXCEEDED };
 
@@ -31,6 +31,21 @@ size_t mt_command_parse_count(struct argp_state *state, const char *option, cons
 
 /* argp_parse, with this program's exit status for wrong usage. */
 void mt_command_parse(const struct argp *parser, int argc, char **argv, void *input);
+
+/* --from, --to, --region and --ranks, as a child parser. Its input is a zeroed mt_window_request.
+ */
+extern const struct argp mt_window_parser;
+
+/* A run, and the part of it that was asked for. Zero is the closed one. */
+typedef struct {
+    const mt_job *job; /* one of the two */
+    mt_job whole, window;
+} mt_command_job;
+
+/* Close it also after a failure. */
+mt_status mt_command_open(const char *path, const mt_window_request *window,
+                          mt_command_job *opened);
+void mt_command_close(mt_command_job *opened);
 
 /* Says on standard error what makes the job's figures partial. */
 void mt_command_warn(const mt_job *job, bool about_timeline);

@@ -13,6 +13,7 @@ typedef struct {
     const mt_view *table;
     mt_sheet_format format;
     bool describes;
+    mt_window_request window;
 } request;
 
 static void parse_table(const char *name, request *asked)
@@ -27,7 +28,9 @@ static void parse_table(const char *name, request *asked)
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     request *asked = state->input;
-    if (key == 'f') {
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = &asked->window;
+    } else if (key == 'f') {
         if (strcasecmp(argument, "csv") != 0 && strcasecmp(argument, "json") != 0)
             argp_error(state, "--format takes csv or json");
         asked->format = strcasecmp(argument, "csv") == 0 ? MT_SHEET_CSV : MT_SHEET_JSON;
@@ -72,6 +75,7 @@ static const struct argp_option options[] = {
 static const struct argp parser = {
     .options = options,
     .parser = parse,
+    .children = (const struct argp_child[]){{.argp = &mt_window_parser}, {0}},
     .args_doc = "DIR TABLE\n--describe [TABLE]",
     .doc = "Print one table of the run in DIR, which may also be a job.h5."
            "\vWhat was not measured is an empty field, or null. Whatever makes the figures partial "
@@ -95,10 +99,11 @@ static mt_status print_rows(const request *asked, const mt_report *report, mt_vi
     return MT_OK;
 }
 
-static mt_status print(const request *asked, mt_job *job, mt_report *report)
+static mt_status print(const request *asked, mt_command_job *run, mt_report *report)
 {
     const mt_view *table = asked->table;
-    MT_TRY(mt_job_open(asked->directory, job));
+    MT_TRY(mt_command_open(asked->directory, &asked->window, run));
+    const mt_job *job = run->job;
     mt_command_warn(job, table->needs_timeline);
     MT_TRY(mt_report_open(job, table->needs_diagnosis, report));
     const char *absence = mt_query_absence(job, table);
@@ -116,10 +121,11 @@ int mt_query_command(int argc, char **argv)
     mt_command_parse(&parser, argc, argv, &asked);
     if (asked.describes)
         return mt_command_finish(describe(&asked));
-    mt_job job;
+    mt_command_job run;
     mt_report report = {0};
-    mt_status status = print(&asked, &job, &report);
+    mt_status status = print(&asked, &run, &report);
     mt_report_close(&report);
-    mt_job_close(&job);
+    mt_command_close(&run);
+    free(asked.window.ranks.rows);
     return mt_command_finish(status);
 }

@@ -11,12 +11,15 @@ typedef struct {
     const char *directory;
     char html[PATH_MAX]; /* "" for none */
     size_t top;
+    mt_window_request window;
 } request;
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     request *asked = state->input;
-    if (key == KEY_HTML)
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &asked->window;
+    else if (key == KEY_HTML)
         mt_command_parse_path(state, "--html", argument, asked->html);
     else if (key == 'n')
         asked->top = mt_command_parse_count(state, "--top", argument, MT_MAX_TOP);
@@ -35,6 +38,7 @@ static const struct argp_option options[] = {
 static const struct argp parser = {
     .options = options,
     .parser = parse,
+    .children = (const struct argp_child[]){{.argp = &mt_window_parser}, {0}},
     .args_doc = "DIR",
     .doc = "Say where the time of the run in DIR went, and which rank caused it."
            "\vDIR may be a job.h5, and the job may be finished, killed or still running."};
@@ -54,10 +58,10 @@ static mt_status write_page(const mt_report *report, const char *path)
     return MT_OK;
 }
 
-static mt_status show(const request *asked, mt_job *job, mt_report *report)
+static mt_status show(const request *asked, mt_command_job *run, mt_report *report)
 {
-    MT_TRY(mt_job_open(asked->directory, job));
-    MT_TRY(mt_report_open(job, true, report));
+    MT_TRY(mt_command_open(asked->directory, &asked->window, run));
+    MT_TRY(mt_report_open(run->job, true, report));
     report->top = asked->top;
     return *asked->html ? write_page(report, asked->html) : mt_terminal_report(stdout, report);
 }
@@ -66,10 +70,11 @@ int mt_report_command(int argc, char **argv)
 {
     request asked = {.top = MT_REPORT_TOP};
     mt_command_parse(&parser, argc, argv, &asked);
-    mt_job job;
+    mt_command_job run;
     mt_report report = {0};
-    mt_status status = show(&asked, &job, &report);
+    mt_status status = show(&asked, &run, &report);
     mt_report_close(&report);
-    mt_job_close(&job);
+    mt_command_close(&run);
+    free(asked.window.ranks.rows);
     return mt_command_finish(status);
 }

@@ -40,3 +40,4 @@ libmodel_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis $(DW_CFLAGS)
 libmodel_la_LIBADD = libtimeline.la libspool.la libtrace.la libbase.la $(DW_LIBS) -lstdc++
 
 include analysis/model/symbols.mk
+include analysis/model/window/local.mk

@@ -2,15 +2,24 @@
 
 #include <stdio.h>
 
-#include "words/words.h"
-
 bool mt_event_is_of_device(const mt_job_event *event)
 {
-    static const char *const components[] = {"powercap:", "pm_counters:", "lustre:", "nvml:"};
+    static const char *const components[] = {"powercap", "pm_counters", "lustre", "nvml"};
     for (size_t i = 0; i < MT_COUNT(components); i++)
         if (strncmp(event->name, components[i], strlen(components[i])) == 0)
             return event->flags & MT_EVENT_NODE;
     return false;
+}
+
+mt_short_text mt_event_joules(double joules)
+{
+    static const char *const units[] = {"J", "kJ", "MJ", "GJ"};
+    size_t unit = 0;
+    for (; joules >= 999.5 && unit + 1 < MT_COUNT(units); unit++)
+        joules /= 1000;
+    mt_short_text word;
+    snprintf(word.text, sizeof word.text, "%.3g %s", joules, units[unit]);
+    return word;
 }
 
 mt_cell mt_event_amount(const mt_job_event *event, int64_t amount)
@@ -88,24 +97,36 @@ static mt_cell spread(const mt_rows *rows, const mt_job_event *event, mt_cell ce
     return rows->for_readers && event->holders < 2 ? mt_cell_text("") : cell;
 }
 
+/* Readers get energy in joules. The text lasts as long as the buffer. */
+static mt_cell amount(const mt_rows *rows, const mt_job_event *event, mt_cell cell,
+                      mt_short_text *buffer)
+{
+    if (!rows->for_readers || cell.form == MT_CELL_ABSENT || strcmp(event->unit, "uJ") != 0)
+        return mt_cell_amount(event->unit, cell);
+    *buffer = mt_event_joules(mt_cell_number(&cell) * 1e-6);
+    return mt_cell_text(buffer->text);
+}
+
 mt_status mt_event_add(const mt_report *report, const mt_job_event *event, mt_rows *rows)
 {
     const mt_job *job = report->job;
     bool is_level = event->flags & MT_EVENT_GAUGE;
     double mean = event->holders ? (double)event->sum / event->holders : NAN;
-    return MT_ROW(
-        rows, mt_cell_text(event->name),
-        mt_cell_text(event->flags & MT_EVENT_NODE ? "node" : "rank"), mt_cell_count(event->holders),
-        mt_event_amount(event, is_level ? MT_ABSENT : event->sum),
-        spread(rows, event, mt_event_amount(event, event->min)),
-        spread(rows, event, mt_cell_amount(event->unit, mt_cell_real(mean))),
-        spread(rows, event, mt_event_amount(event, event->max)),
-        spread(rows, event, holder(job, event, event->min_holder)),
-        spread(rows, event, holder(job, event, event->max_holder)),
-        mt_event_amount(event, event->in_mpi), mt_cell_text(event->unit), mt_event_class(event),
-        mt_cell_flag(event->quality & MT_COUNT_SCALED), MT_LOWER_BOUND_CELLS(event->quality),
-        mt_cell_text(event->absent), mt_event_amount(event, is_level ? event->max : event->sum),
-        mt_cell_estimated(event->quality & MT_COUNT_ESTIMATED,
-                          mt_cell_ratio(event->in_mpi, (double)event->sum)),
-        mt_cell_text(remark_on(job, event).text));
+    mt_short_text texts[4];
+    return MT_ROW(rows, mt_cell_text(event->name),
+                  mt_cell_text(event->flags & MT_EVENT_NODE ? "node" : "rank"),
+                  mt_cell_count(event->holders),
+                  mt_event_amount(event, is_level ? MT_ABSENT : event->sum),
+                  spread(rows, event, amount(rows, event, mt_cell_count(event->min), &texts[0])),
+                  spread(rows, event, amount(rows, event, mt_cell_real(mean), &texts[1])),
+                  spread(rows, event, amount(rows, event, mt_cell_count(event->max), &texts[2])),
+                  spread(rows, event, holder(job, event, event->min_holder)),
+                  spread(rows, event, holder(job, event, event->max_holder)),
+                  mt_event_amount(event, event->in_mpi), mt_cell_text(event->unit),
+                  mt_event_class(event), mt_cell_flag(event->quality & MT_COUNT_SCALED),
+                  MT_LOWER_BOUND_CELLS(event->quality), mt_cell_text(event->absent),
+                  amount(rows, event, mt_cell_count(is_level ? event->max : event->sum), &texts[3]),
+                  mt_cell_estimated(event->quality & MT_COUNT_ESTIMATED,
+                                    mt_cell_ratio(event->in_mpi, (double)event->sum)),
+                  mt_cell_text(remark_on(job, event).text));
 }

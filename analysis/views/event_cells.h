@@ -4,6 +4,7 @@
 
 #include "views/report.h"
 #include "views/rows.h"
+#include "words/words.h"
 
 #define MT_EVENT_COLUMN MT_VIEW_COLUMN("event", CODE, "the event's name")
 #define MT_EVENT_UNIT_COLUMN MT_VIEW_COLUMN("unit", TEXT, "what the event counts")
@@ -29,6 +30,8 @@
 
 /* Of a node's file systems, GPUs or meters, and not of its interconnect. */
 bool mt_event_is_of_device(const mt_job_event *event);
+
+mt_short_text mt_event_joules(double joules); /* "12.5 kJ" */
 
 mt_cell mt_event_amount(const mt_job_event *event, int64_t amount);
 mt_cell mt_event_class(const mt_job_event *event);

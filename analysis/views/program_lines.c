@@ -4,6 +4,7 @@
 
 #include "model/frames.h"
 #include "model/rank_list.h"
+#include "views/event_cells.h"
 #include "words/words.h"
 
 #define LEAST_SHARE 0.005
@@ -171,6 +172,22 @@ void mt_tell_startup(const mt_report *report, mt_lines *lines)
                      mt_words_ns((double)most_ns).text);
 }
 
+static mt_phrase metered_parts(const mt_job *job)
+{
+    static const char *const parts[][2] = {
+        {"pm_counters:", "whole nodes"}, {"powercap:", "CPUs and memory"}, {"nvml:", "GPUs"}};
+    mt_phrase text = {""};
+    for (size_t i = 0; i < MT_COUNT(parts); i++) {
+        bool is_metered = false;
+        MT_EACH (event, &job->events)
+            is_metered |= event->flags & MT_EVENT_ENERGY && event->holders > 0 &&
+                          strncmp(event->name, parts[i][0], strlen(parts[i][0])) == 0;
+        if (is_metered)
+            append(&text, ", and ", "%s", parts[i][1]);
+    }
+    return *text.text ? text : (mt_phrase){"the nodes"};
+}
+
 void mt_tell_energy(const mt_report *report, mt_lines *lines)
 {
     const mt_job *job = report->job;
@@ -179,14 +196,9 @@ void mt_tell_energy(const mt_report *report, mt_lines *lines)
     double joules = (double)report->sums.energy_uj * 1e-6;
     mt_phrase some = {""};
     if (report->metered_nodes < report->nodes)
-        append(&some, "", "; only %d of %d have a meter", report->metered_nodes, report->nodes);
-    mt_lines_add(lines, "Energy", "%.3g %s, %.0f W on average, by all jobs on the node%s%s",
-                 joules / (joules >= 999.5e3 ? 3.6e6
-                           : joules >= 999.5 ? 1e3
-                                             : 1),
-                 joules >= 999.5e3 ? "kWh"
-                 : joules >= 999.5 ? "kJ"
-                                   : "J",
-                 joules * 1e9 / (double)job->info.wall_ns, mt_words_plural(report->nodes),
-                 some.text);
+        append(&some, "", "; only %d of %d nodes have a meter", report->metered_nodes,
+               report->nodes);
+    mt_lines_add(lines, "Energy", "%s, %.0f W on average, by %s, for all jobs there%s",
+                 mt_event_joules(joules).text, joules * 1e9 / (double)job->info.wall_ns,
+                 metered_parts(job).text, some.text);
 }
