@@ -37,7 +37,7 @@ static int64_t life_ns(const mt_job_time *time)
     return sum_ns;
 }
 
-bool mt_job_thread_works(const mt_job *job, const mt_job_time *time)
+bool mt_thread_works(const mt_job *job, const mt_job_time *time)
 {
     if (time->thread == 0)
         return true;
@@ -92,7 +92,7 @@ static void end_rank(tally *self, const mt_job_rank *rank, mt_thread_use *use)
 static mt_status add_up(tally *self, const mt_job *job, mt_thread_use *use)
 {
     MT_EACH (time, &job->times) {
-        if (mt_job_thread_works(job, time)) {
+        if (mt_thread_works(job, time)) {
             for (int state = 0; state < MT_DOING_COUNT; state++)
                 mt_add(&use->state_ns[state], time->state_ns[state]);
             mt_add(&use->life_ns, life_ns(time));

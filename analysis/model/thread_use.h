@@ -19,6 +19,6 @@ mt_status mt_thread_use_make(const mt_job *job, mt_thread_use *use);
 const mt_job_thread *mt_job_find_thread(const mt_job *job, int32_t rank, int32_t thread);
 
 /* Unlike MPI's own threads, and helpers that hardly ever run. */
-bool mt_job_thread_works(const mt_job *job, const mt_job_time *time);
+bool mt_thread_works(const mt_job *job, const mt_job_time *time);
 
 #endif
