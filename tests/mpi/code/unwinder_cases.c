@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -126,9 +127,26 @@ static void judge(const sample *known)
                 i < known->count ? known->expected[i] : 0, i < 11 ? ' ' : '\n');
 }
 
-static void take(int number, siginfo_t *info, void *context)
+static sigjmp_buf before_libgcc;
+
+static void leave_libgcc(int number)
 {
-    (void)number, (void)info;
+    siglongjmp(before_libgcc, number);
+}
+
+/* libgcc reads the stack unchecked. A sample that crashes it is not used. */
+static bool ask_libgcc(void *context)
+{
+    signal(SIGSEGV, leave_libgcc);
+    bool has_crashed = sigsetjmp(before_libgcc, true);
+    if (!has_crashed)
+        IN_HANDLER(context, trace_back);
+    signal(SIGSEGV, SIG_DFL);
+    return !has_crashed;
+}
+
+static void take(void *context)
+{
     if (taken >= wanted || !stack_top)
         return;
     sample *into = &samples[taken];
@@ -143,9 +161,8 @@ static void take(int number, siginfo_t *info, void *context)
     into->copy_bytes = used < COPY_BYTES ? used : COPY_BYTES;
     memcpy(into->copy, (void *)into->stack_pointer, into->copy_bytes);
     into->count = 0;
-    IN_HANDLER(context, trace_back);
     /* Not all of the linker's stubs have unwind data. */
-    if (into->count < LEAST_DEPTH && !has_gap)
+    if (!ask_libgcc(context) || (into->count < LEAST_DEPTH && !has_gap))
         return;
     if (is_blocked) {
         mt_unwind_blocked(0, into->stack_pointer, into->address, &stack);
@@ -153,6 +170,19 @@ static void take(int number, siginfo_t *info, void *context)
         checked++;
     }
     taken++;
+}
+
+/* The program gets its turn, however long a sample takes. */
+static void set_timer(void)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 500}, NULL);
+}
+
+static void on_timer(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)info;
+    take(context);
+    set_timer();
 }
 
 /* Later than they were taken, as in a run. */
@@ -346,8 +376,8 @@ int main(int argc, char **argv)
     mt_unwind_start();
     trace_back();
     sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = handle, .sa_flags = SA_SIGINFO}, NULL);
-    sigaction(SIGALRM, &(struct sigaction){.sa_sigaction = take, .sa_flags = SA_SIGINFO}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO}, NULL);
+    set_timer();
     run("libraries", through_libraries);
     run("realigned", realigned);
     run("handler", in_handler);
