@@ -11,16 +11,20 @@
 #include "runtime/calls/sites.h"
 #include "runtime/calls/slow_call.h"
 #include "runtime/node/node.h"
+#include "runtime/probes/probes.h"
 #include "runtime/run/directory.h"
 #include "runtime/run/identity.h"
 #include "runtime/section.h"
 #include "runtime/spool/define.h"
 #include "runtime/spool/file.h"
 #include "runtime/spool/stream.h"
+#include "runtime/stacks/pauses.h"
+#include "runtime/stacks/sampler.h"
 #include "runtime/state.h"
 #include "runtime/storage.h"
 #include "runtime/threads/list.h"
 #include "runtime/threads/own.h"
+#include "runtime/unwind/unwind.h"
 
 static mt_anchor first;
 static long preemptions_at_start;
@@ -138,7 +142,10 @@ static mt_status start_recording(const mt_world *world, const char *function, co
     mt_options_load(&mt_settings, complain);
     mt_thread_events_choose();
     start_node_counters(call);
+    mt_probes_start();
+    mt_sampler_prepare();
     start_threads(call);
+    mt_sampler_start();
 
     preemptions_at_start = count_preemptions();
     mt_spool_lock();
@@ -167,7 +174,10 @@ bool mt_runtime_start(const mt_world *world, const char *function, const void *a
 
 void mt_runtime_pause(bool paused)
 {
-    if (mt_pause_set(paused) && !paused)
+    if (!mt_pause_set(paused))
+        return;
+    mt_pauses_note_switch();
+    if (!paused)
         mt_call_restart();
 }
 
@@ -205,8 +215,13 @@ static void end_wall_time(void)
                        (uint64_t)(count_preemptions() - preemptions_at_start) + 1);
     }
     mt_checked_set(&mt_header->end, mt_now());
-    if (call)
-        take_last_readings(call);
+    if (!call)
+        return;
+    mt_section_enter();
+    mt_sampler_stop();
+    mt_probes_stop();
+    mt_section_leave(NULL);
+    take_last_readings(call);
 }
 
 static void seal(mt_ending ending)
@@ -293,6 +308,17 @@ static void in_forked_child(void)
     mt_threads_forget();
 }
 
+static void modules_changed(void)
+{
+    mt_sites_forget_unloaded();
+    if (mt_state != MT_STATE_RECORDING || mt_section_is_open() || !mt_settings.sample_period_ns)
+        return;
+    mt_sampler_catch_up();
+    mt_section_enter();
+    mt_unwind_forget_unloaded();
+    mt_section_leave(NULL);
+}
+
 void mt_runtime_prepare(void)
 {
     if (mt_state != MT_STATE_IDLE)
@@ -301,7 +327,7 @@ void mt_runtime_prepare(void)
                                            .start_thread = mt_thread_start,
                                            .begin_region = mt_region_begin,
                                            .end_region = mt_region_end,
-                                           .modules_changed = mt_sites_forget_unloaded};
+                                           .modules_changed = modules_changed};
     mt_clock_init();
     mt_thread_list_lock();
     mt_process_attach(&hooks);

@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += libruntime.la
 libruntime_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mpiwrap -I$(srcdir)/mpiwrap/include
 libruntime_la_SOURCES = mpiwrap/runtime/budget.h \
 	mpiwrap/runtime/call.h \
+	mpiwrap/runtime/cpu_list.c mpiwrap/runtime/cpu_list.h \
 	mpiwrap/runtime/lifecycle.c mpiwrap/runtime/lifecycle.h \
 	mpiwrap/runtime/recorder.h \
 	mpiwrap/runtime/section.c mpiwrap/runtime/section.h \

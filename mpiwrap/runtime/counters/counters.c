@@ -80,6 +80,11 @@ mt_counters *mt_counters_open(pid_t os_id, mt_counting_start start)
     return counters;
 }
 
+const mt_event_set *mt_counters_set(const mt_counters *counters)
+{
+    return counters->set;
+}
+
 static bool is_young(const mt_counters *counters)
 {
     return counters->born && mt_now() - counters->born < LIFE_PER_OPENING * opening_ticks;

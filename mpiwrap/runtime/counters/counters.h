@@ -22,6 +22,9 @@ typedef enum {
 mt_counters *mt_counters_open(pid_t os_id, mt_counting_start start);
 void mt_counters_close(mt_counters *counters);
 
+/* NULL while it has none. */
+const mt_event_set *mt_counters_set(const mt_counters *counters);
+
 typedef struct {
     uint64_t mpi_ticks; /* the thread's so far */
     bool all_in_mpi;    /* since the last update */

@@ -39,11 +39,14 @@ static mt_usage own_usage(clockid_t clock, int who)
     return (mt_usage){mt_clock_ns(clock), usage.ru_minflt + usage.ru_majflt};
 }
 
-/* As pthread_getcpuclockid makes it, for a thread that may have no handle. */
-static clockid_t cpu_clock_of(pid_t os_id)
+/* The id is made as by pthread_getcpuclockid, for a thread that may have no handle. */
+int64_t mt_thread_cpu_ns(pid_t os_id, mt_cpu_clock clock)
 {
-    enum { OF_THREAD = 4, SCHEDULER_TIME = 2 };
-    return (clockid_t)(~(unsigned)os_id << 3 | OF_THREAD | SCHEDULER_TIME);
+    enum { OF_THREAD = 4 };
+    struct timespec time;
+    if (clock_gettime((clockid_t)(~(unsigned)os_id << 3 | OF_THREAD | clock), &time) != 0)
+        return -1;
+    return time.tv_sec * MT_NS_PER_SECOND + time.tv_nsec;
 }
 
 bool mt_usage_of_thread(pid_t os_id, mt_usage *usage)
@@ -53,11 +56,10 @@ bool mt_usage_of_thread(pid_t os_id, mt_usage *usage)
         return true;
     }
     char stat[256];
-    struct timespec time;
-    if (clock_gettime(cpu_clock_of(os_id), &time) != 0 ||
-        !mt_thread_file_read(os_id, "stat", stat, sizeof stat))
+    int64_t cpu_ns = mt_thread_cpu_ns(os_id, MT_CPU_EXACT);
+    if (cpu_ns < 0 || !mt_thread_file_read(os_id, "stat", stat, sizeof stat))
         return false;
-    *usage = (mt_usage){time.tv_sec * MT_NS_PER_SECOND + time.tv_nsec, 0};
+    *usage = (mt_usage){cpu_ns, 0};
     const char *at = strrchr(stat, ')');
     for (int field = 1; field <= MAJOR_FAULTS_FIELD && at && (at = strchr(at + 1, ' ')); field++)
         if (field == MINOR_FAULTS_FIELD || field == MAJOR_FAULTS_FIELD)

@@ -12,6 +12,12 @@ typedef struct {
 
 pid_t mt_own_thread_id(void);
 
+/* The kernel's own numbers. The first two advance only at its ticks. */
+typedef enum { MT_CPU_TICKED, MT_CPU_TICKED_USER, MT_CPU_EXACT } mt_cpu_clock;
+
+/* -1 if the thread has ended. */
+int64_t mt_thread_cpu_ns(pid_t os_id, mt_cpu_clock clock);
+
 /* Since the thread started. False if it has ended. */
 bool mt_usage_of_thread(pid_t os_id, mt_usage *usage);
 

@@ -32,12 +32,13 @@ mt_status mt_define_start(void)
     return mt_spool_add_area(RESERVE_BYTES, &reserve);
 }
 
-/* A program may make communicators without end, and totals need the names of sites. */
+/* Communicators and frames may come without end, and totals need the names of sites. */
 static uint64_t reserve_for(mt_chunk_type type)
 {
-    bool is_of_comm =
-        type == MT_CHUNK_COMM || type == MT_CHUNK_COMM_NAME || type == MT_CHUNK_NEIGHBORS;
-    uint64_t kept = is_of_comm ? RESERVE_BYTES / 4 * 3 : 0;
+    bool is_endless = type == MT_CHUNK_COMM || type == MT_CHUNK_COMM_NAME ||
+                      type == MT_CHUNK_NEIGHBORS || type == MT_CHUNK_FRAMES ||
+                      type == MT_CHUNK_MODULE || type == MT_CHUNK_THREAD_CPUS;
+    uint64_t kept = is_endless ? RESERVE_BYTES / 4 * 3 : 0;
     return reserve.bytes > kept ? reserve.bytes - kept : 0;
 }
 
@@ -80,6 +81,16 @@ void mt_define(mt_chunk_type type, const mt_definition *head, const char *const 
     mt_spool_lock();
     define_locked(type, head, NULL, texts);
     mt_spool_unlock();
+}
+
+bool mt_define_frames(const void *frames, size_t bytes)
+{
+    if (!mt_state_has_spool())
+        return false;
+    mt_spool_lock();
+    bool stored = store(MT_CHUNK_FRAMES, frames, bytes);
+    mt_spool_unlock();
+    return stored;
 }
 
 void mt_define_flush_threads(void)

@@ -33,6 +33,9 @@ mt_status mt_define_start(void);
 void mt_define_thread(int32_t id, const mt_thread_row *thread);
 void mt_define_flush_threads(void);
 
+/* The body of a MT_CHUNK_FRAMES. False if it found no room. */
+bool mt_define_frames(const void *frames, size_t bytes);
+
 /* `texts` ends with NULL. */
 void mt_define(mt_chunk_type type, const mt_definition *head, const char *const *texts);
 

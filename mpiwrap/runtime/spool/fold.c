@@ -11,6 +11,7 @@ enum { FIRST_AREA_BYTES = 32 << 10 };
 
 static mt_tally_keys changed; /* since the last save */
 static mt_totals totals = {.changed = &changed};
+static atomic_size_t tally_count;
 static uint64_t generation;
 /* An area holds all totals, and then their changes until it is full. The two take turns, so that a
  * kill leaves one whole. */
@@ -91,6 +92,11 @@ static mt_status save(void)
     return MT_OK;
 }
 
+size_t mt_fold_tally_count(void)
+{
+    return tally_count;
+}
+
 void mt_fold_block(const mt_block_head *block, size_t words)
 {
     mt_id_bounds bounds = {mt_header->world_size, MT_MAX_THREADS, MT_MAX_EVENTS, MT_MAX_REGIONS};
@@ -103,5 +109,6 @@ void mt_fold_block(const mt_block_head *block, size_t words)
             mt_totals_add(&totals, &record);
     mt_totals_at(&totals, MT_TALLY_SLOT, (int32_t)block->slot, 0)->slot.block = block->number;
     totals.incomplete |= cursor.broken;
+    tally_count = totals.tallies.count;
     mt_spool_header_mark(mt_header, MT_UNSAVED_TOTALS, save() != MT_OK || totals.incomplete);
 }

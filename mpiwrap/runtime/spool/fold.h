@@ -11,6 +11,9 @@ mt_status mt_fold_start(void);
 /* Ends the timeline at `ticks`, unless it ended before. */
 void mt_fold_cut_timeline(uint64_t ticks);
 
+/* How many totals there are. It needs no lock. */
+size_t mt_fold_tally_count(void);
+
 /* Adds a block to the totals, and saves them. */
 void mt_fold_block(const mt_block_head *block, size_t words);
 

@@ -68,13 +68,27 @@ mt_status mt_streams_start(void)
     return add_stream();
 }
 
+static stream *take_stream(void)
+{
+    stream *taken = free_streams || add_stream() == MT_OK ? free_streams : NULL;
+    if (taken)
+        free_streams = taken->next_free;
+    return taken;
+}
+
+mt_call *mt_stream_for_samples(void)
+{
+    mt_spool_lock();
+    stream *taken = take_stream();
+    mt_spool_unlock();
+    return taken ? &taken->call : NULL;
+}
+
 mt_call *mt_stream_borrow(int32_t thread_id)
 {
     mt_spool_lock();
-    stream *lent = free_streams || add_stream() == MT_OK ? free_streams : NULL;
-    if (lent)
-        free_streams = lent->next_free;
-    else
+    stream *lent = take_stream();
+    if (!lent)
         mt_spool_header_mark(mt_header, MT_UNSAVED_THREAD, true);
     mt_spool_unlock();
     if (!lent) {
@@ -114,14 +128,14 @@ void mt_stream_mark_time(mt_call *call)
     call->polls = NULL;
 }
 
-void mt_stream_append(mt_call *call, mt_record_head head, const mt_record_span *span,
+void mt_stream_append(mt_call *call, mt_record_head head, const void *body,
                       const mt_reading *readings, size_t count)
 {
     head.words = (uint16_t)(mt_record_fixed_words(head.type) + count * MT_READING_WORDS);
     mt_stream_reserve(call, head.words);
     void *end = mempcpy(call->cursor, &head, sizeof head);
-    if (span)
-        end = mempcpy(end, span, sizeof *span);
+    if (body)
+        end = mempcpy(end, body, mt_record_fixed_words(head.type) * 8 - sizeof head);
     if (count)
         memcpy(end, readings, count * sizeof *readings);
     for (size_t i = 0; i < head.words; i++)

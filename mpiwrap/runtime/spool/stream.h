@@ -13,6 +13,9 @@ mt_status mt_streams_start(void);
 mt_call *mt_stream_borrow(int32_t thread_id);
 void mt_stream_return(mt_call *call);
 
+/* One that is no thread's, for good. NULL if there is none. */
+mt_call *mt_stream_for_samples(void);
+
 /* The id of the thread that has it; -1 if it is free. */
 int32_t mt_stream_thread(const mt_call *call);
 
@@ -25,9 +28,9 @@ void mt_stream_reserve(mt_call *call, size_t words);
 /* Moves the block out of the slot. */
 __attribute__((visibility("hidden"))) void mt_call_make_room(mt_call *call);
 
-/* Adds and commits a record that has a head, whose `words` it sets. `span` is NULL if it has none.
- */
-void mt_stream_append(mt_call *call, mt_record_head head, const mt_record_span *span,
+/* Adds and commits a record that has a head, whose `words` it sets. `body` is its span or times,
+ * or NULL if it has neither. */
+void mt_stream_append(mt_call *call, mt_record_head head, const void *body,
                       const mt_reading *readings, size_t count);
 
 /* Once no thread records any more: saves the blocks of slots that have no place in the file. */

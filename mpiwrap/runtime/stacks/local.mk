@@ -1,1 +1,12 @@
-# Sampling.
+libruntime_la_SOURCES += \
+	mpiwrap/runtime/stacks/affinity.c mpiwrap/runtime/stacks/affinity.h \
+	mpiwrap/runtime/stacks/descriptors.c mpiwrap/runtime/stacks/descriptors.h \
+	mpiwrap/runtime/stacks/pauses.c mpiwrap/runtime/stacks/pauses.h \
+	mpiwrap/runtime/stacks/records.c mpiwrap/runtime/stacks/records.h \
+	mpiwrap/runtime/stacks/ring.c mpiwrap/runtime/stacks/ring.h \
+	mpiwrap/runtime/stacks/running.c mpiwrap/runtime/stacks/running.h \
+	mpiwrap/runtime/stacks/sampler.c mpiwrap/runtime/stacks/sampler.h \
+	mpiwrap/runtime/stacks/scheduler.c mpiwrap/runtime/stacks/scheduler.h \
+	mpiwrap/runtime/stacks/split.c mpiwrap/runtime/stacks/split.h \
+	mpiwrap/runtime/stacks/tree.c mpiwrap/runtime/stacks/tree.h \
+	mpiwrap/runtime/stacks/watch.c mpiwrap/runtime/stacks/watch.h

@@ -9,6 +9,7 @@
 #include "base/hash_map.h"
 #include "base/rows.h"
 #include "runtime/counters/usage.h"
+#include "runtime/probes/io_time.h"
 #include "runtime/section.h"
 #include "runtime/spool/define.h"
 #include "runtime/spool/readings.h"
@@ -31,6 +32,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static MT_HASH_MAP(entry) threads;
 static int32_t defined_count;
 static bool started, retired;
+static const mt_thread_observer *observer;
 /* The latest threads to leave the list, which the kernel may show for a moment more. */
 static pid_t leavers[256];
 static size_t leaver_count;
@@ -109,6 +111,8 @@ void mt_thread_set_role(mt_thread *thread, mt_thread_role role)
     pthread_mutex_lock(&thread->lock);
     thread->role = role;
     pthread_mutex_unlock(&thread->lock);
+    if (role == MT_THREAD_MPI)
+        mt_io_time_leave_out(thread->os_id);
     if (changes && thread->id >= 0)
         define(thread);
 }
@@ -125,6 +129,13 @@ static void start_counting(mt_thread *thread, mt_counting_start start)
     pthread_mutex_unlock(&thread->lock);
     if (needs_recorder)
         mt_thread_give_recorder(thread);
+    if (observer)
+        observer->started(thread, start);
+}
+
+void mt_thread_list_observe(const mt_thread_observer *new_observer)
+{
+    observer = new_observer;
 }
 
 static void begin_early_region(const char *name, void *thread)
@@ -143,6 +154,8 @@ mt_thread *mt_thread_list_add(pid_t os_id, mt_thread_role role, mt_counting_star
     *thread =
         (mt_thread){.os_id = os_id, .id = -1, .role = role, .lock = PTHREAD_MUTEX_INITIALIZER};
     added->thread = thread;
+    if (role == MT_THREAD_MPI)
+        mt_io_time_leave_out(os_id);
     if (start != MT_COUNT_NEW_THREAD)
         mt_process_take_regions(os_id, begin_early_region, thread);
     if (started && !retired)
@@ -160,6 +173,8 @@ static void retire(mt_call *call, mt_thread *thread)
 
 void mt_thread_list_remove(mt_call *call, mt_thread *thread)
 {
+    if (observer)
+        observer->ending(thread);
     pthread_mutex_lock(&thread->lock);
     if (call && thread->id >= 0 && !thread->retired)
         retire(call, thread);
@@ -167,6 +182,7 @@ void mt_thread_list_remove(mt_call *call, mt_thread *thread)
     mt_hash_remove(&threads, mt_hash_find(&threads, thread->os_id));
     leavers[leaver_count++ % MT_COUNT(leavers)] = thread->os_id;
     mt_counters_close(thread->counters);
+    mt_io_time_forget(thread->os_id);
     mt_visits_free(thread);
     pthread_mutex_destroy(&thread->lock);
     free(thread);

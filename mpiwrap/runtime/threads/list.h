@@ -21,6 +21,15 @@ void mt_thread_list_remove(mt_call *call, mt_thread *thread);
 /* Defines the listed threads, `first` first, and starts their counters and early regions. */
 void mt_thread_list_start(mt_thread *first);
 
+/* Hears of each defined thread, with the list locked and the thread not. */
+typedef struct {
+    void (*started)(mt_thread *thread, mt_counting_start start);
+    void (*ending)(mt_thread *thread);
+} mt_thread_observer;
+
+/* Before mt_thread_list_start. `observer` must last. */
+void mt_thread_list_observe(const mt_thread_observer *observer);
+
 /* Calls `act` for each defined thread that has not retired, with that thread locked. */
 void mt_thread_list_each(mt_call *call, mt_thread_action *act);
 

@@ -11,7 +11,8 @@ typedef struct mt_thread {
     pid_t os_id;
     int32_t id; /* -1 until the thread is defined in the spool */
     mt_thread_role role;
-    bool is_stranger; /* it was found from outside, and has not come by since */
+    bool is_stranger;       /* it was found from outside, and has not come by since */
+    struct mt_watch *watch; /* the observer's */
     /* A caller's own. */
     uint64_t counters_due, node_due, reading_ticks;
     uint64_t read_at_start; /* the start of the latest call at whose entry the counters were read */

@@ -20,7 +20,16 @@ void mt_cursor_start(mt_cursor *cursor, const mt_block_head *block, size_t words
 
 static bool is_known(mt_record_type type)
 {
-    return type == MT_RECORD_THREAD || type == MT_RECORD_SAMPLE || mt_record_has_span(type);
+    return type == MT_RECORD_THREAD || type == MT_RECORD_SAMPLE || type == MT_RECORD_TIMES ||
+           mt_record_has_span(type);
+}
+
+static bool is_sound_stack(const mt_rare_record *record)
+{
+    bool is_path = record->head.type == MT_RECORD_PATH;
+    return record->span.owner >= MT_NO_FRAME && record->span.owner < MT_MAX_TREE_FRAMES &&
+           is_below(record->span.depth, is_path ? MT_MAX_SITES : MT_TIME_KIND_COUNT) &&
+           record->head.boundary < MT_DOING_PAUSED;
 }
 
 static bool is_within_bounds(const mt_rare_record *record, const mt_id_bounds *bounds)
@@ -29,6 +38,8 @@ static bool is_within_bounds(const mt_rare_record *record, const mt_id_bounds *b
     for (size_t i = 0; i < record->reading_count; i++)
         if (!is_below(record->readings[i].event, bounds->events))
             return false;
+    if (mt_record_has_frame(type))
+        return is_below(record->head.thread, bounds->threads) && is_sound_stack(record);
     bool of_node = type == MT_RECORD_SAMPLE && record->head.thread == MT_WHOLE_NODE;
     int32_t owners = type == MT_RECORD_VISIT ? bounds->regions : MT_MAX_SITES;
     return (of_node || is_below(record->head.thread, bounds->threads)) &&
@@ -50,6 +61,7 @@ bool mt_cursor_take_rare(mt_cursor *cursor, mt_record_type type)
     memcpy(&record->head, words, sizeof record->head);
     if (mt_record_has_span(type))
         memcpy(&record->span, words + sizeof record->head / 8, sizeof record->span);
+    record->times = (const mt_thread_times *)(words + sizeof record->head / 8);
     record->readings = (const mt_reading *)(words + fixed);
     record->reading_count = (count - fixed) / MT_READING_WORDS;
     if (!is_within_bounds(record, cursor->bounds))

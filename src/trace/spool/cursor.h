@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     mt_record_head head;
     mt_record_span span;
+    const mt_thread_times *times;
     const mt_reading *readings;
     size_t reading_count;
 } mt_rare_record;

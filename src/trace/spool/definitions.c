@@ -76,8 +76,10 @@ static bool define_thread(mt_profile *profile, uint32_t id, mt_thread_row thread
 {
     bool is_sound = id < MT_MAX_THREADS && (uint32_t)thread.role <= MT_THREAD_MPI;
     mt_thread_row *row = is_sound ? ROW(profile->threads, id) : NULL;
-    if (row)
+    if (row) {
+        thread.cpus = row->cpus;
         *row = thread;
+    }
     return row;
 }
 
@@ -144,6 +146,17 @@ static bool define(mt_profile *profile, mt_chunk_type type, const definition *pa
         if (id < MT_MAX_REGIONS && (row = ROW(profile->regions, id)))
             profile->regions.rows[id].name = texts[0];
         break;
+    case MT_CHUNK_MODULE:
+        if ((row = ROW(profile->modules, id)))
+            profile->modules.rows[id] = (mt_module_row){texts[0], texts[1]};
+        break;
+    case MT_CHUNK_THREAD_CPUS:
+        if (id < MT_MAX_THREADS && (row = ROW(profile->threads, id)))
+            profile->threads.rows[id].cpus = texts[0];
+        break;
+    case MT_CHUNK_SAMPLING:
+        profile->info.sample_period_ns = (uint64_t)numbers[0] >> 60 ? 0 : numbers[0];
+        return mt_array_reserve(&profile->frames, 0) && mt_array_reserve(&profile->modules, 0);
     case MT_CHUNK_NOTE:
         if ((row = mt_array_push(&profile->notes)))
             profile->notes.rows[profile->notes.count - 1].text = texts[0];
@@ -154,10 +167,39 @@ static bool define(mt_profile *profile, mt_chunk_type type, const definition *pa
     return row;
 }
 
+static bool define_frame(mt_profile *profile, const mt_frame_definition *frame, const char *name)
+{
+    if (frame->id != (int64_t)profile->frames.count)
+        return true; /* one that follows a lost one, which the records then lack too */
+    bool is_sound = frame->id < MT_MAX_TREE_FRAMES && frame->parent >= MT_NO_FRAME &&
+                    frame->parent < frame->id &&
+                    (frame->module == -1 || ROW(profile->modules, (uint32_t)frame->module));
+    name = frame->name_bytes ? mt_pool_copy(&profile->texts, name, frame->name_bytes) : "";
+    mt_frame_row *row = is_sound && name ? mt_array_push(&profile->frames) : NULL;
+    if (row)
+        *row = (mt_frame_row){frame->parent,          frame->module, frame->offset,
+                              frame->function_offset, name,          frame->flags};
+    return row;
+}
+
+static bool define_frames(mt_profile *profile, const char *body, size_t bytes)
+{
+    mt_frame_definition frame;
+    for (size_t at = 0; at + sizeof frame <= bytes; at += frame.name_bytes) {
+        memcpy(&frame, body + at, sizeof frame);
+        at += sizeof frame;
+        if (frame.name_bytes > bytes - at || !define_frame(profile, &frame, body + at))
+            return false;
+    }
+    return true;
+}
+
 mt_status mt_spool_define(mt_spool *spool, mt_chunk_type type, const char *body, size_t bytes)
 {
     if (type < MT_CHUNK_INFO || type >= MT_CHUNK_DEFINITION_END)
         return MT_OK;
+    if (type == MT_CHUNK_FRAMES)
+        return define_frames(&spool->profile, body, bytes) ? MT_OK : MT_ERR_CORRUPT;
     definition parsed;
     bool defined =
         parse(&spool->profile, body, bytes, &parsed) && define(&spool->profile, type, &parsed);

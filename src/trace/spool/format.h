@@ -115,15 +115,16 @@ typedef enum {
     MT_CHUNK_EVENT,  /* flags; name, unit, why absent */
     MT_CHUNK_REGION, /* name */
     MT_CHUNK_NOTE,
-    MT_CHUNK_NEIGHBORS, /* of the communicator with that id: a range for each source */
-    MT_CHUNK_CHANGES,   /* as TOTALS, with the rows that differ from the generation before */
-    MT_CHUNK_THREADS,   /* in place of ranges, the id, os id and role of each; their name */
+    MT_CHUNK_NEIGHBORS,   /* of the communicator with that id: a range for each source */
+    MT_CHUNK_CHANGES,     /* as TOTALS, with the rows that differ from the generation before */
+    MT_CHUNK_THREADS,     /* in place of ranges, the id, os id and role of each; their name */
+    MT_CHUNK_MODULE,      /* path, build id */
+    MT_CHUNK_FRAMES,      /* only mt_frame_definition, each followed by its name */
+    MT_CHUNK_THREAD_CPUS, /* affinity list */
+    MT_CHUNK_SAMPLING,    /* the period in nanoseconds, or 0 if running threads give no stacks */
     MT_CHUNK_DEFINITION_END,
     MT_CHUNK_FILES = 64, /* see files.h */
     MT_CHUNK_MEMORY,     /* see memory.h */
-    MT_CHUNK_FRAMES,     /* this and the next two: see samples.h */
-    MT_CHUNK_SAMPLES,
-    MT_CHUNK_SAMPLE_TOTALS,
 } mt_chunk_type;
 
 typedef struct {
@@ -137,6 +138,13 @@ typedef struct {
     uint32_t id, ranges;
     int64_t numbers[4];
 } mt_definition;
+
+/* As mt_frame_row. Ids come in order. */
+typedef struct {
+    int32_t id, parent, module;
+    uint16_t flags, name_bytes; /* with its end and padding, a multiple of 8; or 0 */
+    uint64_t offset, function_offset;
+} mt_frame_definition;
 
 typedef struct {
     uint64_t number; /* counts the slot's blocks, from 1 */

@@ -1,4 +1,5 @@
 /* The readers of pack.h that make no file. */
+#include "trace/idle.h"
 #include "trace/spool/header.h"
 #include "trace/spool/pack.h"
 #include "trace/spool/reader.h"
@@ -22,6 +23,8 @@ mt_status mt_spool_profile(const char *spool_path, mt_profile *profile)
         status = add_up(&spool);
     if (status == MT_OK)
         status = mt_spool_summarize(&spool);
+    if (status == MT_OK && mt_spool_has_stacks(&spool))
+        status = mt_idle_blame(&spool.profile, &(mt_idle_timeline){0});
     *profile = (mt_profile){0};
     if (status == MT_OK) {
         *profile = spool.profile;

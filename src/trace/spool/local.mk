@@ -26,6 +26,7 @@ libspool_la_SOURCES = src/trace/spool/definitions.c src/trace/spool/definitions.
 	src/trace/spool/pending.c src/trace/spool/pending.h \
 	src/trace/spool/reader.c src/trace/spool/reader.h \
 	src/trace/spool/spool.c src/trace/spool/spool.h \
+	src/trace/spool/stacks.c src/trace/spool/stacks.h \
 	src/trace/spool/summary.c src/trace/spool/summary.h \
 	src/trace/spool/walk.c src/trace/spool/walk.h
 # Vectors made of a record's fields only stall the processor.

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "trace/idle.h"
 #include "trace/rank_file.h"
 #include "trace/spool/operations.h"
 #include "trace/spool/pending.h"
@@ -15,6 +17,7 @@ typedef struct {
     mt_spool spool;
     mt_rank_writer out;
     mt_operations operations;
+    mt_idle_timeline idle;
     mt_call_row calls[MT_APPEND_ROWS];
     int64_t call_count;
     int64_t *latest_call; /* by thread: one more than its row */
@@ -66,6 +69,25 @@ __attribute__((noinline)) static mt_status add_visit(packing *state, const mt_ra
     return mt_writer_append(state->out.streams[MT_STREAM_VISITS], &row, 1);
 }
 
+__attribute__((noinline)) static mt_status add_stack(packing *state, const mt_rare_record *stack)
+{
+    const mt_spool *spool = &state->spool;
+    const mt_record_head *head = &stack->head;
+    int64_t time_ns = mt_spool_time_ns(spool, (uint64_t)head->time);
+    int32_t frame = mt_spool_known_frame(spool, stack->span.owner);
+    if (head->type == MT_RECORD_PATH)
+        return !head->boundary || frame == MT_NO_FRAME
+                   ? MT_OK
+                   : mt_writer_append(state->out.streams[MT_STREAM_CALL_PATHS],
+                                      &(mt_call_path_row){time_ns, head->thread, frame}, 1);
+    int64_t duration_ns = MIN(mt_spool_span_ns(spool, stack->span.ticks), time_ns);
+    mt_stack_sample_row row = {time_ns - duration_ns, duration_ns, head->thread, frame,
+                               head->boundary};
+    if (row.state != MT_DOING_MPI)
+        MT_TRY(mt_idle_add(&state->idle, &row));
+    return mt_writer_append(state->out.streams[MT_STREAM_STACK_SAMPLES], &row, 1);
+}
+
 static int64_t operation_count(const packing *state)
 {
     return state->operations.first_held + (int64_t)state->operations.held.count;
@@ -109,6 +131,8 @@ static mt_status add_record(packing *state, mt_walk *walk, mt_record_type type)
         return add_op(state, &record);
     if (type == MT_RECORD_SAMPLE)
         return add_sample(state, record.rare);
+    if (mt_record_has_frame(type) && mt_spool_has_stacks(&state->spool))
+        return add_stack(state, record.rare);
     return type == MT_RECORD_VISIT ? add_visit(state, record.rare) : MT_OK;
 }
 
@@ -170,6 +194,8 @@ static mt_status write_trace(packing *state, const char *trace_path)
         status = mt_spool_summarize(&state->spool);
     if (status == MT_OK)
         status = add_unfinished(state);
+    if (status == MT_OK && mt_spool_has_stacks(&state->spool))
+        status = mt_idle_blame(&state->spool.profile, &state->idle);
     if (status == MT_OK)
         status = mt_operations_finish(&state->operations);
     if (status == MT_OK)
@@ -199,6 +225,7 @@ mt_status mt_spool_pack(const char *spool_path, const char *trace_path)
         unlink(spool_path);
     mt_spool_close(&state->spool);
     mt_operations_free(&state->operations);
+    free(state->idle.samples.rows);
     free(state->latest_call);
     free(state);
     return status;

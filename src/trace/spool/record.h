@@ -22,9 +22,14 @@ typedef enum {
     MT_RECORD_SITE_COUNTS,
     MT_RECORD_VISIT,
     MT_RECORD_CALL_PART, /* a call's time up to one that a callback made from inside it */
+    MT_RECORD_STACK, /* a span with the frame as owner and the mt_time_kind as depth; it ends then
+                      */
+    MT_RECORD_PATH,  /* time in MPI: a span with the frame as owner and the site as depth */
+    MT_RECORD_TIMES, /* mt_thread_times, up to then */
 } mt_record_type;
 
 enum { MT_CALL_WORDS = 2, MT_POLLS_WORDS = 5, MT_OP_MAX_WORDS = 6, MT_MAX_SITES = 1 << 16 };
+enum { MT_MAX_TREE_FRAMES = UINT16_MAX };
 
 static inline mt_record_type mt_record_type_of(uint64_t word)
 {
@@ -171,28 +176,54 @@ enum { MT_MAX_READINGS = 1024 };
 typedef struct {
     uint8_t type;
     /* Of a sample. Of a visit, 1 if it lies within a visit to the same region. Of a part of a call,
-     * 1 if it is the first. */
+     * 1 if it is the first. Of a stack, its mt_doing. Of a path, 1 if it is a whole call's and not
+     * a sample's. Of times, 1 if they are the thread's last. */
     uint8_t boundary;
     uint16_t words; /* with the head */
     int32_t thread;
     int64_t time; /* ticks; nanoseconds for a node's sample */
 } mt_record_head;
 
-/* Between the head and the readings of SITE_COUNTS, VISIT and CALL_PART. */
+/* Between the head and the readings of all but THREAD, SAMPLE and TIMES. */
 typedef struct {
     int32_t owner, depth;
     uint64_t ticks, mpi_ticks;
 } mt_record_span;
 
+/* A thread's time outside MPI is measured in these parts. Samples only share each part out. */
+typedef enum {
+    MT_TIME_RUNNING,
+    MT_TIME_BLOCKED,
+    MT_TIME_IO,       /* in calls on files */
+    MT_TIME_MEASURED, /* the span is itself exact, and is taken from the running time */
+    MT_TIME_KIND_COUNT,
+} mt_time_kind;
+
+/* Ticks of a thread's life within the wall time. The rest of it is running time. */
+typedef struct {
+    uint64_t born;
+    uint64_t mpi, tool, paused, io, blocked;
+    uint64_t mpi_preempted; /* a part of `mpi` */
+} mt_thread_times;
+
+static inline bool mt_record_has_frame(mt_record_type type)
+{
+    return type == MT_RECORD_STACK || type == MT_RECORD_PATH;
+}
+
 static inline bool mt_record_has_span(mt_record_type type)
 {
-    return type == MT_RECORD_SITE_COUNTS || type == MT_RECORD_VISIT || type == MT_RECORD_CALL_PART;
+    return type == MT_RECORD_SITE_COUNTS || type == MT_RECORD_VISIT ||
+           type == MT_RECORD_CALL_PART || mt_record_has_frame(type);
 }
 
 /* The words before the readings. */
 static inline size_t mt_record_fixed_words(mt_record_type type)
 {
-    return (sizeof(mt_record_head) + (mt_record_has_span(type) ? sizeof(mt_record_span) : 0)) / 8;
+    size_t body_bytes = mt_record_has_span(type)  ? sizeof(mt_record_span)
+                        : type == MT_RECORD_TIMES ? sizeof(mt_thread_times)
+                                                  : 0;
+    return (sizeof(mt_record_head) + body_bytes) / 8;
 }
 
 enum { MT_READING_WORDS = sizeof(mt_reading) / 8 };

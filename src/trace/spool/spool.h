@@ -56,6 +56,18 @@ static inline uint64_t mt_spool_wall_end(const mt_spool *spool)
     return spool->end ? spool->end : spool->latest;
 }
 
+/* Whether the rank sampled its threads. */
+static inline bool mt_spool_has_stacks(const mt_spool *spool)
+{
+    return spool->profile.frames.rows;
+}
+
+/* MT_NO_FRAME for a frame without a definition. */
+static inline int32_t mt_spool_known_frame(const mt_spool *spool, int32_t frame)
+{
+    return frame >= 0 && (size_t)frame < spool->profile.frames.count ? frame : MT_NO_FRAME;
+}
+
 static inline bool mt_spool_ends_paused(const mt_spool *spool)
 {
     return mt_pauses_is_paused(mt_checked_get(&spool->header.pauses));

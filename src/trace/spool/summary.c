@@ -4,6 +4,7 @@
 
 #include "base/rows.h"
 #include "trace/spool/pending.h"
+#include "trace/spool/stacks.h"
 
 static int by_key(const void *a, const void *b)
 {
@@ -192,6 +193,10 @@ static void fill_lost_definitions(mt_spool *spool)
         fill(spool, &profile->events.rows[i].unit, "");
         fill(spool, &profile->events.rows[i].absent, "");
     }
+    MT_EACH (module, &profile->modules) {
+        fill(spool, &module->path, "");
+        fill(spool, &module->build_id, "");
+    }
     for (size_t i = 0; i < profile->regions.count; i++)
         fill(spool, &profile->regions.rows[i].name, "unknown");
     MT_EACH (thread, &profile->threads) {
@@ -299,5 +304,5 @@ mt_status mt_spool_summarize(mt_spool *spool)
     info->interval_ns = header->interval_ns;
     info->profile_mode = header->profile_mode;
     info->start_cpu = header->start_cpu;
-    return MT_OK;
+    return mt_spool_sum_stacks(spool);
 }

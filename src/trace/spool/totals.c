@@ -75,6 +75,50 @@ static void add_visit(mt_totals *totals, const mt_rare_record *visit)
     add_shares(totals, MT_TALLY_REGION_COUNT, visit);
 }
 
+static void add_stack(mt_totals *totals, const mt_rare_record *stack)
+{
+    int32_t thread = stack->head.thread, frame = stack->span.owner, kind = stack->span.depth;
+    mt_doing state = stack->head.boundary;
+    mt_totals_at(totals, MT_TALLY_THREAD, thread, 0);
+    if (state == MT_DOING_MPI)
+        return;
+    mt_totals_at(totals, MT_TALLY_STACK, thread << MT_TALLY_STATE_BITS | (int32_t)state, frame + 1)
+        ->stack_ticks[kind] += stack->span.ticks;
+    for (size_t i = 0; i < stack->reading_count; i++) {
+        const mt_reading *reading = &stack->readings[i];
+        mt_totals_at(totals, MT_TALLY_FRAME_COUNTS, frame, reading->event / MT_COUNTS_PER_TALLY)
+            ->counts[reading->event % MT_COUNTS_PER_TALLY] += (uint64_t)reading->value;
+    }
+    if (kind == MT_TIME_MEASURED && frame != MT_NO_FRAME)
+        return; /* its frame is that of an earlier sample */
+    mt_tally *last = mt_totals_at(totals, MT_TALLY_LAST_STACK, thread, 0);
+    if ((uint64_t)stack->head.time < last->last_stack.time)
+        return;
+    last->last_stack.time = (uint64_t)stack->head.time;
+    last->last_stack.frame = (uint64_t)frame + 1;
+    last->last_stack.state = state;
+    last->last_stack.kind = (uint64_t)kind;
+}
+
+static void add_path(mt_totals *totals, const mt_rare_record *path)
+{
+    mt_totals_at(totals, MT_TALLY_THREAD, path->head.thread, 0);
+    mt_tally *tally = mt_totals_at(totals, MT_TALLY_PATH, path->span.depth, path->span.owner + 1);
+    *(path->head.boundary ? &tally->path.exact_ticks : &tally->path.sampled_ticks) +=
+        path->span.ticks;
+}
+
+static void add_times(mt_totals *totals, const mt_rare_record *record)
+{
+    mt_totals_at(totals, MT_TALLY_THREAD, record->head.thread, 0);
+    mt_tally *tally = mt_totals_at(totals, MT_TALLY_TIMES, record->head.thread, 0);
+    uint64_t until = (uint64_t)record->head.time << 1 | (record->head.boundary != 0);
+    if (!(tally->times.until & 1) && (until & 1 || until >= tally->times.until)) {
+        tally->times.until = until;
+        tally->times.ticks = *record->times;
+    }
+}
+
 void mt_totals_add_rare(mt_totals *totals, mt_record_type type, const mt_rare_record *record)
 {
     if (type == MT_RECORD_SAMPLE)
@@ -83,4 +127,10 @@ void mt_totals_add_rare(mt_totals *totals, mt_record_type type, const mt_rare_re
         add_shares(totals, MT_TALLY_SITE_COUNT, record);
     else if (type == MT_RECORD_VISIT)
         add_visit(totals, record);
+    else if (type == MT_RECORD_STACK)
+        add_stack(totals, record);
+    else if (type == MT_RECORD_PATH)
+        add_path(totals, record);
+    else if (type == MT_RECORD_TIMES)
+        add_times(totals, record);
 }

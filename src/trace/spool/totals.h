@@ -18,9 +18,16 @@ typedef enum {
     MT_TALLY_PROGRESS,     /* communicator */
     MT_TALLY_THREAD,
     MT_TALLY_SLOT,
-    MT_TALLY_ONE_SIDED, /* target */
+    MT_TALLY_ONE_SIDED,    /* target */
+    MT_TALLY_STACK,        /* thread times 16, plus state; the event is the frame plus one */
+    MT_TALLY_PATH,         /* site; the event is the frame plus one */
+    MT_TALLY_FRAME_COUNTS, /* frame; the event counts in steps of MT_COUNTS_PER_TALLY */
+    MT_TALLY_TIMES,        /* thread */
+    MT_TALLY_LAST_STACK,   /* thread */
     MT_TALLY_KIND_COUNT,
 } mt_tally_kind;
+
+enum { MT_TALLY_STATE_BITS = 4, MT_COUNTS_PER_TALLY = 8 };
 
 /* Part of the spool's format. Unsigned, so that a damaged file cannot make a sum undefined. */
 typedef struct {
@@ -53,6 +60,18 @@ typedef struct {
         struct {
             uint64_t block; /* the number of the last one folded */
         } slot;
+        uint64_t stack_ticks[MT_TIME_KIND_COUNT];
+        struct {
+            uint64_t sampled_ticks, exact_ticks;
+        } path;
+        uint64_t counts[MT_COUNTS_PER_TALLY];
+        struct {
+            uint64_t until; /* twice the time, plus one if the thread's life ends there */
+            mt_thread_times ticks;
+        } times;
+        struct {
+            uint64_t time, frame, state, kind; /* the frame plus one */
+        } last_stack;
     };
 } mt_tally;
 

@@ -1,0 +1,30 @@
+/* The sampler's records, in a slot of their own, so that they outlive a kill and become totals
+ * past the timeline's end as calls do. Under the sampler's lock. */
+#ifndef MT_RUNTIME_STACKS_RECORDS_H
+#define MT_RUNTIME_STACKS_RECORDS_H
+
+#include "runtime/recorder.h"
+
+/* A thread's stack and state. */
+typedef struct {
+    int32_t frame;
+    mt_doing state;
+} mt_place;
+
+typedef struct {
+    mt_place place;
+    mt_time_kind kind;
+    uint64_t end, ticks;
+} mt_stay;
+
+/* False if there is no slot to be had. */
+bool mt_records_start(void);
+
+void mt_record_stay(int32_t thread, mt_stay stay, const mt_reading *counts, size_t count);
+void mt_record_sampled_path(int32_t thread, int32_t site, int32_t frame, uint64_t ticks);
+void mt_record_times(int32_t thread, uint64_t until, const mt_thread_times *times, bool is_last);
+
+/* Ends a batch, whose frames it saves. */
+void mt_records_finish(void);
+
+#endif

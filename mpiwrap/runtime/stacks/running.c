@@ -1,0 +1,233 @@
+#include "runtime/stacks/running.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "runtime/calls/paths.h"
+#include "runtime/probes/waiting.h"
+#include "runtime/stacks/pauses.h"
+#include "runtime/stacks/split.h"
+#include "runtime/stacks/tree.h"
+#include "runtime/state.h"
+#include "runtime/unwind/unwind.h"
+
+enum { IO_WRAPPER_DEPTH = 4, RECENT_PERIODS = 16, MOST_UNSAMPLED_PERIODS = 6 };
+
+typedef struct {
+    mt_running *running;
+    mt_running_span *span;
+    int64_t period;
+    uint64_t now;
+    int64_t now_ns;
+    bool has_samples;
+} reading;
+
+/* ---- The ring, and the counters that its samples carry. ---- */
+
+static int *factors_of(const mt_event_set *set, size_t team_size)
+{
+    int *factors = calloc(mt_thread_event_count * team_size, sizeof *factors);
+    for (size_t i = 0; factors && i < mt_thread_event_count; i++)
+        for (size_t k = 0; k < team_size && !mt_thread_events[i].is_task_clock; k++)
+            factors[i * team_size + k] = mt_event_set_team_factor(set, i, k);
+    return factors;
+}
+
+/* The ring joins the thread's counters: a copy of them would not fit the PMU beside them. */
+bool mt_running_open(mt_running *running, int64_t period_ns)
+{
+    mt_thread *thread = running->thread;
+    mt_ring_options options = {thread->os_id, period_ns, -1, mt_unwind_has_scripts()};
+    size_t team_size = 0;
+    mt_running_close(running);
+    pthread_mutex_lock(&thread->lock);
+    const mt_event_set *set = thread->counters ? mt_counters_set(thread->counters) : NULL;
+    options.leader = set ? mt_event_set_team(set, &team_size) : -1;
+    if (options.leader >= 0 && team_size < MT_MAX_RING_COUNTS &&
+        (running->ring = mt_ring_open(&options)) && running->ring->count_count == team_size + 1)
+        running->factors = factors_of(set, team_size);
+    pthread_mutex_unlock(&thread->lock);
+    options.leader = -1;
+    if (!running->ring)
+        running->ring = mt_ring_open(&options);
+    return running->ring;
+}
+
+void mt_running_close(mt_running *running)
+{
+    mt_ring_close(running->ring);
+    free(running->factors);
+    running->ring = NULL;
+    running->factors = NULL;
+}
+
+static size_t counts_of(const mt_running *running, const uint64_t *steps, mt_reading *counts)
+{
+    size_t count = 0, team_size = running->ring->count_count - 1;
+    for (size_t i = 0; steps && running->factors && i < mt_thread_event_count; i++) {
+        int64_t value = 0;
+        for (size_t k = 0; k < team_size; k++)
+            value += running->factors[i * team_size + k] * (int64_t)steps[k];
+        if (value)
+            counts[count++] = (mt_reading){.event = mt_thread_events[i].id, .value = value};
+    }
+    return count;
+}
+
+/* ---- Samples inside MPI. ---- */
+
+void mt_running_note_followed(mt_running *running, const mt_call *call)
+{
+    _Atomic uint64_t *times = running->followed[running->followed_count++ % MT_FOLLOWED_CALLS];
+    times[1] = 0;
+    times[0] = call->start;
+    times[1] = call->end;
+}
+
+static bool is_followed(const mt_running *running, uint64_t time)
+{
+    for (size_t i = 0; i < MT_FOLLOWED_CALLS; i++)
+        if (time >= running->followed[i][0] && time <= running->followed[i][1])
+            return true;
+    return false;
+}
+
+bool mt_running_take_path(const mt_running *running, mt_stack *stack, uint64_t time, uint64_t ticks,
+                          uint64_t long_call_start)
+{
+    int32_t site;
+    if ((long_call_start && time >= long_call_start) || is_followed(running, time))
+        return true;
+    if (!mt_path_of_sample(stack, &site))
+        return false;
+    if (site != MT_NO_SITE && ticks)
+        mt_record_sampled_path(running->thread->id, site, mt_tree_add(stack), ticks);
+    return true;
+}
+
+/* ---- Samples outside. ---- */
+
+static bool calls_system(const mt_stack *stack)
+{
+    const mt_code_module *module = stack->count ? stack->frames[0].module : NULL;
+    return module && (strstr(module->path, "/libc.so") || strstr(module->path, "/libc-") ||
+                      strstr(module->path, "/libpthread") || strstr(module->path, "vdso"));
+}
+
+/* The C library, called by a wrapper of ours. The one that starts threads is nearer the root. */
+static bool is_in_io_call(const mt_stack *stack)
+{
+    for (size_t i = 1; i < IO_WRAPPER_DEPTH && i + 2 < stack->count; i++)
+        if (stack->frames[i].calls_tool)
+            return calls_system(stack);
+    return false;
+}
+
+static void record_unseen(reading *state, const mt_neighbour *at, int64_t ticks, uint64_t end)
+{
+    mt_running *running = state->running;
+    mt_running_span *span = state->span;
+    int32_t thread = running->thread->id;
+    if (at->place.state >= MT_DOING_MPI)
+        return;
+    int64_t io = MIN(ticks, span->unplaced_io);
+    int64_t own = mt_clamp(running->unsampled + state->period / 2, 0, ticks);
+    if (own < ticks || io == ticks) {
+        span->unplaced_io -= io;
+        own = MIN(own, ticks - io);
+        mt_record_stay(thread,
+                       (mt_stay){{at->place.frame, MT_DOING_IO}, MT_TIME_IO, end, (uint64_t)io},
+                       NULL, 0);
+    }
+    running->unsampled -= own;
+    span->sampled += own;
+    mt_record_stay(thread, (mt_stay){at->place, MT_TIME_RUNNING, end, (uint64_t)own}, NULL, 0);
+}
+
+/* Without privileges, steps that end in the kernel give no sample. They go to a sample beside them
+ * that was making a system call, else to a recent such one; else to MPI or to both neighbours. */
+static void place_unseen(reading *state, const mt_neighbour *next, uint64_t steps)
+{
+    const mt_neighbour *previous = &state->running->previous,
+                       *recent = &state->running->system_caller;
+    int64_t ticks = (int64_t)steps * state->period;
+    uint64_t end = next->time - MIN((uint64_t)state->period, next->time);
+    if (!previous->time)
+        previous = next;
+    if (previous->calls_system != next->calls_system)
+        previous = next = next->calls_system ? next : previous;
+    else if (!next->calls_system && recent->time &&
+             recent->time + (uint64_t)(RECENT_PERIODS * state->period + ticks) > next->time)
+        previous = next = recent;
+    if (previous == next) {
+        record_unseen(state, next, ticks, end);
+        return;
+    }
+    record_unseen(state, previous, ticks / 2, end - MIN((uint64_t)ticks / 2, end));
+    record_unseen(state, next, ticks - ticks / 2, end);
+}
+
+static void record_outside(reading *state, const mt_ring_sample *sample, const mt_stack *stack,
+                           mt_neighbour *seen)
+{
+    mt_running_span *span = state->span;
+    mt_doing doing = sample->in_kernel ? MT_DOING_KERNEL : MT_DOING_USER;
+    mt_stay stay = {
+        {mt_tree_add(stack), MT_DOING_IO}, MT_TIME_IO, seen->time, (uint64_t)state->period};
+    seen->place = stay.place;
+    if (!span->has_io || !is_in_io_call(stack)) {
+        stay.kind = MT_TIME_RUNNING;
+        stay.place.state = mt_waiting_judge(stack, doing);
+        seen->place.state = mt_waiting_judge(stack, MT_DOING_KERNEL);
+        size_t index = span->place_count++ % MT_SPAN_PLACES;
+        span->places[index].place =
+            (mt_place){stay.place.frame, mt_waiting_judge(stack, MT_DOING_PREEMPTED)};
+        span->places[index].time = seen->time;
+        span->sampled += state->period;
+        state->running->unsampled -= state->period;
+    }
+    mt_reading counts[MT_MAX_THREAD_EVENTS];
+    mt_record_stay(state->running->thread->id, stay, counts,
+                   counts_of(state->running, sample->steps, counts));
+}
+
+static void take(void *context, const mt_ring_sample *sample)
+{
+    static mt_stack stack;
+    reading *state = context;
+    mt_running *running = state->running;
+    int64_t age = (int64_t)((double)(state->now_ns - sample->node_ns) * mt_ticks_per_ns);
+    mt_neighbour seen = {
+        {MT_NO_FRAME, MT_DOING_MPI}, false, (uint64_t)MAX((int64_t)state->now - age, 1)};
+    uint64_t long_call_start = state->span->long_call_start;
+    bool is_known = mt_pauses_cover(seen.time) || is_followed(running, seen.time) ||
+                    (long_call_start && seen.time >= long_call_start);
+    if (!is_known && sample->registers) {
+        mt_unwind_sample(running->thread->os_id, sample->registers, sample->stack,
+                         sample->stack_bytes, &stack);
+        seen.calls_system = calls_system(&stack);
+        uint64_t ticks = (uint64_t)state->period * (1 + sample->missed);
+        if (!mt_running_take_path(running, &stack, seen.time, ticks, 0) &&
+            !(stack.count && stack.frames[0].calls_tool))
+            record_outside(state, sample, &stack, &seen);
+    }
+    if (sample->missed)
+        place_unseen(state, &seen, sample->missed);
+    running->previous = seen;
+    if (seen.calls_system && seen.place.state < MT_DOING_MPI)
+        running->system_caller = seen;
+    state->has_samples = true;
+}
+
+void mt_running_read(mt_running *running, mt_running_span *span)
+{
+    reading state = {
+        running, span, (int64_t)mt_ticks_in(running->ring->period_ns), mt_now(), mt_clock_node_ns(),
+        false};
+    running->unsampled += span->most_running;
+    mt_ring_drain(running->ring, take, &state);
+    if (state.has_samples)
+        running->unsampled =
+            mt_clamp(running->unsampled, -state.period, MOST_UNSAMPLED_PERIODS * state.period);
+}
