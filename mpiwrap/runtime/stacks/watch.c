@@ -11,7 +11,7 @@
 #include "runtime/unwind/unwind.h"
 
 /* Less time off the CPU than this share is not worth asking the kernel about. */
-enum { SPAN_PER_NEGLIGIBLE = 100, PERIODS_PER_RECORD = 4, PERIODS_IN_IO = 100 };
+enum { SPAN_PER_NEGLIGIBLE = 100, PERIODS_PER_RECORD = 4, RECENT_PERIODS = 100 };
 
 /* One visit. */
 typedef struct {
@@ -212,8 +212,8 @@ static void find_blocked(survey *seen)
     watch->unplaced_blocked -= ticks;
     watch->stay = (mt_stay){place, MT_TIME_BLOCKED, visit->now, (uint64_t)ticks};
     watch->found = MT_FOUND_BLOCKED;
-    watch->latest = (mt_place){place.frame, mt_waiting_judge(&stack, MT_DOING_PREEMPTED)};
-    watch->latest_time = visit->now;
+    if (!watch->sampled || watch->sampled + (uint64_t)(RECENT_PERIODS * visit->period) < visit->now)
+        watch->latest = (mt_place){place.frame, mt_waiting_judge(&stack, MT_DOING_PREEMPTED)};
 }
 
 static void extend_stay(survey *seen, int64_t ticks, uint64_t end)
@@ -287,7 +287,7 @@ static void record_unsampled(survey *seen, int64_t running)
     watch->unplaced_running = 0;
 }
 
-/* A thread is preempted where it runs. */
+/* A thread is preempted where it runs; one that hardly runs, where it wakes. */
 static void record_preempted(survey *seen, const mt_running_span *samples, int64_t preempted)
 {
     mt_watch *watch = seen->watch;
@@ -295,7 +295,7 @@ static void record_preempted(survey *seen, const mt_running_span *samples, int64
     if (count) {
         size_t last = (samples->place_count - 1) % MT_SPAN_PLACES;
         watch->latest = samples->places[last].place;
-        watch->latest_time = samples->places[last].time;
+        watch->sampled = samples->places[last].time;
     }
     int64_t *ticks = &watch->unplaced_preempted;
     bool awaits_sample = !count && watch->running.ring && !seen->visit->is_last &&
@@ -308,10 +308,9 @@ static void record_preempted(survey *seen, const mt_running_span *samples, int64
                         share);
         *ticks -= share;
     }
-    bool is_outside = !seen->call_start || !watch->latest_time;
     mt_place unknown = {MT_NO_FRAME, MT_DOING_PREEMPTED};
     record_measured(seen, watch->running.ring ? watch->latest : unknown,
-                    is_outside ? seen->visit->now : seen->call_start, *ticks);
+                    seen->call_start ? seen->call_start : seen->visit->now, *ticks);
     *ticks = 0;
 }
 
@@ -335,7 +334,7 @@ static void follow_running(survey *seen, int64_t blocked)
     const mt_visit *visit = seen->visit;
     bool is_found_in_io =
         watch->found_in_io &&
-        watch->found_in_io + (uint64_t)(PERIODS_IN_IO * visit->period) > visit->now;
+        watch->found_in_io + (uint64_t)(RECENT_PERIODS * visit->period) > visit->now;
     mt_running_span samples = {.most_running = mt_split_most_running(span, blocked),
                                .unplaced_io = is_found_in_io ? 0 : seen->io,
                                .has_io = seen->io > 0,

@@ -34,9 +34,8 @@ typedef struct mt_watch {
     mt_found found;
     mt_stay stay;    /* where it was last found off its CPU, with the ticks to record */
     mt_place latest; /* outside MPI, as if preempted */
-    uint64_t latest_time;
     int64_t unplaced_blocked, unplaced_preempted, unplaced_running, unrecorded_mpi_preempted;
-    uint64_t ran, blocked, found_in_io, recorded; /* when it last did, or was */
+    uint64_t ran, sampled, blocked, found_in_io, recorded; /* when it last did, or was */
 } mt_watch;
 
 typedef struct {
