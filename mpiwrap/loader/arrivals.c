@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/role.h"
+#include "loader/annotations.h"
 #include "loader/lookup.h"
 #include "loader/names.h"
 #include "loader/no_mpi_warning.h"
@@ -51,6 +52,8 @@ static void *choose(const mt_import *import, void *context)
     const importer *at = context;
     if (*import->name == 'd' && !strcmp(import->name, "dlsym"))
         return choose_dlsym(import, &at->user->module);
+    if (*import->name == 'g' && !strcmp(import->name, "getenv"))
+        return mt_annotations_choose_getenv(import, &at->user->module);
     if (!mt_name_is_mpi(import->name))
         return import->address;
     void *target = import->is_unbound

@@ -2,6 +2,7 @@
 # the few functions of src/base that it calls.
 lib_LTLIBRARIES += libmpitally.la
 libmpitally_la_SOURCES = mpiwrap/loader/abi.c mpiwrap/loader/abi.h mpiwrap/loader/adapter_api.h \
+	mpiwrap/loader/annotations.c mpiwrap/loader/annotations.h \
 	mpiwrap/loader/arrivals.c mpiwrap/loader/arrivals.h \
 	mpiwrap/loader/attach.c mpiwrap/loader/attach.h \
 	mpiwrap/loader/audit.c mpiwrap/loader/audit.h \
@@ -26,3 +27,12 @@ libmpitally_la_LDFLAGS = -version-info 0:0:0 $(SANITIZE) -Wl,-z,nodelete,-z,now,
 	-Wl,--version-script=$(srcdir)/mpiwrap/loader/exports.map
 EXTRA_libmpitally_la_DEPENDENCIES = mpiwrap/loader/exports.map
 EXTRA_DIST += mpiwrap/loader/exports.map
+
+# The tool that NVTX and Kokkos load.
+pkglib_LTLIBRARIES += annotations.la
+annotations_la_SOURCES = mpiwrap/annotations/kokkos.c mpiwrap/annotations/nvtx.c \
+	mpiwrap/annotations/ranges.c mpiwrap/annotations/ranges.h
+annotations_la_CPPFLAGS = $(libmpitally_la_CPPFLAGS)
+annotations_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete \
+	-Wl,--version-script=$(srcdir)/mpiwrap/annotations/exports.map
+EXTRA_DIST += mpiwrap/annotations/exports.map
