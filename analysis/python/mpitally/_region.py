@@ -65,4 +65,6 @@ def region(name: str | Function) -> Region | Function:
     """`with region("solve"):`, `@region("solve")`, or `@region` for the function's own name.
 
     It does nothing unless the program is being recorded."""
-    return Region(name.__qualname__)(name) if callable(name) else Region(name)
+    if isinstance(name, str) or not callable(name):
+        return Region(name)
+    return Region(name.__qualname__)(name)
