@@ -11,3 +11,4 @@ include analysis/cli/local.mk
 # $(write_registry) HEADER TYPE SUFFIX ARRAY FILE...: a list of what the files define, in their order.
 write_registry = $(SHELL) $(srcdir)/analysis/registry.sh
 EXTRA_DIST += analysis/registry.sh
+include analysis/python/local.mk
