@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-/* In the terminal, rows below this share of all ranks' time are left out, after the first few. */
+/* In the terminal, rows below this share of all ranks' time are left out, after the first few,
+ * or after the first where the program's own functions are listed. */
 #define LEAST_SHARE 0.001
 enum { ALWAYS_SHOWN = 3 };
 
@@ -77,7 +78,7 @@ mt_status mt_call_times_of_sites(const mt_job *job, bool for_readers, mt_call_ti
 static bool has_room(const mt_report *report, size_t shown, int64_t duration_ns)
 {
     return shown < report->top &&
-           (shown < ALWAYS_SHOWN || report->top > MT_REPORT_TOP ||
+           (shown < (report->hotspots.count ? 1 : ALWAYS_SHOWN) || report->top > MT_REPORT_TOP ||
             (double)duration_ns >= LEAST_SHARE * (double)report->sums.wall_ns);
 }
 

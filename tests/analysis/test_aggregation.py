@@ -110,7 +110,7 @@ def test_a_nodes_counter_counts_once_and_a_stuck_one_is_not_zero(cluster):
 
 
 def test_wire_bytes_stand_beside_mpis_bytes_between_nodes(cluster):
-    assert [list(row.values()) for row in cluster.query("nodes")] == [
+    assert [list(row.values())[:6] for row in cluster.query("nodes")] == [
         ["a", 2, 100 * MB, None, 90 * MB, 0], ["b", 1, None, 100 * MB, 0, 90 * MB],
         ["c", 1, None, None, 0, 0]]
 

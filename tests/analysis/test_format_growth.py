@@ -31,7 +31,7 @@ def rewrite(file, name, rows):
 def add_what_a_later_release_might(path):
     with h5py.File(path, "r+") as file:
         file.attrs["peak_rss_bytes"] = 5
-        file["stacks/frame"] = [1, 2, 3]
+        file["a_later_table/frame"] = [1, 2, 3]
         file["files"] = np.zeros(2, [("path", "S9"), ("opens", "i8")])
         sites = file["sites"][:]
         rewrite(file, "sites", recfunctions.append_fields(

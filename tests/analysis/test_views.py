@@ -11,7 +11,8 @@ from support import build, made_up, page, synthetic, viewed
 pytestmark = pytest.mark.sanitize
 
 MS = 10**6
-DRAWN = {"summary", "findings", "notes", "sizes", "rates", "critical_segments", "messages"}
+DRAWN = {"summary", "findings", "notes", "sizes", "rates", "critical_segments", "messages",
+         "stacks"}
 
 
 @pytest.fixture(scope="module")
