@@ -117,13 +117,20 @@ static const char *tell(mt_finding_context *context, const tree *self)
          length++)
         last = next;
     const char *branches = "";
+    double named_ns = 0;
     for (int i = 0; i < MOST_BRANCHES && next && next->ns >= LEAST_BRANCH * root->ns; i++) {
+        named_ns += next->ns;
         branches = mt_finding_print(context, "%s%s%s", branches, i ? ", " : "",
                                     share_of(context, self, next));
         next = next_child(self, last, next);
     }
     if (length == 0)
-        return *branches ? mt_finding_print(context, "The time goes to %s.", branches) : "";
+        return *branches ? mt_finding_print(context, "%s %s.",
+                                            named_ns > root->ns / 2
+                                                ? "The time goes to"
+                                                : "Of the functions that have names, the longest:",
+                                            branches)
+                         : "";
     return mt_finding_print(context, "The time goes to %s%s%s.",
                             tell_trunk(context, self, last, length),
                             *branches ? ", and within that to " : "", branches);

@@ -4,11 +4,13 @@
 
 #include "model/callers.h"
 #include "model/frames.h"
+#include "model/hotspots.h"
 
 #define MOST 0.5
+#define NEARLY_ALL 0.6
 #define NOTABLE 0.15
 
-enum { MOST_CALLERS = 3 };
+enum { MOST_CALLERS = 2 };
 
 typedef struct {
     double total_ns, self_ns;
@@ -21,6 +23,7 @@ typedef struct {
     routine_sum *routines;
     double *frame_ns; /* with what it called */
     double all_ns;
+    int64_t compute_ns;
 } survey;
 
 static routine_sum *sum_of(const survey *self, int32_t frame)
@@ -114,10 +117,25 @@ static const char *with_callers(const survey *self, int32_t focus)
             sum_of(self, at)->total_ns < MOST * sum_of(self, focus)->total_ns)
             continue;
         name = routine->name;
-        text = mt_finding_print(self->context, "%s%s%s", text, callers++ ? " < " : ", called from ",
-                                text_of(self, at));
+        text = mt_finding_print(self->context, "%s%s%s", text,
+                                callers++ ? ", from " : ", called from ", text_of(self, at));
     }
     return text;
+}
+
+/* The outermost function that spends most of its time so, as one that writes all the output. */
+static int32_t find_entry(const survey *self, int32_t focus, const mt_hotspots *all)
+{
+    int32_t entry = focus;
+    for (int32_t at = focus; at >= 0; at = own_caller(self->job, at))
+        MT_EACH (hotspot, all)
+            if (hotspot->routine == self->job->frames.rows[at].routine &&
+                mt_frame_routine(self->job, at)->is_named &&
+                sum_of(self, at)->total_ns >= MOST * self->all_ns &&
+                sum_of(self, at)->total_ns >= NEARLY_ALL * (double)hotspot->total_ns &&
+                self->all_ns < MOST * (double)self->compute_ns)
+                entry = at;
+    return entry;
 }
 
 /* Beside the focus, or within one that only passes the time on. */
@@ -133,10 +151,29 @@ static const routine_sum *find_second(const survey *self, int32_t focus)
     return second;
 }
 
-static mt_spot describe(const survey *self)
+/* Where the focus is deep inside the entry, that is what the user knows. */
+static const char *with_entry(survey *self, int32_t focus, mt_spot *spot)
+{
+    mt_hotspots all;
+    mt_hotspot_filter busy = {MT_ABSENT, MT_ABSENT, MT_STATES_BUSY, false};
+    self->context->short_of_memory |= mt_hotspots_make(self->job, busy, &all) != MT_OK;
+    MT_EACH (hotspot, &all)
+        mt_add(&self->compute_ns, hotspot->self_ns);
+    int32_t entry = find_entry(self, focus, &all);
+    free(all.rows);
+    if (depth_of(self->job, focus) - depth_of(self->job, entry) <= MOST_CALLERS)
+        return spot->place;
+    *spot = (mt_spot){entry, mt_frame_routine(self->job, entry)->name, ""};
+    return mt_finding_print(self->context, "%s; within it, %s", with_callers(self, entry),
+                            text_of(self, focus));
+}
+
+static mt_spot describe(survey *self, bool wants_entry)
 {
     int32_t focus = find_focus(self);
     mt_spot spot = {focus, mt_frame_routine(self->job, focus)->name, with_callers(self, focus)};
+    if (wants_entry)
+        spot.place = with_entry(self, focus, &spot);
     const routine_sum *second = find_second(self, focus);
     if (second)
         spot.place = mt_finding_print(self->context, "%s; %s of it in %s", spot.place,
@@ -145,15 +182,19 @@ static mt_spot describe(const survey *self)
     return spot;
 }
 
-mt_spot mt_spot_of(mt_finding_context *context, const mt_weighted_frames *frames)
+mt_spot mt_spot_of(mt_finding_context *context, const mt_weighted_frames *frames, bool wants_entry)
 {
     const mt_job *job = context->job;
-    survey self = {context, job, calloc(job->routines.count + 1, sizeof(routine_sum)),
-                   calloc(2 * job->frames.count + 1, sizeof(double)), 0};
+    survey self = {context,
+                   job,
+                   calloc(job->routines.count + 1, sizeof(routine_sum)),
+                   calloc(2 * job->frames.count + 1, sizeof(double)),
+                   0,
+                   0};
     context->short_of_memory |= !self.routines || !self.frame_ns;
     if (self.routines && self.frame_ns)
         add_up(&self, frames, self.frame_ns + job->frames.count);
-    mt_spot spot = self.all_ns > 0 ? describe(&self) : (mt_spot){MT_NO_FRAME, "", ""};
+    mt_spot spot = self.all_ns > 0 ? describe(&self, wants_entry) : (mt_spot){MT_NO_FRAME, "", ""};
     free(self.routines);
     free(self.frame_ns);
     return spot;

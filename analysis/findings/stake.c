@@ -9,6 +9,10 @@
 #define MUCH_LOST 0.25
 #define LEAST_PART 0.05
 
+/* Every machine has some noise, and holds a process up for a few time slices now and then. */
+#define LEAST_SURROUNDINGS 0.15
+#define HICCUP_NS 80e6
+
 /* Shared cores blur all else, so they come before any fault but a plain one. */
 #define MOST_MACHINE_WEIGHT 0.2
 
@@ -21,7 +25,9 @@ static double least_share(const mt_finding_context *context, mt_cause cause)
 {
     bool is_quiet = context->net_ns > (1 - LEAST_SHARE) * context->core_ns;
     bool loses_much = context->ledger.useful_ns < (1 - MUCH_LOST) * context->net_ns;
-    if (mt_cause_is_machine(cause) || cause == MT_CAUSE_UNEXPLAINED)
+    if (cause == MT_CAUSE_PREEMPTION || cause == MT_CAUSE_NOISE)
+        return fmax(LEAST_SURROUNDINGS, HICCUP_NS / context->ledger.run_ns);
+    if (cause == MT_CAUSE_SHARED_CORE || cause == MT_CAUSE_UNEXPLAINED)
         return LEAST_SHARE;
     if (cause == MT_CAUSE_IO || cause == MT_CAUSE_SLEEP || (is_quiet && loses_much))
         return LEAST_PART;
@@ -71,7 +77,9 @@ static void survey(mt_finding_context *context, double *rank_ns, double *site_ns
     }
     find_ranks(ledger, rank_ns, stake);
     if (framed_ns > sited_ns && framed_ns > stake->ns / 5) {
-        stake->spot = mt_spot_of(context, &frames);
+        stake->spot = mt_spot_of(context, &frames,
+                                 stake->cause == MT_CAUSE_IO &&
+                                     stake->form_ns[MT_LOSS_OWN] > 0.7 * stake->ns);
         stake->site = MT_ABSENT;
     }
     free(frames.rows);

@@ -48,7 +48,7 @@ static mt_spot find_spot(mt_finding_context *context, int32_t rank)
         if (stacks[i].state == MT_DOING_KERNEL)
             context->short_of_memory |=
                 MT_APPEND(&frames, stacks[i].frame, (double)stacks[i].duration_ns) != MT_OK;
-    mt_spot spot = mt_spot_of(context, &frames);
+    mt_spot spot = mt_spot_of(context, &frames, false);
     free(frames.rows);
     return spot;
 }

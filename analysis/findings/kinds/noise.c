@@ -4,11 +4,13 @@
 static void find(mt_finding_context *context)
 {
     mt_stake stake;
-    if (mt_stake_of(context, MT_CAUSE_NOISE, &stake))
-        mt_stake_add(context, &stake,
-                     "Other processes interrupt single ranks now and then, and the rest wait.", "",
-                     "Leave a core of each node to the system, bind the ranks to the others, or "
-                     "synchronise less often.");
+    if (!mt_stake_of(context, MT_CAUSE_NOISE, &stake))
+        return;
+    stake.site = MT_ABSENT;
+    mt_stake_add(context, &stake,
+                 "Other processes interrupt single ranks now and then, and the rest wait.", "",
+                 "Leave a core of each node to the system, bind the ranks to the others, or "
+                 "synchronise less often.");
 }
 
 const mt_finding_kind mt_noise_finding = {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "findings/losses/states.h"
 #include "model/thread_use.h"
 
 /* A rank that is preempted for less of its time is only interrupted now and then. */
@@ -42,13 +43,11 @@ static int by_cpus(const void *first, const void *second)
 static mt_status add_claim(mt_rank_account *account, const mt_job_time *time,
                            const mt_job_thread *thread, claims *all)
 {
-    double life_ns = 0;
-    for (int state = 0; state < MT_DOING_COUNT; state++)
-        life_ns += (double)time->state_ns[state];
+    double life_ns = mt_core_claim_ns(time);
     account->mpi_preempted_ns += thread ? (double)MAX(thread->mpi_preempted_ns, 0) : 0;
     return MT_APPEND(all, account, thread && *thread->cpus ? thread->cpus : account->rank->cpus,
                      life_ns / fmax((double)account->rank->wall_ns, 1),
-                     life_ns - (double)time->state_ns[MT_DOING_SLEEP]);
+                     fmax(life_ns - (double)time->state_ns[MT_DOING_SLEEP], 0));
 }
 
 static mt_status list_claims(const mt_ledger *ledger, claims *all)

@@ -13,6 +13,15 @@ static double work_ns_of(const mt_job_time *time)
     return ns;
 }
 
+double mt_core_claim_ns(const mt_job_time *time)
+{
+    double life_ns = 0;
+    for (int state = 0; state < MT_DOING_COUNT; state++)
+        life_ns += (double)time->state_ns[state];
+    bool only_joins = time->thread == 0 && (double)time->state_ns[MT_DOING_IDLE] > 0.9 * life_ns;
+    return only_joins ? 0 : life_ns;
+}
+
 /* Less than 1 where some of thread 0's time outside MPI is the gaps of a spinning wait. */
 static double counted_share(const mt_ledger *ledger, const mt_rank_account *account)
 {
@@ -81,8 +90,7 @@ static void enter_threads(mt_ledger *ledger, mt_rank_account *account)
             continue;
         enter_thread(ledger, account, time, count ? stacks + first : NULL,
                      count ? stacks + next : NULL);
-        for (int state = 0; state < MT_DOING_COUNT; state++)
-            life_ns += (double)time->state_ns[state];
+        life_ns += mt_core_claim_ns(time);
     }
     double threads = life_ns / fmax((double)account->rank->wall_ns, 1);
     account->threads = (int32_t)fmin(fmax(ceil(threads - 0.25), 1), 1e6);
