@@ -127,9 +127,22 @@ void __gmon_start__(void)
 
 static void watch_arrivals(void) __attribute__((alias("__gmon_start__")));
 
+/* A centre's library and a user's may both be preloaded. The first takes every call. */
+static bool is_second_copy(void)
+{
+    Dl_info own, first;
+    void *function = find_global("mt_process_attach", NULL);
+    return function && dladdr(&has_mpi, &own) && dladdr(function, &first) &&
+           own.dli_fbase != first.dli_fbase;
+}
+
 __attribute__((constructor)) static void begin(void)
 {
     int saved_errno = errno;
+    if (is_second_copy()) {
+        errno = saved_errno;
+        return;
+    }
     watch_arrivals(); /* a program that was built with -pg has a __gmon_start__ of its own */
     mt_process_begin();
     if (!mt_role_is_disabled())

@@ -51,7 +51,8 @@ def test_mpi_io_is_each_ranks_own_share_and_not_counted_again_below(job):
 
 def test_fortran_units(job):
     job.record(1, build.program("probes/files.f90"))
-    size = (job.directory / "unformatted").stat().st_size
+    # The library writes a record's first marker twice, and seeks past its last.
+    size = pytest.approx((job.directory / "unformatted").stat().st_size, abs=4)
     assert files(job) == {"formatted": (1, 0, 10000), "unformatted": (2, size, size)}
 
 

@@ -6,34 +6,44 @@
 
 _Atomic uint64_t mt_io_seen_read, mt_io_seen_written;
 
-static uintptr_t own_start, own_bytes;
+mt_code_range mt_io_own_code, mt_io_program_code;
 
-void mt_io_set_own_code(uintptr_t start, uintptr_t end)
+static bool comes_from(const mt_code_range *code, mt_io_caller caller)
 {
-    own_start = start;
-    own_bytes = end - start;
+    return caller.address - code->start < code->bytes;
 }
 
-/* What MPI does for MPI-IO is counted by the call that asked for it. */
-static mt_io_clock *clock_of_application(mt_io_caller caller)
+static bool is_recording(void)
 {
-    bool is_counted = mt_state == MT_STATE_RECORDING && !mt_state_is_paused() &&
-                      !(mt_own_call && mt_own_call->frame) &&
-                      caller.address - own_start >= own_bytes;
-    return is_counted ? mt_io_clock_own() : NULL;
+    return mt_state == MT_STATE_RECORDING && !mt_state_is_paused();
+}
+
+mt_io_clock *mt_io_clock_for(mt_io_caller caller)
+{
+    bool is_in_mpi = mt_own_call && mt_own_call->frame;
+    return !is_in_mpi && is_recording() && !comes_from(&mt_io_own_code, caller) ? mt_io_clock_own()
+                                                                                : NULL;
+}
+
+/* What MPI does for MPI-IO is counted by the call that asked for it. But the program's handlers and
+ * callbacks run inside MPI too, and on its threads. */
+static bool is_of_application(const mt_io_clock *clock, mt_io_caller caller)
+{
+    return clock || (comes_from(&mt_io_program_code, caller) && is_recording());
 }
 
 static mt_io_call start(mt_io_clock *clock, mt_file *file, mt_io_caller caller)
 {
     uint64_t now = mt_now();
-    mt_io_clock_start(clock, now, caller.stack_pointer, caller.address);
+    if (clock)
+        mt_io_clock_start(clock, now, caller.stack_pointer, caller.address);
     return (mt_io_call){clock, file, now};
 }
 
 mt_io_call mt_io_begin(int descriptor, mt_io_caller caller)
 {
-    mt_io_clock *clock = clock_of_application(caller);
-    if (!clock)
+    mt_io_clock *clock = mt_io_clock_for(caller);
+    if (!is_of_application(clock, caller))
         return (mt_io_call){0};
     int saved_errno = errno;
     mt_file *file = mt_file_of(descriptor);
@@ -44,13 +54,14 @@ mt_io_call mt_io_begin(int descriptor, mt_io_caller caller)
 static uint64_t stop(const mt_io_call *call)
 {
     uint64_t now = mt_now();
-    mt_io_clock_stop(call->clock, now);
+    if (call->clock)
+        mt_io_clock_stop(call->clock, now);
     return now > call->start ? now - call->start : 0;
 }
 
 void mt_io_end(const mt_io_call *call)
 {
-    if (call->clock)
+    if (call->file)
         call->file->ticks += stop(call);
 }
 
@@ -82,16 +93,16 @@ void mt_io_count_sync(const mt_io_call *call, int result)
 
 mt_io_call mt_io_begin_open(mt_io_caller caller)
 {
-    mt_io_clock *clock = clock_of_application(caller);
-    return clock ? start(clock, NULL, caller) : (mt_io_call){0};
+    mt_io_clock *clock = mt_io_clock_for(caller);
+    return is_of_application(clock, caller) ? start(clock, NULL, caller) : (mt_io_call){0};
 }
 
 void mt_io_end_open(const mt_io_call *call, int descriptor, bool is_folder)
 {
-    uint64_t ticks = call->clock ? stop(call) : 0;
+    uint64_t ticks = call->start ? stop(call) : 0;
     if (descriptor < 0)
         return;
-    if (!call->clock || is_folder) {
+    if (!call->start || is_folder) {
         mt_files_forget((unsigned)descriptor, (unsigned)descriptor);
         return;
     }

@@ -14,13 +14,20 @@ typedef struct {
     ((mt_io_caller){(uintptr_t)__builtin_dwarf_cfa(), (uintptr_t)__builtin_return_address(0)})
 
 typedef struct {
-    mt_io_clock *clock; /* NULL unless the call is the application's, and timed */
+    mt_io_clock *clock; /* NULL unless the thread's time is I/O */
     mt_file *file;
-    uint64_t start;
+    uint64_t start; /* 0 unless the call is the application's, and timed */
 } mt_io_call;
 
-/* Calls that come from this code are the tool's. */
-void mt_io_set_own_code(uintptr_t start, uintptr_t end);
+typedef struct {
+    uintptr_t start, bytes;
+} mt_code_range;
+
+/* Calls from the first are the tool's, and those from the second never MPI's. */
+extern mt_code_range mt_io_own_code, mt_io_program_code;
+
+/* NULL unless the thread is recorded, and outside MPI and the tool. */
+mt_io_clock *mt_io_clock_for(mt_io_caller caller);
 
 mt_io_call mt_io_begin(int descriptor, mt_io_caller caller);
 void mt_io_end(const mt_io_call *call);

@@ -14,6 +14,7 @@ struct mt_io_clock {
     _Atomic int64_t reading;
     _Atomic uint64_t since;
     _Atomic uintptr_t stack_pointer, address;
+    _Atomic uint64_t yields; /* odd during one, which has the same two places */
 };
 
 static mt_io_clock clocks[MOST_CLOCKS];
@@ -75,11 +76,33 @@ void mt_io_clock_stop(mt_io_clock *clock, uint64_t now)
     PUT(clock->since, 0);
 }
 
+void mt_io_clock_yield(mt_io_clock *clock, uintptr_t stack_pointer, uintptr_t address)
+{
+    PUT(clock->stack_pointer, stack_pointer);
+    PUT(clock->address, address);
+    PUT(clock->yields, clock->yields | 1);
+}
+
+void mt_io_clock_resume(mt_io_clock *clock)
+{
+    PUT(clock->yields, (clock->yields | 1) + 1);
+}
+
+mt_yield mt_yield_of(pid_t thread)
+{
+    const mt_io_clock *clock = find(thread);
+    uint64_t number = clock ? clock->yields : 0;
+    return number & 1 ? (mt_yield){number, clock->stack_pointer, clock->address} : (mt_yield){0};
+}
+
 void mt_io_clock_abandon(void)
 {
     mt_io_clock *clock = &clocks[mt_own_io.index];
-    if (mt_own_io.thread && clock->thread == mt_own_io.thread && clock->since)
+    if (!mt_own_io.thread || clock->thread != mt_own_io.thread)
+        return;
+    if (clock->since)
         mt_io_clock_stop(clock, mt_now());
+    mt_io_clock_resume(clock);
 }
 
 mt_io_time mt_io_time_of(pid_t thread)
@@ -112,5 +135,6 @@ void mt_io_time_forget(pid_t thread)
     clock->is_left_out = false;
     clock->reading = 0;
     clock->since = 0;
+    clock->yields = 0;
     clock->thread = 0;
 }

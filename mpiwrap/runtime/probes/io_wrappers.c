@@ -206,6 +206,20 @@ static void reopened(int old, const FILE *stream, mt_io_caller caller)
     mt_io_end_open(&call, descriptor_of(stream), false);
 }
 
+static int (*next_sched_yield)(void);
+
+static int wrap_sched_yield(void)
+{
+    mt_io_caller caller = MT_IO_CALLER;
+    mt_io_clock *clock = mt_io_clock_for(caller);
+    if (!clock)
+        return next_sched_yield();
+    mt_io_clock_yield(clock, caller.stack_pointer, caller.address);
+    int result = next_sched_yield();
+    mt_io_clock_resume(clock);
+    return result;
+}
+
 #define DEFINE(kind, ...) kind(__VA_ARGS__)
 FUNCTIONS(DEFINE)
 
@@ -215,7 +229,7 @@ typedef struct {
 } wrapped;
 
 #define LIST(kind, name, ...) {#name, (void *)wrap_##name, (void **)&next_##name},
-static wrapped functions[] = {FUNCTIONS(LIST)};
+static wrapped functions[] = {FUNCTIONS(LIST) LIST(, sched_yield, )};
 
 /* NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier) */
 

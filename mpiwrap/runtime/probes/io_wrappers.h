@@ -1,5 +1,6 @@
-/* Stands in for the C library's functions on files. Nothing is exported: the modules' slots are
- * pointed at the wrappers when MPI starts, so a process without MPI never meets one. */
+/* Stands in for the C library's functions on files, and for sched_yield. Nothing is exported: the
+ * modules' slots are pointed at the wrappers when MPI starts, so a process without MPI never meets
+ * one. */
 #ifndef MT_RUNTIME_PROBES_IO_WRAPPERS_H
 #define MT_RUNTIME_PROBES_IO_WRAPPERS_H
 

@@ -17,23 +17,38 @@ enum { SHORTEST_PERIOD_NS = 90000000, LONGEST_PERIOD_NS = 1000000000, AGE_PER_PE
 
 static bool is_running; /* under the spool's lock */
 static uint64_t due;
+static bool is_loading = true;
 
-static void note_own_module(const mt_module *module)
+/* From the first executable segment to the last. */
+static mt_code_range code_of(const mt_module *module)
 {
+    mt_code_range code = {0};
     for (int i = 0; i < module->segment_count; i++) {
         const Elf64_Phdr *segment = &module->segments[i];
-        uintptr_t start = module->base + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD)
-            mt_memory_own((int64_t)segment->p_filesz);
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
-            mt_io_set_own_code(start, start + segment->p_memsz);
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        code.start = code.start ? code.start : module->base + segment->p_vaddr;
+        code.bytes = module->base + segment->p_vaddr + segment->p_memsz - code.start;
     }
+    return code;
+}
+
+/* Relocation and the kernel's reading ahead make nearly all of it resident. */
+static void count_as_own_memory(const mt_module *module)
+{
+    for (int i = 0; i < module->segment_count; i++)
+        if (module->segments[i].p_type == PT_LOAD)
+            mt_memory_own((int64_t)module->segments[i].p_filesz);
 }
 
 static void take_module(const mt_module *module)
 {
+    if (!*module->path)
+        mt_io_program_code = code_of(module);
     if (mt_module_holds(module, take_module))
-        note_own_module(module);
+        mt_io_own_code = code_of(module);
+    if (mt_io_own_code.start && is_loading) /* the adapter, or what has come with it */
+        count_as_own_memory(module);
     mt_io_wrappers_install(module);
     mt_stdio_wrappers_install(module);
     mt_marks_add(module);
@@ -45,6 +60,7 @@ __attribute__((constructor)) static void watch_modules(void)
 {
     mt_process_watch_modules(mt_io_wrappers_find_targets);
     mt_process_watch_modules(take_module);
+    is_loading = false;
 }
 
 void mt_probes_start(void)
