@@ -46,6 +46,7 @@ AS_IF([test "$with_hdf5" != no], [
     PKG_CHECK_MODULES([HDF5], [hdf5-serial >= 1.10.3], [],
         [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.3], [],
             [MT_MISSING([HDF5], [libhdf5-dev], [hdf5-devel], [use --without-hdf5])])])
+    MT_PACKER_HDF5
     PKG_CHECK_MODULES([ISAL], [libisal], [], [MT_MISSING([ISA-L], [libisal-dev], [isa-l-devel])])
     PKG_CHECK_MODULES([DEFLATE], [libdeflate], [],
         [MT_MISSING([libdeflate], [libdeflate-dev], [libdeflate-devel])])

@@ -35,7 +35,8 @@ libspool_la_LIBADD = libspool_format.la
 
 pkglibexec_PROGRAMS += mpitally-pack
 mpitally_pack_SOURCES = src/trace/spool/packer.c
-mpitally_pack_LDADD = libspool.la libtrace.la libbase.la
+mpitally_pack_LDFLAGS = -Wl,--as-needed
+mpitally_pack_LDADD = libspool.la libtables.la libbase.la $(PACKER_HDF5_LIBS)
 
 # For tests/faults/test_damaged_spools.py.
 check_PROGRAMS += tests/faults/flip_bits
