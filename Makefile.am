@@ -34,11 +34,16 @@ endif
 if ANALYSIS
 include src/trace/local.mk
 include src/trace/spool/local.mk
+include src/trace/node.mk
+include src/log/local.mk
 include analysis/local.mk
+include analysis/model/open.mk
 endif
 if WRAPPER
 include mpiwrap/runtime/local.mk
+include mpiwrap/runtime/helper/local.mk
 include mpiwrap/loader/local.mk
+include mpiwrap/launch/centre/local.mk
 include mpiwrap/adapter/local.mk
 include mpiwrap/local.mk
 endif

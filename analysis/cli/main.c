@@ -3,16 +3,19 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/jobs/jobs.h"
 #include "cli/merge/merge.h"
+#include "cli/parts.h"
 #include "export/export.h"
 
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"pack", mt_pack_command},     {"merge", mt_merge_main},  {"query", mt_query_command},
-    {"report", mt_report_command}, {"diff", mt_diff_command}, {"status", mt_status_command},
-    {"export", mt_export_command},
+    {"pack", mt_pack_command},          {"merge", mt_merge_main},  {"query", mt_query_command},
+    {"report", mt_report_command},      {"diff", mt_diff_command}, {"status", mt_status_command},
+    {"export", mt_export_command},      {"jobs", mt_jobs_command}, {"pack-node", mt_pack_node_part},
+    {"finish-log", mt_finish_log_part},
 };
 
 int main(int argc, char **argv)

@@ -1,8 +1,13 @@
 /* mpitally pack DIR */
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/rows.h"
 #include "cli/commands.h"
+#include "cli/parts.h"
+#include "model/node_pack.h"
 #include "model/rank_list.h"
 #include "trace/spool/pack.h"
 
@@ -21,7 +26,7 @@ static const struct argp parser = {
     .parser = parse,
     .args_doc = "DIR",
     .doc =
-        "Turn the spools that a killed job left in DIR into rank-NNNNNN.h5 files."
+        "Turn the spools that a killed job left in DIR into HDF5 files."
         "\vThe commands that read a run do this themselves. Ranks that still run are left alone."};
 
 static mt_status pack_rank(void *context, int64_t index, mt_bytes *result)
@@ -35,7 +40,7 @@ static mt_status pack_rank(void *context, int64_t index, mt_bytes *result)
     if (!status)
         return mt_fail_memory();
     *result = (mt_bytes){status, sizeof *status};
-    if (!file->has_spool)
+    if (!file->has_spool || *file->node)
         *status = MT_ERR_NOT_FOUND;
     else
         *status = mt_spool_is_running(spool) ? MT_ERR_RUNNING : mt_spool_pack(spool, trace);
@@ -55,6 +60,22 @@ static mt_status count_rank(void *context, int64_t index, mt_bytes result)
     return MT_OK;
 }
 
+static void pack_nodes(packer *self)
+{
+    MT_EACH (spool, &self->run.node_spools) {
+        mt_status status = mt_node_pack(*spool, MT_PACK_IF_ENDED);
+        if (status == MT_ERR_RUNNING)
+            mt_say("%s is left alone: %s", *spool, mt_error_text());
+        else if (status != MT_OK && status != MT_ERR_NOT_FOUND)
+            mt_say("%s", mt_error_text());
+        if (status != MT_ERR_RUNNING && status != MT_ERR_NOT_FOUND)
+            ++*(status == MT_OK ? &self->packed : &self->failed);
+    }
+    MT_EACH (trouble, &self->run.troubles)
+        mt_say("%s", *trouble);
+    self->failed += (int64_t)self->run.troubles.count;
+}
+
 static mt_status pack(packer *self, const char *directory)
 {
     MT_TRY(mt_run_open(directory, &self->run));
@@ -64,6 +85,7 @@ static mt_status pack(packer *self, const char *directory)
     mt_team team = mt_team_alone(0);
     MT_TRY(
         mt_team_map(&team, "packing", (int64_t)self->run.files.count, pack_rank, count_rank, self));
+    pack_nodes(self);
     if (self->running.count > 0)
         mt_say("%s %s: still running, so left alone", mt_rank_list_noun(&self->running),
                self->running.text);
@@ -82,4 +104,18 @@ int mt_pack_command(int argc, char **argv)
     mt_status status = pack(&self, directory);
     mt_run_close(&self.run);
     return mt_command_finish(status);
+}
+
+/* The node's other ranks are leaving, so their cores are free. */
+int mt_pack_node_part(int argc, char **argv)
+{
+    cpu_set_t all;
+    memset(&all, 0xff, sizeof all);
+    sched_setaffinity(0, sizeof all, &all);
+    signal(SIGXFSZ, SIG_IGN);
+    if (argc != 2 || !strstr(argv[1], ".spool"))
+        return MT_EXIT_USAGE;
+    mt_status status = mt_node_pack(argv[1], MT_PACK_IF_SEALED);
+    return mt_command_finish(status == MT_ERR_RUNNING || status == MT_ERR_NOT_FOUND ? MT_OK
+                                                                                    : status);
 }

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "base/rows.h"
+#include "model/logged_job.h"
 #include "model/merge.h"
+#include "model/node_pack.h"
 #include "model/store.h"
 #include "trace/spool/pack.h"
 
@@ -17,7 +19,7 @@ static bool is_current(const mt_job *job, const mt_run *run)
         return false;
     MT_EACH (file, &run->files) {
         char path[PATH_MAX];
-        mt_run_path(run->directory, file->rank, "spool", path);
+        mt_run_file_path(run, file, "spool", path);
         if (file->has_spool && mt_spool_is_running(path))
             return false;
     }
@@ -34,6 +36,7 @@ static mt_status merge_anew(const char *directory, const mt_job *earlier, bool m
                             mt_job *job)
 {
     mt_team team = mt_team_alone(0);
+    mt_node_pack_all(directory);
     if (may_save && access(directory, W_OK) == 0) {
         mt_status status = mt_job_merge(&team, directory, earlier, MT_SAVE_UNLESS_LESS, job);
         if (status != MT_ERR_SYSTEM && status != MT_ERR_PERMISSION)
@@ -68,6 +71,8 @@ static mt_status open_directory(const char *directory, mt_job *job)
 
 static mt_status open_file(const char *path, mt_job *job)
 {
+    if (mt_logged_job_is_log(path))
+        return mt_logged_job_open(path, job);
     MT_TRY(mt_job_load(path, job));
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
@@ -89,8 +94,10 @@ static mt_status open_file(const char *path, mt_job *job)
     return open_directory(directory, job);
 }
 
-static mt_status note_children(mt_job *job)
+static mt_status note_other_files(mt_job *job)
 {
+    MT_EACH (trouble, &job->run.troubles)
+        MT_TRY(mt_job_note_add(job, MT_NOTE_GAP, "%s", *trouble));
     size_t count = job->run.children.count;
     if (count == 0)
         return MT_OK;
@@ -109,7 +116,7 @@ mt_status mt_job_open(const char *path, mt_job *job)
         return mt_fail(MT_ERR_NOT_FOUND, "cannot read %s: %m", path);
     mt_status status = S_ISDIR(info.st_mode) ? open_directory(path, job) : open_file(path, job);
     if (status == MT_OK)
-        status = note_children(job);
+        status = note_other_files(job);
     if (status != MT_OK)
         mt_job_close(job);
     return status;

@@ -16,19 +16,20 @@ static bool is_lasting(mt_status status)
 static mt_status pack(const mt_run *run, mt_rank_summary *summary)
 {
     char spool[PATH_MAX], trace[PATH_MAX];
-    mt_run_path(run->directory, summary->file.rank, "spool", spool);
+    mt_run_file_path(run, &summary->file, "spool", spool);
     mt_run_path(run->directory, summary->file.rank, "h5", trace);
     mt_status status = MT_ERR_RUNNING;
-    if (!mt_spool_is_running(spool) && access(run->directory, W_OK) == 0)
+    if (!*summary->file.node && !mt_spool_is_running(spool) && access(run->directory, W_OK) == 0)
         status = mt_spool_pack(spool, trace);
     if (!is_lasting(status) && status != MT_ERR_NOT_FOUND) {
         summary->provisional = true;
         mt_run_path(run->scratch.path, summary->file.rank, "h5", trace);
         status = mt_spool_pack(spool, trace);
     }
-    if (access(spool, F_OK) == 0)
+    if (*summary->file.node ? status != MT_ERR_NOT_FOUND : access(spool, F_OK) == 0)
         return status;
-    summary->file = (mt_run_file){.rank = summary->file.rank, .has_trace = true};
+    summary->file.has_spool = false;
+    summary->file.has_trace = true;
     summary->stamp = mt_run_file_stamp(run, &summary->file);
     return MT_OK;
 }

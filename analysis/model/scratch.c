@@ -75,7 +75,8 @@ mt_status mt_scratch_open_nameless(int *descriptor)
 
 void mt_scratch_sweep(const char *run_directory)
 {
-    mt_temporary_sweep(run_directory, (const char *[]){"rank-", "job.h5", scratch_name, NULL});
+    mt_temporary_sweep(run_directory,
+                       (const char *[]){"rank-", "node-", "job.h5", scratch_name, NULL});
     mt_temporary_sweep(temporary_directory(), (const char *[]){scratch_name, NULL});
 }
 

@@ -1,6 +1,8 @@
-/* mpitally-exit STATUS MESSAGE PACKER SPOOL: the end of a rank. It runs the packer, prints MESSAGE,
- * and exits with STATUS whatever became of the packer. So it needs no library that could be
- * missing, and leaves all signals blocked, as it found them. */
+/* mpitally-exit STATUS MESSAGE PACKER ARGUMENT...: the end of a rank. It runs the packer, prints
+ * MESSAGE, and exits with STATUS whatever became of the packer. So it needs no library that could
+ * be missing, and leaves all signals blocked, as it found them.
+ *
+ * mpitally-exit STATUS CONNECTION waits for a centre's log instead. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -12,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "runtime/exit_wait.h"
 
 #define OWN_PREFIX "mpitally: "
 #define WAY_OUT "; the spool is kept, and 'mpitally report' will pack it"
@@ -69,7 +72,11 @@ static int pack(char *const *arguments)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5) {
+    if (argc == 3) {
+        mt_await_close((int)strtol(argv[2], NULL, 10));
+        _exit((int)strtol(argv[1], NULL, 10));
+    }
+    if (argc < 5) {
         mt_say("mpitally-exit is started by traced jobs, not by hand");
         return 2;
     }

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/install.h"
+#include "runtime/exit_wait.h"
 #include "runtime/run/directory.h"
 #include "runtime/spool/define.h"
 
@@ -24,11 +25,13 @@ static char **environment;
 static bool is_under_valgrind, is_prepared, destructors_have_run;
 static char program[PATH_MAX], packer[PATH_MAX], spool[PATH_MAX], status_text[16];
 static char announcement[2 * PATH_MAX + 64];
-static char *const arguments[] = {program, status_text, announcement, packer, spool, NULL};
+static char *arguments[] = {program, status_text, announcement, packer, spool, NULL, NULL};
 
 void mt_exit_keep_environment(void)
 {
     size_t count = 0, kept = 0;
+    if (mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-exit", program) != MT_OK)
+        *program = '\0';
     while (environ && environ[count])
         count++;
     environment = calloc(count + 1, sizeof *environment);
@@ -73,12 +76,16 @@ void mt_exit_announce(void)
         mt_say("%s", announcement);
 }
 
-void mt_exit_prepare(const char *spool_path)
+void mt_exit_prepare(const char *spool_path, bool is_of_node)
 {
     word_announcement();
     snprintf(spool, sizeof spool, "%s", spool_path);
-    is_prepared = mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-exit", program) == MT_OK &&
-                  mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-pack", packer) == MT_OK;
+    if (is_of_node)
+        memcpy(arguments + 4, (char *[]){"pack-node", spool}, 2 * sizeof *arguments);
+    is_prepared =
+        mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-exit", program) == MT_OK &&
+        mt_install_find(MT_LIB_TO_LIBEXEC, is_of_node ? "mpitally-analysis" : "mpitally-pack",
+                        packer) == MT_OK;
     if (!is_prepared)
         mt_warn("%s; the spools are kept, and 'mpitally report' will pack them", mt_error_text());
 }
@@ -119,13 +126,13 @@ static int first_descriptor_freed(void)
 
 /* exec ends the other threads at once, as exit would, but the launcher goes on waiting. Valgrind
  * would lose its verdict by it. */
-static void pack_in_place_of_process(void)
+static void replace_process(char *const *words)
 {
     if (is_under_valgrind)
         return;
     for (int descriptor = first_descriptor_freed(); descriptor < DESCRIPTORS_FREED; descriptor++)
         fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    execve(program, arguments, environment);
+    execve(program, words, environment);
 }
 
 static bool pack_in_child(void)
@@ -152,20 +159,51 @@ static void restore_signals(const sigset_t *mask)
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
+/* From here on no code of the application runs. */
+static void stop_application(int status, sigset_t *mask_before)
+{
+    fcloseall(); /* glibc's own last flush; fflush(NULL) would wait for a thread that reads stdin */
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, mask_before);
+    snprintf(status_text, sizeof status_text, "%d", status & 0xff);
+}
+
+void mt_exit_await(int connection)
+{
+    if (connection < 0)
+        return;
+    mt_await_close(connection);
+    close(connection);
+}
+
+void mt_exit_after_log(int status, int connection)
+{
+    if (connection < 0)
+        return;
+    sigset_t before;
+    char number[16];
+    stop_application(status, &before);
+    snprintf(number, sizeof number, "%d", connection);
+    if (destructors_have_run && has_other_threads() && has_room_for_a_program() &&
+        fcntl(connection, F_SETFD, 0) == 0)
+        replace_process((char *[]){program, status_text, number, NULL});
+    mt_exit_await(connection);
+    if (!destructors_have_run)
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 void mt_exit_pack(int status)
 {
     if (!is_prepared || !has_room_for_a_program()) {
         mt_exit_announce();
         return;
     }
-    fcloseall(); /* glibc's own last flush; fflush(NULL) would wait for a thread that reads stdin */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    snprintf(status_text, sizeof status_text, "%d", status & 0xff);
+    sigset_t before;
+    stop_application(status, &before);
     bool has_packed = false;
     if (destructors_have_run && has_other_threads())
-        pack_in_place_of_process();
+        replace_process(arguments);
     else
         has_packed = pack_in_child();
     if (!has_packed)

@@ -6,6 +6,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "trace/member_path.h"
+
 static const char acl_name[] = "system.posix_acl_access";
 
 /* Where the group changes, its old members become others and some others become members. */
@@ -26,6 +28,9 @@ static void drop_acl(mt_access *access)
 void mt_access_add(mt_access *access, const char *source_path)
 {
     struct stat about;
+    char container[PATH_MAX];
+    if (stat(source_path, &about) != 0 && mt_member_split_path(source_path, container) >= 0)
+        source_path = container;
     if (stat(source_path, &about) != 0 || !S_ISREG(about.st_mode))
         return;
     mt_access source = {true, about.st_uid, about.st_gid, .mode = about.st_mode & 0666};

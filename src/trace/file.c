@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "trace/member_path.h"
 #include "trace/store.h"
 #include "trace/temporary.h"
 
@@ -165,11 +166,11 @@ mt_status mt_file_commit(mt_file *file)
 }
 
 /* HDF5 does not say why it cannot open a file, so look first. */
-static mt_status inspect(mt_file *file, const mt_format *format)
+static mt_status inspect(mt_file *file, const char *path, const mt_format *format)
 {
     char start[sizeof MT_HDF5_SIGNATURE - 1];
     struct stat about;
-    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return mt_fail(status_of_errno(), "cannot read %s: %m", file->path);
     ssize_t size = fstat(descriptor, &about) == 0 ? pread(descriptor, start, sizeof start, 0) : -1;
@@ -209,14 +210,30 @@ static mt_status check_identity(mt_file *file, const mt_format *format)
     return MT_OK;
 }
 
+/* HDF5 keeps the file open for as long as the group is. */
+static mt_status enter_group(mt_file *file, int32_t rank)
+{
+    char name[32];
+    snprintf(name, sizeof name, MT_MEMBER_GROUP, rank);
+    hid_t whole = file->id;
+    file->id = H5Gopen2(whole, name, H5P_DEFAULT);
+    H5Fclose(whole);
+    return file->id >= 0 ? MT_OK : mt_store_damaged(file, "%s", "its group cannot be opened");
+}
+
 static mt_status open_existing(mt_file *file, const mt_format *format)
 {
-    MT_TRY(inspect(file, format));
+    char container[PATH_MAX];
+    int32_t rank = access(file->path, F_OK) != 0 ? mt_member_split_path(file->path, container) : -1;
+    const char *path = rank >= 0 ? container : file->path;
+    MT_TRY(inspect(file, path, format));
     MT_STORE_LOCKED;
-    MT_SCOPED_HID access = access_properties();
+    MT_SCOPED_HID properties = access_properties();
     if (file->bytes <= SMALL_FILE_BYTES)
-        H5Pset_fapl_core(access, SMALL_FILE_BYTES, false);
-    file->id = H5Fopen(file->path, H5F_ACC_RDONLY, access);
+        H5Pset_fapl_core(properties, SMALL_FILE_BYTES, false);
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, properties);
+    if (file->id >= 0 && rank >= 0)
+        MT_TRY(enter_group(file, rank));
     if (file->id >= 0)
         return check_identity(file, format);
     bool truncated = false;
@@ -241,7 +258,7 @@ void mt_file_close(mt_file *file)
         file->failed = H5Fflush(file->id, H5F_SCOPE_LOCAL) < 0;
     close_streams(file);
     if (file->id >= 0 && !file->failed)
-        H5Fclose(file->id);
+        H5Idec_ref(file->id); /* of a file or a group */
     if (file->temporary && (ftruncate(file->descriptor, 0) == 0 || errno != ENOENT))
         unlink(file->temporary);
     if (file->descriptor >= 0)

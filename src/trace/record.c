@@ -59,8 +59,8 @@ mt_status mt_record_read(mt_file *file, const mt_schema *schema, mt_text_pool **
 {
     MT_STORE_LOCKED;
     bool is_absent = mt_store_lacks(file, schema);
-    MT_SCOPED_HID group =
-        is_absent ? H5I_INVALID_HID : H5Gopen2(file->id, schema->name, H5P_DEFAULT);
+    const char *name = strcmp(schema->name, "/") ? schema->name : "."; /* file->id may be a group */
+    MT_SCOPED_HID group = is_absent ? H5I_INVALID_HID : H5Gopen2(file->id, name, H5P_DEFAULT);
     for (const mt_column *column = schema->columns; column < schema->columns + schema->column_count;
          column++) {
         if (is_absent || (column->optional && H5Aexists(group, column->name) == 0))

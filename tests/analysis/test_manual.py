@@ -7,7 +7,7 @@ import pytest
 
 from support import build
 
-COMMANDS = "record report query status diff export merge pack events".split()
+COMMANDS = "record report predict view query status diff export jobs merge pack events".split()
 
 
 def options_of(job, command):

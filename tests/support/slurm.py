@@ -13,13 +13,14 @@ from support.job import Job
 
 
 @contextlib.contextmanager
-def cluster():
+def cluster(settings=""):
     """Gives a process of the login node. The cluster ends when that one's input does."""
     if os.geteuid() != 0 or not shutil.which("slurmd"):
         pytest.skip("the cluster needs root and Slurm")
     # A process of the cluster sees only its own numbers, so it is found from outside.
     with subprocess.Popen(
             [build.SOURCE / "tests/tools/slurm-cluster", "sh", "-c", "echo up; read -r _"],
+            env={**os.environ, "SLURM_CLUSTER_SETTINGS": settings},
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as outermost:
         assert outermost.stdout.readline() == "up\n"
         yield login_shell(outermost.pid)

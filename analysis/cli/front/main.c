@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/install.h"
+#include "base/role.h"
 #include "base/text.h"
 #include "config.h"
 #include "launch/record/record.h"
@@ -20,10 +21,15 @@ typedef struct {
 static const command commands[] = {
     {"record", "[OPTION...] PROGRAM", "Trace a program; goes after mpirun", NULL},
     {"report", "DIR [--html FILE]", "Say where the time went and which rank caused it", ANALYSIS},
+    {"predict", "DIR [--balance]...", "Say how long the run would take with something changed",
+     ANALYSIS},
+    {"view", "DIR [--port N]", "Serve the HTML report, with single calls at any zoom", ANALYSIS},
     {"query", "DIR TABLE", "Print one table as CSV or JSON", ANALYSIS},
     {"status", "DIR", "Show where a running, hung or killed job stands", ANALYSIS},
     {"diff", "DIR DIR...", "Compare runs", ANALYSIS},
-    {"export", "DIR --format F -o PATH", "Convert a trace to OTF2 or Perfetto", ANALYSIS},
+    {"export", "DIR --format F -o PATH", "Convert a trace to OTF2, Perfetto or folded stacks",
+     ANALYSIS},
+    {"jobs", "LOGDIR", "Rank a centre's jobs by lost core-hours", ANALYSIS},
     {"merge", "DIR", "Match messages and write job.h5", ANALYSIS},
     {"pack", "DIR", "Turn the spools of a killed job into HDF5 files", ANALYSIS},
     {"events", "", "List what this machine can count, and why not the rest", EVENTS},
@@ -35,7 +41,7 @@ static void print_help(FILE *stream)
           "Find out where an MPI job's time went, and which rank caused it.\n\n",
           stream);
     for (const command *each = commands; each < commands + MT_COUNT(commands); each++)
-        fprintf(stream, "  %-6s %-22s  %s\n", each->name, each->arguments, each->help);
+        fprintf(stream, "  %-7s %-22s  %s\n", each->name, each->arguments, each->help);
     fputs("\nTo begin:\n"
           "  mpirun -np 4 mpitally record ./app\n"
           "  mpitally report mpitally-app\n\n"
@@ -78,6 +84,7 @@ static int run(const command *chosen, int argc, char **argv)
                chosen->name, is_events ? "libpfm" : "hdf5", mt_error_text());
         return MT_EXIT_UNUSABLE;
     }
+    setenv(MT_DISABLE_VARIABLE, "1", 1); /* `merge` starts MPI, and is no job to log */
     argv += is_events;
     argv[0] = path;
     execv(path, argv);

@@ -33,10 +33,13 @@ _mpitally() {
     [[ $current == = ]] && current=''
 
     case $command:$option in
-    query:-f | query:--format) _mpitally_offer 'csv json' ;;
-    export:-f | export:--format) _mpitally_offer 'otf2 perfetto' ;;
+    query:-f | query:--format | jobs:-f | jobs:--format) _mpitally_offer 'csv json' ;;
+    export:-f | export:--format) _mpitally_offer 'otf2 perfetto folded' ;;
+    predict:-f | predict:--format) _mpitally_offer 'text json' ;;
     record:-m | record:--mode) _mpitally_offer 'trace profile' ;;
     record:--per) _mpitally_offer 'rank node' ;;
+    jobs:--table) _mpitally_offer 'jobs users programs slower nodes' ;;
+    jobs:-u | jobs:--user) mapfile -t COMPREPLY < <(compgen -u -- "$current") ;;
     *:-o | *:--output | *:--html) _mpitally_paths -f ;;
     *:-*) COMPREPLY=() ;;
     *)
@@ -50,6 +53,7 @@ _mpitally() {
             _mpitally_offer "$(sed -n '/^Tables:/,$s/^  \([a-z_]*\)  .*/\1/p' <<<"$help")"
         else
             _mpitally_paths -o plusdirs -f -X '!*.h5'
+            mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -X '!*.mpitally' -- "$current")
         fi
         ;;
     esac

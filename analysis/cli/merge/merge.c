@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/merge/launched.h"
 #include "model/merge.h"
+#include "model/node_pack.h"
 #include "model/store.h"
 #include "words/words.h"
 
@@ -39,6 +40,8 @@ static mt_status merge(const mt_team *team, const char *directory, mt_job *job)
     char path[PATH_MAX];
     mt_job earlier = {0};
     mt_run_job_path(directory, path);
+    if (team->process == 0)
+        mt_node_pack_all(directory);
     bool has_earlier = team->process == 0 && mt_job_load(path, &earlier) == MT_OK;
     mt_status status =
         mt_job_merge(team, directory, has_earlier ? &earlier : NULL, MT_SAVE_ALWAYS, job);

@@ -67,6 +67,18 @@ static void arm_no_mpi_warning(void)
     setenv(MT_NO_MPI_VARIABLE, value, 1);
 }
 
+/* A centre's, or an outer `record`'s. Two copies in one process would each wrap the other. */
+static mt_status drop_other_wrappers(void)
+{
+    const char *list = getenv("LD_PRELOAD");
+    char *copy = strdup(list ? list : "");
+    if (copy)
+        mt_preload_drop_wrapper(copy, NULL);
+    bool is_set = copy && setenv("LD_PRELOAD", copy, 1) == 0;
+    free(copy);
+    return is_set ? MT_OK : mt_fail_memory();
+}
+
 mt_status mt_preload_arrange(void)
 {
     char library[PATH_MAX];
@@ -76,6 +88,7 @@ mt_status mt_preload_arrange(void)
                        "when configured): %s",
                        mt_error_text());
     MT_TRY(make_loadable(library));
+    MT_TRY(drop_other_wrappers());
     MT_TRY(prepend("LD_PRELOAD", library));
     /* A program built with AddressSanitizer would refuse to start behind any preload. */
     MT_TRY(prepend("ASAN_OPTIONS", "verify_asan_link_order=0"));

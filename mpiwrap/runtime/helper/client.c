@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/random.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include "base/descriptor.h"
 #include "base/install.h"
 #include "components/command.h"
+#include "log/job.h"
 #include "runtime/helper/protocol.h"
 #include "trace/spool/format.h"
 
@@ -20,7 +22,7 @@
 #define SYS_pidfd_open 434
 #endif
 
-enum { NS_PER_MS = 1000000 };
+enum { NS_PER_MS = 1000000, SHARED_LOG_PATIENCE_MS = 300 };
 
 static char socket_name[64];
 static int own_rank, life_file = -1;
@@ -107,7 +109,7 @@ static bool is_chosen(mt_descriptor *holder)
     return false;
 }
 
-static mt_status start_helper(void)
+static mt_status start_helper(const char *const *log_job)
 {
     static char program[PATH_MAX];
     int adopts_orphans = 0;
@@ -116,14 +118,19 @@ static mt_status start_helper(void)
         return mt_fail(MT_ERR_CONFLICT, "mpitally-node would become a child of the program, which "
                                         "adopts orphans; start the program from a shell script");
     MT_TRY(mt_install_find(MT_LIB_TO_LIBEXEC, "mpitally-node", program));
-    return mt_command_detach((const char *[]){program, socket_name, NULL});
+    const char *arguments[2 + MT_LOG_ARGUMENTS + 1] = {program, socket_name};
+    if (log_job)
+        memcpy(arguments + 2, log_job, MT_LOG_ARGUMENTS * sizeof *log_job);
+    return mt_command_detach(arguments);
 }
 
 /* The chosen rank tries once more before it starts a helper: the last one chosen may just have. */
-static mt_status ask_until_watched(const mt_message *request, mt_descriptor *holder)
+static mt_status ask_until_watched(const mt_message *request, const char *const *log_job,
+                                   mt_descriptor *holder)
 {
     bool has_started = false;
-    for (int64_t waited_ns = 0; waited_ns / NS_PER_MS < MT_HELPER_PATIENCE_MS;) {
+    int patience_ms = log_job ? SHARED_LOG_PATIENCE_MS : MT_HELPER_PATIENCE_MS;
+    for (int64_t waited_ns = 0; waited_ns / NS_PER_MS < patience_ms;) {
         mt_message answer;
         int error = exchange(request, NULL, &answer);
         if (!error)
@@ -133,7 +140,9 @@ static mt_status ask_until_watched(const mt_message *request, mt_descriptor *hol
         if (!holder->number && is_chosen(holder))
             continue;
         if (holder->number && !has_started)
-            MT_TRY(start_helper());
+            MT_TRY(start_helper(log_job));
+        if (holder->number)
+            patience_ms = MT_HELPER_PATIENCE_MS;
         has_started = holder->number;
         struct timespec pause = {.tv_nsec = NS_PER_MS / 5 + waited_ns / 16};
         waited_ns += pause.tv_nsec;
@@ -143,7 +152,27 @@ static mt_status ask_until_watched(const mt_message *request, mt_descriptor *hol
     return mt_fail(MT_ERR_SYSTEM, "mpitally-node did not start");
 }
 
-mt_status mt_helper_attach(const char *job_id, const char *directory, int rank, int spool_file)
+static mt_status find_watcher(const mt_message *request, const char *const *log_job)
+{
+    mt_descriptor holder = {0};
+    mt_status status = ask_until_watched(request, log_job, &holder);
+    mt_descriptor_close(&holder);
+    return status;
+}
+
+/* Another user can guess the socket's name and take it. That must not keep a job from its log, to
+ * which any number of helpers can write. */
+static mt_status start_own_watcher(const mt_message *request, const char *const *log_job)
+{
+    uint64_t secret;
+    if (getrandom(&secret, sizeof secret, GRND_NONBLOCK) != sizeof secret)
+        return mt_fail(MT_ERR_SYSTEM, "no random numbers: %m");
+    snprintf(socket_name, sizeof socket_name, "mpitally-node-%u-%016" PRIx64, geteuid(), secret);
+    return find_watcher(request, log_job);
+}
+
+mt_status mt_helper_attach(const char *job_id, const char *directory, const char *const *log_job,
+                           int rank, int spool_file)
 {
     if (life_file < 0)
         return mt_fail(MT_ERR_UNAVAILABLE, "%s", why_absent);
@@ -155,9 +184,9 @@ mt_status mt_helper_attach(const char *job_id, const char *directory, int rank, 
                                     [MT_WATCH_SPOOL] = spool_file,
                                     [MT_WATCH_STAT] = open("/proc/self/stat", O_RDONLY | O_CLOEXEC),
                                     [MT_WATCH_PIDFD] = (int)syscall(SYS_pidfd_open, getpid(), 0)}};
-    mt_descriptor holder = {0};
-    mt_status status = ask_until_watched(&request, &holder);
-    mt_descriptor_close(&holder);
+    mt_status status = find_watcher(&request, log_job);
+    if (status == MT_ERR_SYSTEM && log_job)
+        status = start_own_watcher(&request, log_job);
     request.files[MT_WATCH_SPOOL] = life_file = -1;
     mt_message_close_files(&request);
     *why_absent = '\0';
@@ -204,4 +233,22 @@ mt_status mt_helper_node_shm(uint64_t bytes, void **memory, bool *is_first)
     MT_TRY(ask(MT_ASK_NODE_SHM, 0, bytes, NULL, &answer));
     *is_first = answer.is_first;
     return map_answer(&answer, bytes, memory);
+}
+
+int mt_helper_spool(void)
+{
+    mt_message answer;
+    return ask(MT_ASK_SPOOL, 0, 0, NULL, &answer) == MT_OK ? answer.files[0] : -1;
+}
+
+int mt_helper_take_leave(bool has_failed)
+{
+    mt_descriptor connection = {0};
+    mt_message answer,
+        request = {has_failed ? MT_ASK_LEAVE_FAILED : MT_ASK_LEAVE, own_rank, MT_NO_FILES};
+    if (!*why_absent && converse(open_socket(&connection), &request, NULL, &answer) &&
+        answer.must_wait)
+        return connection.number;
+    mt_descriptor_close(&connection);
+    return -1;
 }

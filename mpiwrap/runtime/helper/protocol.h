@@ -19,6 +19,11 @@ typedef enum {
     MT_ASK_MIRROR,   /* gets memory that goes to `offset` in the spool when the rank ends */
     MT_ASK_WRITE,    /* `bytes` follow, for `offset` in the spool */
     MT_ASK_NODE_SHM, /* gets the memory that the node's ranks share */
+    MT_ASK_SPOOL,    /* gets a descriptor of the rank's spool */
+    /* Of a logged rank that has finalized, or that exits or aborts without. If the answer is
+     * `must_wait`, the connection stays open until the log is written or has stalled. */
+    MT_ASK_LEAVE,
+    MT_ASK_LEAVE_FAILED,
 } mt_ask;
 
 enum {
@@ -37,6 +42,7 @@ typedef struct {
     int32_t error;    /* an answer's errno */
     int32_t is_first; /* to be given the node's memory */
     int files[MT_MESSAGE_FILES];
+    int64_t must_wait;
 } mt_message;
 
 #define MT_NO_FILES .files = {-1, -1, -1, -1}

@@ -9,10 +9,14 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "runtime/helper/log/logger.h"
 #include "runtime/helper/protocol.h"
 #include "runtime/helper/watch.h"
 
 enum { STACK_BYTES = 256 << 10, RETRY_US = 10000 };
+
+/* How long a log may make no progress before a rank leaves without it, and before we do. */
+enum { RANK_STALL_MS = 300, OWN_STALL_MS = 30000 };
 
 static int node_file, finished_requests; /* an eventfd that counts them */
 static atomic_bool node_has_founder, has_watched;
@@ -49,6 +53,13 @@ static int fulfil(int connection, mt_message *request, mt_message *answer, mt_wa
         return write_for_rank(connection, request);
     case MT_ASK_NODE_SHM:
         return share_node_shm(answer);
+    case MT_ASK_SPOOL:
+        return mt_watch_spool(request->rank, &answer->files[0]);
+    case MT_ASK_LEAVE:
+    case MT_ASK_LEAVE_FAILED:
+        mt_logger_end_rank(request->rank, request->ask == MT_ASK_LEAVE_FAILED);
+        answer->must_wait = mt_logger_needs_time(request->ask == MT_ASK_LEAVE_FAILED);
+        return 0;
     }
     return EPROTO;
 }
@@ -64,10 +75,13 @@ static void *serve_request(void *argument)
     mt_message_send(connection, &answer);
     mt_message_close_files(&answer);
     mt_message_close_files(&request);
+    if (answer.must_wait)
+        mt_logger_await(RANK_STALL_MS);
     close(connection);
     if (watch) {
         has_watched = true;
         mt_watch_until_end(watch);
+        mt_logger_await(OWN_STALL_MS);
     }
     eventfd_write(finished_requests, 1);
     return NULL;
@@ -111,10 +125,12 @@ mt_status mt_helper_serve(const char *socket_name, int node_shm)
         int timeout_ms = open_requests ? -1 : has_watched ? 0 : MT_HELPER_PATIENCE_MS;
         eventfd_t finished;
         if (poll(events, 2, timeout_ms) == 0)
-            return MT_OK;
+            break;
         if (events[0].revents)
             open_requests += take_request(listener);
         if (events[1].revents && eventfd_read(finished_requests, &finished) == 0)
             open_requests -= finished;
     }
+    close(listener); /* a rank that comes to take leave must not wait for an answer */
+    return MT_OK;
 }

@@ -8,9 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/helper/log/logger.h"
 #include "runtime/helper/mirror.h"
 #include "runtime/helper/wait_status.h"
 #include "trace/spool/format.h"
+#include "trace/spool/member.h"
 
 enum { CHECK_PERIOD_SECONDS = 10, STATUS_PATIENCE_MS = 500 };
 
@@ -30,6 +32,43 @@ static int spool_of(const mt_watch *watch)
     return watch->request.files[MT_WATCH_SPOOL];
 }
 
+/* In a node's file, a rank gains extents as it goes. */
+static mt_member member_of(const mt_watch *watch)
+{
+    mt_member member;
+    mt_member_find(spool_of(watch), watch->request.rank, &member);
+    return member;
+}
+
+/* A reader that finds the rank gone waits for this lock. Closing one descriptor of a node's file
+ * would release all of this process's locks on it, so there the lock is the open file's. */
+static void lock_spool(const mt_watch *watch, short type)
+{
+    mt_member member = member_of(watch);
+    off_t byte = mt_member_lock_byte(&member, MT_LOCK_OF_HELPER);
+    fcntl(spool_of(watch), member.extents ? F_OFD_SETLK : F_SETLK,
+          &(struct flock){.l_type = type, .l_start = byte, .l_len = 1});
+}
+
+static bool write_to_spool(void *watch, uint64_t offset, const void *bytes, uint64_t count)
+{
+    mt_member member = member_of(watch);
+    for (uint64_t done = 0, piece; done < count; done += piece) {
+        piece = count - done;
+        uint64_t place = mt_member_place(&member, offset + done, &piece);
+        errno = ENOSPC;
+        if (!piece || !mt_write_whole(spool_of(watch), place, (const char *)bytes + done, piece))
+            return false;
+    }
+    return true;
+}
+
+static bool read_header(const mt_watch *watch, mt_spool_header *header)
+{
+    mt_member member = member_of(watch);
+    return mt_member_read(spool_of(watch), &member, header, sizeof *header, 0);
+}
+
 int mt_watch_begin(mt_message *request, mt_watch **begun)
 {
     mt_watch *watch = calloc(1, sizeof *watch);
@@ -43,9 +82,8 @@ int mt_watch_begin(mt_message *request, mt_watch **begun)
     watch->request = *request;
     *request = (mt_message){MT_NO_FILES};
     pthread_mutex_init(&watch->in_use, NULL);
-    /* A reader that finds the rank gone waits for this lock, which closing the file releases. */
-    fcntl(spool_of(watch), F_SETLK,
-          &(struct flock){.l_type = F_WRLCK, .l_start = MT_LOCK_OF_HELPER, .l_len = 1});
+    lock_spool(watch, F_WRLCK);
+    mt_logger_add_rank(watch->request.rank, spool_of(watch));
     pthread_mutex_lock(&list_lock);
     watch->next = watches;
     *begun = watches = watch;
@@ -104,12 +142,23 @@ int mt_watch_mirror(int rank, uint64_t offset, uint64_t bytes, int *file)
     return error;
 }
 
+int mt_watch_spool(int rank, int *file)
+{
+    mt_watch *watch = take(rank);
+    if (!watch)
+        return ECONNREFUSED;
+    *file = fcntl(spool_of(watch), F_DUPFD_CLOEXEC, 0);
+    int error = *file < 0 ? errno : 0;
+    pthread_mutex_unlock(&watch->in_use);
+    return error;
+}
+
 int mt_watch_write(int rank, uint64_t offset, const void *data, uint64_t bytes)
 {
     mt_watch *watch = take(rank);
     if (!watch)
         return ECONNREFUSED;
-    int error = mt_write_whole(spool_of(watch), offset, data, bytes) ? 0 : errno;
+    int error = write_to_spool(watch, offset, data, bytes) ? 0 : errno;
     pthread_mutex_unlock(&watch->in_use);
     return error;
 }
@@ -128,11 +177,6 @@ static bool await_death(const mt_watch *watch)
             pthread_mutex_unlock(watch->life);
         return error != 0;
     }
-}
-
-static bool write_to_spool(void *watch, uint64_t offset, const void *bytes, uint64_t count)
-{
-    return mt_write_whole(spool_of(watch), offset, bytes, count);
 }
 
 typedef struct {
@@ -160,8 +204,7 @@ static void save(mt_watch *watch, death end)
 {
     bool is_saved = mt_spool_mirrors_save(&watch->mirrors, write_to_spool, watch);
     mt_spool_header header;
-    if (pread(spool_of(watch), &header, sizeof header, 0) != sizeof header ||
-        !mt_spool_header_is_sound(&header))
+    if (!read_header(watch, &header) || !mt_spool_header_is_sound(&header))
         return;
     /* A rank that could not reach us has a slot of its own. The header is a mirror too. */
     if (is_saved && watch->mirrors.list.count > mt_checked_get(&header.slots))
@@ -192,18 +235,20 @@ static void save_finalized_rank(mt_watch *watch)
 {
     mt_spool_header header;
     withdraw(watch);
-    if (pread(spool_of(watch), &header, sizeof header, 0) == sizeof header &&
-        (mt_checked_get(&header.ending) == MT_ENDING_RUNNING ||
-         mt_checked_get(&header.unsaved) & MT_UNSAVED_UNMAPPED))
+    if (read_header(watch, &header) && (mt_checked_get(&header.ending) == MT_ENDING_RUNNING ||
+                                        mt_checked_get(&header.unsaved) & MT_UNSAVED_UNMAPPED))
         save(watch, (death){0, -1});
 }
 
 void mt_watch_until_end(mt_watch *watch)
 {
-    if (await_death(watch))
+    bool has_died = await_death(watch);
+    if (has_died)
         save_dead_rank(watch);
     else
         save_finalized_rank(watch);
+    lock_spool(watch, F_UNLCK);
+    mt_logger_end_rank(watch->request.rank, has_died);
     mt_message_close_files(&watch->request);
     mt_spool_mirrors_free(&watch->mirrors);
     munmap(watch->life, sizeof(pthread_mutex_t));

@@ -13,6 +13,7 @@ int mt_watch_begin(mt_message *request, mt_watch **begun);
 void mt_watch_until_end(mt_watch *watch);
 
 int mt_watch_mirror(int rank, uint64_t offset, uint64_t bytes, int *file);
+int mt_watch_spool(int rank, int *file);
 int mt_watch_write(int rank, uint64_t offset, const void *data, uint64_t bytes);
 
 #endif

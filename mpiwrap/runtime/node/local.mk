@@ -12,15 +12,6 @@ libnode_la_SOURCES = mpiwrap/runtime/node/node.c mpiwrap/runtime/node/node.h \
 libnode_la_CPPFLAGS = $(libnode_shared_la_CPPFLAGS)
 libnode_la_LIBADD = libnode_shared.la
 
-pkglibexec_PROGRAMS += mpitally-node
-mpitally_node_SOURCES = mpiwrap/runtime/node/helper.c \
-	mpiwrap/runtime/node/helper_sources.c mpiwrap/runtime/node/helper_sources.h \
-	mpiwrap/runtime/helper/server.c mpiwrap/runtime/helper/server.h \
-	mpiwrap/runtime/helper/wait_status.c mpiwrap/runtime/helper/wait_status.h \
-	mpiwrap/runtime/helper/watch.c mpiwrap/runtime/helper/watch.h
-mpitally_node_CPPFLAGS = $(libnode_shared_la_CPPFLAGS)
-mpitally_node_LDADD = libnode_shared.la libspool_format.la libcomponents.la libcore.la libbase.la
-
 if CMOCKA
 check_PROGRAMS += tests/unit/test_node
 TESTS += tests/unit/test_node

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -10,11 +11,17 @@
 #include <unistd.h>
 
 #include "base/launcher.h"
+#include "runtime/run/names.h"
 
 #define CLAIM_FILE "run.id"
 #define JOB_FILE "job.h5"
 
-enum { NAME_SIZE = 32, CLAIM_SIZE = MT_JOB_ID_SIZE + 32, TRIES = 200, WAIT_US = 5000 };
+enum {
+    NAME_SIZE = MT_NODE_NAME_SIZE + 16,
+    CLAIM_SIZE = MT_JOB_ID_SIZE + 32,
+    TRIES = 200,
+    WAIT_US = 5000
+};
 
 static int open_claim(const char *directory, int flags)
 {
@@ -60,6 +67,8 @@ static void word_claim(const char *job_id, const mt_world *world, char text[CLAI
 /* A user's own rank-3.log is none. */
 static bool is_trace_file(const char *name)
 {
+    if (!fnmatch("node-*.h5", name, 0) || !fnmatch("node-*.spool", name, 0))
+        return true;
     if (strncmp(name, "rank-", strlen("rank-")) != 0)
         return !strcmp(name, JOB_FILE);
     const char *number = name + strlen("rank-"), *suffix = number + strspn(number, "0123456789");
@@ -93,11 +102,12 @@ bool mt_claim_is_foreign(const char *directory, const char *job_id)
 /* A spool goes only when its trace is there, so this order misses neither. */
 static bool has_room_for(const char *directory, const mt_world *world)
 {
-    char spool[NAME_SIZE], trace[NAME_SIZE];
+    char spool[NAME_SIZE], trace[NAME_SIZE], node[MT_NODE_NAME_SIZE];
+    mt_names_of_node("h5", node);
     snprintf(spool, sizeof spool, "rank-%06d.spool", world->rank);
     snprintf(trace, sizeof trace, "rank-%06d.h5", world->rank);
     return world->size > 1 && !has_file(directory, spool) && !has_file(directory, trace) &&
-           !has_file(directory, JOB_FILE);
+           !has_file(directory, node) && !has_file(directory, JOB_FILE);
 }
 
 bool mt_claim_join(const char *directory, const char *job_id, const mt_world *world)

@@ -12,9 +12,11 @@
 #include <unistd.h>
 
 #include "base/launcher.h"
+#include "base/role.h"
 #include "loader/process.h"
 #include "runtime/run/claim.h"
 #include "runtime/run/local_disks.h"
+#include "runtime/run/log_job.h"
 #include "runtime/run/names.h"
 #include "trace/spool/format.h"
 
@@ -24,7 +26,7 @@ static mt_launcher launcher;
 static mt_names names;
 static int first_number; /* the names before it are other jobs' */
 static char path[MT_NAME_SIZE];
-static bool names_may_differ, on_local_disks, is_open, announces;
+static bool names_may_differ, on_local_disks, is_open, announces, is_log;
 
 static uint64_t job_hash(void)
 {
@@ -60,6 +62,9 @@ static void start_default_names(void)
 void mt_directory_prepare(const char *output)
 {
     mt_launcher_find(&launcher);
+    is_log = mt_role_is_log();
+    if (is_log)
+        return;
     if (*output)
         mt_names_start(&names, mt_process_start_directory(), output);
     else
@@ -148,6 +153,8 @@ mt_status mt_directory_open(const mt_world *world)
 {
     if (world->size == 1 && !*launcher.job_id)
         snprintf(launcher.job_id, sizeof launcher.job_id, "process-%d", getpid());
+    if (is_log)
+        return mt_log_job_describe(&launcher, world);
     if (is_open)
         first_number++;
     else if (world->spawned)
@@ -156,6 +163,11 @@ mt_status mt_directory_open(const mt_world *world)
     mt_status status = needs_lock ? take_default_name(world) : take_first_name(world);
     is_open = status == MT_OK;
     return status;
+}
+
+const char *const *mt_directory_log_job(void)
+{
+    return is_log ? mt_log_job : NULL;
 }
 
 const char *mt_directory_job_id(void)
@@ -204,6 +216,8 @@ static bool is_first_on_node(uint64_t hash)
 
 bool mt_directory_is_first_with(uint64_t hash)
 {
+    if (is_log)
+        return false;
     hash ^= job_hash();
     char mark[strlen(path) + FILE_NAME_SIZE];
     snprintf(mark, sizeof mark, "%s/.said-%016" PRIx64, path, hash);

@@ -17,10 +17,14 @@ void mt_directory_prepare(const char *output);
  * to be there, a job with the same id was quicker, and another call moves on. */
 mt_status mt_directory_open(const mt_world *world);
 
+/* NULL unless the run is a centre's log, which has no directory. Then, once that is "open": the
+ * MT_LOG_ARGUMENTS texts for the node's helper. */
+const char *const *mt_directory_log_job(void);
+
 /* Equal on all ranks; "" under an unknown launcher. */
 const char *mt_directory_job_id(void);
 
-/* Absolute; also if it could not be opened. */
+/* Absolute; also if it could not be opened. "" for a log. */
 const char *mt_directory_path(void);
 /* As short as the directory that the program was started in allows. */
 const char *mt_directory_short_path(void);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "runtime/cpu_list.h"
 #include "runtime/run/directory.h"
 #include "runtime/run/secrets.h"
 
@@ -47,23 +48,10 @@ static char *read_command(void)
     return command;
 }
 
-static void print_cpus(FILE *out)
+static char *list_cpus(void)
 {
     cpu_set_t cpus;
-    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
-        return;
-    const char *separator = "";
-    for (int first = 0, last; first < CPU_SETSIZE; first = last + 1) {
-        last = first;
-        if (!CPU_ISSET(first, &cpus))
-            continue;
-        while (last + 1 < CPU_SETSIZE && CPU_ISSET(last + 1, &cpus))
-            last++;
-        fprintf(out, "%s%d", separator, first);
-        if (last > first)
-            fprintf(out, "-%d", last);
-        separator = ",";
-    }
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? mt_cpu_list(&cpus) : NULL;
 }
 
 static void print_environment(FILE *out)
@@ -99,7 +87,7 @@ void mt_identity_describe(const mt_world *world, void (*take)(const char *const 
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host);
     char *command = read_command(), *environment = printed(print_environment);
-    char *cpus = printed(print_cpus);
+    char *cpus = list_cpus();
     take((const char *[]){host, or_empty(command), or_empty(world->mpi_library), PACKAGE_VERSION,
                           mt_directory_job_id(), or_empty(environment), or_empty(cpus), NULL});
     free(command);

@@ -59,3 +59,13 @@ void mt_names_get(const mt_names *names, int number, char path[MT_NAME_SIZE])
 {
     snprintf(path, MT_NAME_SIZE, number ? "%s%s%d" : "%s", names->first, names->infix, number);
 }
+
+void mt_names_of_node(const char *suffix, char name[MT_NODE_NAME_SIZE])
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host);
+    for (char *letter = host; *letter; letter++)
+        if (*letter <= ' ' || *letter > '~' || *letter == '/')
+            *letter = '_';
+    snprintf(name, MT_NODE_NAME_SIZE, "node-%s.%s", host, suffix);
+}

@@ -8,7 +8,7 @@
 
 #define MT_DEFAULT_PREFIX "mpitally-"
 
-enum { MT_NAME_SIZE = 2 * PATH_MAX + 64 };
+enum { MT_NAME_SIZE = 2 * PATH_MAX + 64, MT_NODE_NAME_SIZE = HOST_NAME_MAX + 16 };
 
 typedef struct {
     char first[2 * PATH_MAX]; /* absolute */
@@ -19,5 +19,8 @@ typedef struct {
 void mt_names_start(mt_names *names, const char *directory, const char *name);
 
 void mt_names_get(const mt_names *names, int number, char path[MT_NAME_SIZE]);
+
+/* node-HOST.SUFFIX */
+void mt_names_of_node(const char *suffix, char name[MT_NODE_NAME_SIZE]);
 
 #endif

@@ -7,7 +7,17 @@
 
 #include "base/error.h"
 
-/* `path` must last. MT_ERR_CONFLICT if the file exists. */
+typedef enum {
+    MT_DISK_OF_RANK,
+    MT_DISK_OF_NODE,   /* a member of the node's file */
+    MT_DISK_IN_MEMORY, /* without a name: the node's helper keeps it */
+} mt_disk_kind;
+
+/* What the next mt_disk_create makes. */
+void mt_disk_choose(mt_disk_kind kind, int rank);
+
+/* `path` must last. MT_ERR_CONFLICT if the spool exists. MT_ERR_UNAVAILABLE if a node's file
+ * cannot be shared here. */
 mt_status mt_disk_create(const char *path, bool *is_locked);
 void mt_disk_close(void);
 void mt_disk_remove(void);

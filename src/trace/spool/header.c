@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "trace/member_path.h"
 #include "trace/spool/format1.h"
 
 /* Several missed heartbeats, and some for clocks that differ between hosts. */
@@ -76,8 +77,9 @@ mt_status mt_spool_read_header(mt_spool *spool)
 
 typedef enum { LOCK_UNKNOWN, LOCK_FREE, LOCK_HELD } lock_state;
 
-static lock_state lock_at(const mt_spool *spool, off_t byte)
+static lock_state lock_at(const mt_spool *spool, int whose)
 {
+    off_t byte = mt_member_lock_byte(&spool->member, whose);
     struct flock lock = {.l_type = F_RDLCK, .l_start = byte, .l_len = 1};
     return fcntl(spool->file, F_GETLK, &lock) != 0 ? LOCK_UNKNOWN
            : lock.l_type == F_UNLCK                ? LOCK_FREE
@@ -138,13 +140,26 @@ static bool is_running(const mt_spool *spool, lock_state lock)
     return is_beating(spool);
 }
 
+static mt_status open_file(mt_spool *spool)
+{
+    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
+    char container[PATH_MAX];
+    spool->file = open(spool->path, flags);
+    int32_t rank = spool->file < 0 ? mt_member_split_path(spool->path, container) : -1;
+    if (rank >= 0)
+        spool->file = open(container, flags);
+    if (spool->file < 0)
+        return mt_fail(errno == ENOENT ? MT_ERR_NOT_FOUND : MT_ERR_SYSTEM, "cannot open %s: %m",
+                       spool->path);
+    if (rank >= 0 && !mt_member_find(spool->file, rank, &spool->member))
+        return mt_fail(MT_ERR_NOT_FOUND, "%s lacks rank %d", container, rank);
+    return MT_OK;
+}
+
 mt_status mt_spool_open_header(mt_spool *spool, const char *path)
 {
     *spool = (mt_spool){.path = path};
-    spool->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (spool->file < 0)
-        return mt_fail(errno == ENOENT ? MT_ERR_NOT_FOUND : MT_ERR_SYSTEM, "cannot open %s: %m",
-                       path);
+    MT_TRY(open_file(spool));
     lock_state lock = lock_of_rank(spool);
     MT_TRY(mt_spool_read_header(spool));
     spool->running = is_running(spool, lock);

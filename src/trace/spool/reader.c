@@ -140,7 +140,7 @@ static mt_status scan_chunks(scan *state)
     struct stat file;
     if (fstat(spool->file, &file) != 0)
         return mt_fail(MT_ERR_SYSTEM, "cannot read %s: %m", spool->path);
-    spool->size = (uint64_t)file.st_size;
+    spool->size = mt_member_size(spool->file, &spool->member, (uint64_t)file.st_size);
     uint64_t length = mt_checked_get(&spool->header.length);
     if (spool->size < length)
         mt_spool_damage(spool, "the spool is cut short");

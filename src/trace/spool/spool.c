@@ -7,7 +7,7 @@
 
 bool mt_spool_read_at(const mt_spool *spool, void *buffer, size_t bytes, uint64_t offset)
 {
-    return pread(spool->file, buffer, bytes, (off_t)offset) == (ssize_t)bytes;
+    return mt_member_read(spool->file, &spool->member, buffer, bytes, offset);
 }
 
 void mt_spool_damage(mt_spool *spool, const char *cause)

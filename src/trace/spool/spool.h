@@ -4,6 +4,7 @@
 #define MT_TRACE_SPOOL_SPOOL_H
 
 #include "base/error.h"
+#include "trace/spool/member.h"
 #include "trace/spool/slot.h"
 #include "trace/spool/totals.h"
 
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     const char *path;
     int file;
+    mt_member member;
     uint64_t size;
     mt_spool_header header; /* as of the present format, but for its version */
     uint64_t end;           /* header.end */

@@ -1,12 +1,15 @@
-/* mpitally-node SOCKET: the one helper of a run on a node. It watches over the ranks, and reads,
- * when one asks, the sources that no rank can read itself. The first rank starts it, detached, and
- * it ends when the last one has finalized or died. */
+/* mpitally-node SOCKET [LOG_ARGUMENT...]: the one helper of a run on a node. It watches over the
+ * ranks, keeps a centre's log of them, and reads, when one asks, the sources that no rank can read
+ * itself. The first rank starts it, detached, and it ends when the last one has finalized or died.
+ */
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "log/job.h"
+#include "runtime/helper/log/logger.h"
 #include "runtime/helper/server.h"
 #include "runtime/node/helper_sources.h"
 
@@ -36,13 +39,15 @@ static void allow_all_descriptors(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2) {
+    if (argc != 2 && argc != 2 + MT_LOG_ARGUMENTS) {
         mt_say("mpitally-node is started by traced jobs, not by hand");
         return 2;
     }
     block_signals();
     use_any_core();
     allow_all_descriptors();
+    if (argc > 2)
+        mt_logger_start(argv + 2);
     mt_status status = mt_helper_serve(argv[1], mt_helper_sources_start());
     mt_helper_sources_finish();
     _exit(status != MT_OK);

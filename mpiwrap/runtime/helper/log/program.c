@@ -1,0 +1,40 @@
+#include "runtime/helper/log/program.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/array.h"
+
+static const struct {
+    const char *interpreter, *script;
+} patterns[] = {{"python*", "*.py"}, {"pypy*", "*.py"}, {"julia*", "*.jl"}, {"R", "*.[Rr]"}};
+
+static bool is_script_of(const char *program, const char *argument)
+{
+    for (size_t i = 0; i < MT_COUNT(patterns); i++)
+        if (!fnmatch(patterns[i].interpreter, program, 0) &&
+            !fnmatch(patterns[i].script, argument, 0))
+            return !strpbrk(argument, "\n;("); /* not the code that follows -c */
+    return false;
+}
+
+void mt_program_name(pid_t process, char *name, size_t size)
+{
+    char words[8192];
+    snprintf(words, sizeof words, "/proc/%d/cmdline", process);
+    int file = open(words, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, words, sizeof words - 1);
+    if (file >= 0)
+        close(file);
+    words[length > 0 ? length : 0] = '\0';
+    const char *program = basename(words);
+    snprintf(name, size, "%.60s", program);
+    for (const char *word = words; (word += strlen(word) + 1) < words + length;)
+        if (is_script_of(program, word)) {
+            snprintf(name, size, "%.60s %.60s", program, basename(word));
+            return;
+        }
+}
