@@ -5,6 +5,8 @@
 #include "model/hotspots.h"
 #include "model/origin.h"
 
+enum { MOST_UNNAMED = 4 };
+
 typedef struct {
     int64_t compute_ns, mpi_ns; /* with what it called */
     const mt_job_frame *caller; /* one of those that led to MPI through it */
@@ -53,6 +55,20 @@ static bool is_thin(const survey *self, const routine_use *use)
            (use->compute_ns <= self->compute_ns / 10 && use->compute_ns <= use->mpi_ns / 20);
 }
 
+/* A stripped library has names for its entries alone. */
+static int32_t prefer_named(const mt_job *job, int32_t frame)
+{
+    int32_t at = frame;
+    for (int steps = 0; at >= 0 && steps <= MOST_UNNAMED;
+         steps++, at = job->frames.rows[at].parent) {
+        const mt_job_routine *routine = mt_frame_routine(job, at);
+        if (routine->is_named && routine->origin != MT_CODE_SYSTEM &&
+            !mt_origin_is_mpi_layer(routine))
+            return at;
+    }
+    return frame;
+}
+
 /* Above the known layers, the first thin routine that several places call is the program's own. */
 static int32_t find_caller(const survey *self, int32_t frame)
 {
@@ -70,7 +86,7 @@ static int32_t find_caller(const survey *self, int32_t frame)
             break;
         is_shared = use->has_other_callers;
     }
-    return found == MT_NO_FRAME ? frame : found;
+    return found == MT_NO_FRAME ? frame : prefer_named(self->job, found);
 }
 
 mt_status mt_callers_find(mt_job *job)

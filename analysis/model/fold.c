@@ -23,7 +23,8 @@ mt_status mt_fold_remember(mt_fold *fold, const mt_job *earlier, mt_remembering 
         mt_site_row site = {
             .module = address->module, .build_id = address->build_id, .offset = address->offset};
         bool is_same = *site.build_id || what != MT_REMEMBER_BY_BUILD_ID;
-        if (is_same && (place->line > 0 || place->offset > 0 || what == MT_REMEMBER_ALL))
+        if (is_same && (place->line > 0 || what == MT_REMEMBER_ALL ||
+                        (place->offset > 0 && mt_module_has_changed(earlier, site.module))))
             MT_TRY(mt_places_remember(&fold->places, &site, place));
     }
     return mt_frame_index_remember(fold->frames, earlier, what);

@@ -1,8 +1,10 @@
 #include "model/frame_index.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/rows.h"
 #include "model/index.h"
 #include "model/origin.h"
@@ -35,7 +37,7 @@ typedef struct {
     int32_t row;         /* of job->modules */
     int32_t earlier_row; /* of the earlier job's */
     int32_t number;      /* for `places` */
-    bool remembers_all, remembers_named;
+    bool remembers_lines, remembers_names, remembers_all;
 } module_use;
 
 struct mt_frame_index {
@@ -99,6 +101,13 @@ mt_status mt_frame_index_create(mt_job *job, mt_places **places, mt_frame_index 
     (*index)->growing = job;
     (*index)->places = places;
     return MT_OK;
+}
+
+bool mt_module_has_changed(const mt_job *job, const char *path)
+{
+    struct stat file;
+    return stat(path, &file) != 0 || file.st_ctim.tv_sec * MT_NS_PER_SECOND + file.st_ctim.tv_nsec >
+                                         job->info.launch_epoch_ns;
 }
 
 mt_status mt_frame_index_remember(mt_frame_index *index, const mt_job *earlier, mt_remembering what)
@@ -179,18 +188,20 @@ static mt_status add_function(mt_frame_index *index, const module_use *module, a
                      key.function_key, file, function->line);
 }
 
+/* A module that is still there may have got its debugging information since. */
 static const address_entry *find_remembered(const mt_frame_index *index, const module_use *module,
                                             address_key key)
 {
-    if (!module->remembers_named)
+    if (!module->remembers_lines)
         return NULL;
     key.module = module->earlier_row;
     const address_entry *entry = mt_hash_find(&index->earlier->addresses, key);
     if (!entry || module->remembers_all)
         return entry;
     const mt_job *earlier = index->earlier->job;
-    int32_t routine = earlier->code_addresses.rows[entry->first].routine;
-    return earlier->routines.rows[routine].is_named ? entry : NULL;
+    const mt_job_code_address *row = &earlier->code_addresses.rows[entry->first];
+    bool is_named = earlier->routines.rows[row->routine].is_named;
+    return row->line > 0 || (is_named && module->remembers_names) ? entry : NULL;
 }
 
 static mt_status name_address(mt_frame_index *index, const module_use *module,
@@ -286,7 +297,8 @@ static mt_status use_module(mt_frame_index *index, const mt_module_row *module, 
         MT_TRY(keep_once(index, module->build_id, &job->modules.rows[use->row].build_id));
     }
     if (index->earlier && (*module->build_id || index->remembering != MT_REMEMBER_BY_BUILD_ID)) {
-        use->remembers_named = true;
+        use->remembers_lines = true;
+        use->remembers_names = mt_module_has_changed(index->earlier->job, module->path);
         use->remembers_all = index->remembering == MT_REMEMBER_ALL || access(module->path, F_OK);
         MT_TRY(find_module(index->earlier, module, &use->earlier_row));
     }

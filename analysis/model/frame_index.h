@@ -26,6 +26,9 @@ typedef enum {
     MT_REMEMBER_ALL, /* no module is read again */
 } mt_remembering;
 
+/* Whether the module is gone, or may have been replaced since that job ran. */
+bool mt_module_has_changed(const mt_job *job, const char *path);
+
 /* Takes names from an earlier job, which must outlive the index. */
 mt_status mt_frame_index_remember(mt_frame_index *index, const mt_job *earlier,
                                   mt_remembering what);

@@ -14,7 +14,11 @@
 #define SAME_WORK 0.5
 #define HARDLY_ANY 0.1
 
-enum { MAX_CLASSES = 64, FEWEST_SAMPLES = 8, ANY_PATH = -2 };
+/* Samples are few, so only so large a part of a rank's work tells by its absence from another's. */
+#define TELLING_SHARE 0.05
+#define MAIN_PATH_SHARE 0.8
+
+enum { MAX_CLASSES = 64, FEWEST_SAMPLES = 8, TELLING_SAMPLES = 4, ANY_PATH = -2 };
 
 typedef struct {
     int32_t what, path;
@@ -23,6 +27,7 @@ typedef struct {
 typedef struct {
     feature_key key;
     double weight;
+    int32_t parent; /* of a shape */
 } feature;
 
 /* What ranks do, and how much of each. */
@@ -36,25 +41,27 @@ typedef struct mt_rank_class {
     int32_t ranks, group;
     int32_t sampled_ranks; /* those with enough samples to tell their work */
     double compute_ns;
-    mixture calls;   /* by site and path; a site also has an ANY_PATH of no weight */
+    mixture calls;   /* by site and its main path; a site also has an ANY_PATH of no weight */
     mixture callers; /* the same by the site's function in the program */
-    mixture work;    /* by the shape of the stack */
+    mixture work;    /* by the shape of each stack, and of all its beginnings */
+    double work_ns, period_ns;
 } rank_class;
 
-static mt_status add_feature(mixture *mix, feature_key key, double weight)
+static mt_status add_feature(mixture *mix, feature more)
 {
-    feature *found = mt_hash_at(&mix->features, key);
+    feature *found = mt_hash_at(&mix->features, more.key);
     if (!found)
         return mt_fail_memory();
-    found->weight += weight;
-    mix->weight += weight;
+    found->weight += more.weight;
+    found->parent = more.parent;
+    mix->weight += more.weight;
     return MT_OK;
 }
 
 static mt_status add_mixture(mixture *sum, const mixture *more)
 {
     MT_HASH_EACH (each, &more->features)
-        MT_TRY(add_feature(sum, each->key, each->weight));
+        MT_TRY(add_feature(sum, *each));
     return MT_OK;
 }
 
@@ -83,11 +90,35 @@ static bool overlap(const mixture *a, const mixture *b, double share)
            share_within(b, a) >= share;
 }
 
+/* What is left of its work without the large branches of its stacks that the other never enters. */
+static double work_within(const rank_class *part, const rank_class *whole)
+{
+    double least_ns = fmax(TELLING_SHARE * part->work_ns, TELLING_SAMPLES * part->period_ns);
+    double left_ns = part->work_ns;
+    MT_HASH_EACH (branch, &part->work.features)
+        if (branch->weight >= least_ns && !mt_hash_find(&whole->work.features, branch->key) &&
+            (branch->parent < 0 ||
+             mt_hash_find(&whole->work.features, (feature_key){branch->parent, 0})))
+            left_ns -= branch->weight;
+    return left_ns / part->work_ns;
+}
+
+static bool share_work(const rank_class *a, const rank_class *b, double share)
+{
+    return work_within(a, b) >= share || work_within(b, a) >= share;
+}
+
 static double calls_of(const mt_job *job, int32_t site, const mt_site_row *row)
 {
     bool tells = !job->functions.rows[job->sites.rows[site].function].outside_wall &&
                  !(mt_site_traits(row->function) & MT_SITE_ASKS);
     return tells ? fmax((double)row->calls - (double)row->polls, 1) : 0;
+}
+
+static mt_status add_calls(rank_class *rank, int32_t site, int32_t path, double calls)
+{
+    MT_TRY(add_feature(&rank->calls, (feature){.key = {site, path}, .weight = calls}));
+    return add_feature(&rank->calls, (feature){.key = {site, ANY_PATH}});
 }
 
 static mt_status list_calls(const mt_groups *groups, const mt_job *job, const mt_profile *profile,
@@ -96,12 +127,11 @@ static mt_status list_calls(const mt_groups *groups, const mt_job *job, const mt
     MT_EACH (path, &profile->site_paths) {
         const mt_site_row *row = &profile->sites.rows[path->site];
         int32_t site = mt_job_site_of(job, profile->info.rank, path->site);
-        if (path->frame < 0 || path->duration_ns <= 0 || row->duration_ns <= 0)
-            continue;
-        double share = (double)path->duration_ns / (double)row->duration_ns;
-        feature_key key = {site, mt_shape_of(&groups->shapes, frames[path->frame])};
-        MT_TRY(add_feature(&rank->calls, key, calls_of(job, site, row) * share));
-        MT_TRY(add_feature(&rank->calls, (feature_key){site, ANY_PATH}, 0));
+        double least_ns =
+            fmax(MAIN_PATH_SHARE * (double)row->duration_ns, TELLING_SAMPLES * rank->period_ns);
+        if (path->frame >= 0 && (double)path->duration_ns > least_ns)
+            MT_TRY(add_calls(rank, site, mt_shape_of(&groups->shapes, frames[path->frame]),
+                             calls_of(job, site, row)));
     }
     MT_EACH (row, &profile->sites) {
         int32_t site =
@@ -111,11 +141,10 @@ static mt_status list_calls(const mt_groups *groups, const mt_job *job, const mt
         if (calls == 0)
             continue;
         if (!mt_hash_find(&rank->calls.features, (feature_key){site, ANY_PATH}))
-            MT_TRY(add_feature(&rank->calls, (feature_key){site, MT_NO_FRAME}, calls));
-        MT_TRY(add_feature(&rank->calls, (feature_key){site, ANY_PATH}, 0));
+            MT_TRY(add_calls(rank, site, MT_NO_FRAME, calls));
         bool is_named = place->line > 0 || place->offset > 0;
         feature_key caller = {is_named ? (int32_t)mt_hash_text(place->caller) : 0, 0};
-        MT_TRY(add_feature(&rank->callers, caller, calls));
+        MT_TRY(add_feature(&rank->callers, (feature){.key = caller, .weight = calls}));
     }
     return MT_OK;
 }
@@ -125,14 +154,19 @@ static mt_status list_work(const mt_groups *groups, const mt_job *job, const mt_
 {
     size_t count;
     const mt_job_stack *stacks = mt_job_stacks_of(job, row->rank, &count);
-    for (size_t i = 0; i < count; i++)
-        if (MT_STATES_BUSY >> stacks[i].state & 1 && stacks[i].frame >= 0)
-            MT_TRY(add_feature(&rank->work,
-                               (feature_key){mt_shape_of(&groups->shapes, stacks[i].frame), 0},
-                               (double)stacks[i].duration_ns));
-    double least_ns =
-        fmax(FEWEST_SAMPLES * (double)row->sample_period_ns, (double)row->wall_ns / 50);
-    rank->sampled_ranks = rank->work.weight > least_ns;
+    for (size_t i = 0; i < count; i++) {
+        if (!(MT_STATES_BUSY >> stacks[i].state & 1) || stacks[i].frame < 0)
+            continue;
+        double ns = (double)stacks[i].duration_ns;
+        rank->work_ns += ns;
+        for (int32_t shape = mt_shape_of(&groups->shapes, stacks[i].frame), parent; shape >= 0;
+             shape = parent) {
+            parent = mt_shape_of(&groups->shapes, job->frames.rows[shape].parent);
+            MT_TRY(add_feature(&rank->work, (feature){{shape, 0}, ns, parent}));
+        }
+    }
+    rank->sampled_ranks =
+        rank->work_ns > fmax(FEWEST_SAMPLES * rank->period_ns, (double)row->wall_ns / 50);
     return MT_OK;
 }
 
@@ -145,7 +179,7 @@ static bool are_alike(const rank_class *a, const rank_class *b)
 {
     return a->program == b->program && (a->calls.weight == 0) == (b->calls.weight == 0) &&
            overlap(&a->calls, &b->calls, SAME_CALLS) &&
-           (!knows_work(a, b) || overlap(&a->work, &b->work, HARDLY_ANY));
+           (!knows_work(a, b) || share_work(a, b, HARDLY_ANY));
 }
 
 static void free_class(rank_class *class)
@@ -169,6 +203,8 @@ static mt_status join_class(mt_groups *groups, const rank_class *rank, int32_t *
     rank_class *class = &groups->classes.rows[row];
     class->ranks++;
     class->sampled_ranks += rank->sampled_ranks;
+    class->work_ns += rank->work_ns;
+    class->period_ns = fmax(class->period_ns, rank->period_ns);
     class->compute_ns += rank->compute_ns;
     MT_TRY(add_mixture(&class->calls, &rank->calls));
     MT_TRY(add_mixture(&class->callers, &rank->callers));
@@ -188,6 +224,7 @@ mt_status mt_groups_add(mt_groups *groups, mt_job *job, const mt_profile *profil
     mt_job_rank *row = &job->ranks.rows[job->ranks.count - 1];
     rank_class rank = {.program = program_of(profile->info.command),
                        .ranks = 1,
+                       .period_ns = (double)MAX(row->sample_period_ns, 0),
                        .compute_ns = (double)MAX(row->compute_ns, 0)};
     mt_status status = mt_shapes_update(&groups->shapes, job);
     if (status == MT_OK)
@@ -206,10 +243,9 @@ static bool have_one_job(const rank_class *few, const rank_class *many)
     if (few->program != many->program)
         return false;
     if (overlap(&few->calls, &many->calls, SAME_CALLS))
-        return few->ranks == 1 || !knows_work(few, many) ||
-               overlap(&few->work, &many->work, HARDLY_ANY);
+        return few->ranks == 1 || !knows_work(few, many) || share_work(few, many, HARDLY_ANY);
     if (knows_work(few, many))
-        return overlap(&few->work, &many->work, SAME_WORK);
+        return share_work(few, many, SAME_WORK);
     /* Of two ranks, one may send and the other receive. */
     if (many->ranks == 1)
         return true;

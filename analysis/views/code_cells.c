@@ -17,20 +17,31 @@ mt_code_line mt_code_line_at(const mt_job *job, int32_t frame)
     return mt_code_line_of(job, frame < 0 ? MT_ABSENT : job->frames.rows[frame].routine, frame);
 }
 
+/* A stripped library has names for its entries alone. */
+static const mt_job_routine *named_above(const mt_job *job, int32_t frame)
+{
+    for (; frame >= 0; frame = job->frames.rows[frame].parent) {
+        const mt_job_routine *routine = mt_frame_routine(job, frame);
+        if (routine->is_named && routine->origin != MT_CODE_SYSTEM)
+            return routine;
+    }
+    return NULL;
+}
+
 mt_phrase mt_code_whereabouts(const mt_job *job, int32_t routine, int32_t frame)
 {
-    mt_phrase where;
+    mt_phrase where = {""};
     char place[MT_PLACE_TEXT_SIZE];
     mt_code_line code = mt_code_line_of(job, routine, frame);
     int32_t own = mt_frame_own(job, frame);
     const mt_job_routine *row = &job->routines.rows[routine];
-    if (own != frame && mt_frame_routine(job, own)->origin == MT_CODE_OWN)
+    const mt_job_routine *above = row->is_named ? NULL : named_above(job, frame);
+    if (above && (above->origin != MT_CODE_OWN || own == frame))
+        snprintf(where.text, sizeof where.text, "under %.200s", above->name);
+    else if (own != frame && mt_frame_routine(job, own)->origin == MT_CODE_OWN)
         snprintf(where.text, sizeof where.text, "from %s", mt_frame_text(job, own, place));
     else if (code.line > 0)
         snprintf(where.text, sizeof where.text, "%.200s:%d", basename(code.file), code.line);
-    else
-        snprintf(where.text, sizeof where.text, "%.200s",
-                 row->is_named ? basename(row->module) : "");
     return where;
 }
 

@@ -16,7 +16,8 @@ typedef struct {
 mt_code_line mt_code_line_of(const mt_job *job, int32_t routine, int32_t frame);
 mt_code_line mt_code_line_at(const mt_job *job, int32_t frame);
 
-/* "file.c:12" for the user's own code; else "from caller (file.c:12)", or the module. */
+/* "file.c:12" for the user's own code; else "from caller (file.c:12)", or "under caller" for a
+ * function without a name. "" if none of that is known. */
 mt_phrase mt_code_whereabouts(const mt_job *job, int32_t routine, int32_t frame);
 
 #define MT_CODE_COLUMNS(line_meaning)                                                              \

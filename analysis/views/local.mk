@@ -16,6 +16,7 @@ view_tables = \
 	analysis/views/tables/paths.c \
 	analysis/views/tables/callers.c \
 	analysis/views/tables/files.c \
+	analysis/views/tables/file_totals.c \
 	analysis/views/tables/memory.c \
 	analysis/views/tables/matrix.c \
 	analysis/views/tables/sizes.c \

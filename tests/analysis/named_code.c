@@ -22,10 +22,11 @@ static double cpu_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+/* The line keeps the compiler from making one function of two. */
 #define WORK(ms)                                                                                   \
     for (double until = cpu_ms() + (ms); cpu_ms() < until;)                                        \
         for (int i = 0; i < 50000; i++)                                                            \
-    sink = sink * 0.5 + i
+    sink = sink * 0.5 + i + __LINE__
 
 APART static void forces(double ms)
 {

@@ -167,6 +167,31 @@ static void measure(const mt_terminal *out, size_t columns, size_t *widths)
         total--;
 }
 
+/* Takes out the first innermost list of a template's arguments. False if there are none. */
+static bool drop_arguments(char *name)
+{
+    for (char *at = name, *open = NULL; *at; at++)
+        if (*at == '<' && at > name && at[-1] != ' ') {
+            open = at;
+        } else if (*at == '>' && open) {
+            memmove(open, at + 1, strlen(at + 1) + 1);
+            return true;
+        }
+    return false;
+}
+
+/* Takes out the first namespace or class, as long as one is left before the function's own name. */
+static bool drop_scope(char *name)
+{
+    char *scope = strstr(name, "::"), *start = scope;
+    if (!scope || !strstr(scope + 2, "::"))
+        return false;
+    while (start > name && start[-1] != ' ')
+        start--;
+    memmove(start, scope + 2, strlen(scope + 2) + 1);
+    return true;
+}
+
 /* Both ends of a name tell most, so a long one loses its middle. */
 static void put_shortened(FILE *stream, const char *cell, size_t width)
 {
@@ -181,7 +206,12 @@ static void put_row(const mt_terminal *out, const char *const *cells, const size
     for (size_t column = 0; out->alignment[column]; column++) {
         if (widths[column] == 0)
             continue;
-        size_t width = width_of(cells[column], SIZE_MAX);
+        char cell[TEXT_SIZE];
+        snprintf(cell, sizeof cell, "%s", cells[column]);
+        while (width_of(cell, SIZE_MAX) > widths[column] &&
+               (drop_arguments(cell) || drop_scope(cell)))
+            ;
+        size_t width = width_of(cell, SIZE_MAX);
         size_t spare = widths[column] - MIN(width, widths[column]);
         bool right = out->alignment[column] == 'r';
         owed += right ? spare : 0;
@@ -190,9 +220,9 @@ static void put_row(const mt_terminal *out, const char *const *cells, const size
             owed = 0;
         }
         if (width > widths[column])
-            put_shortened(out->stream, cells[column], widths[column]);
+            put_shortened(out->stream, cell, widths[column]);
         else
-            fputs(cells[column], out->stream);
+            fputs(cell, out->stream);
         owed += GUTTER + (right ? 0 : spare);
     }
 }

@@ -40,7 +40,7 @@ static mt_cell relative_change(double before, double after)
     double ratio = after / before - 1;
     if (isnan(before) || isnan(after))
         return mt_cell_absent();
-    if (before == 0 && after > 0)
+    if (after > 0 && before <= after / 100)
         return mt_cell_text("new");
     return change_of(fabs(ratio) >= 0.0005 ? ratio : 0);
 }
