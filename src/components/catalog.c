@@ -18,7 +18,7 @@ mt_status mt_catalog_add(mt_catalog *catalog, mt_counter counter)
     row->unit = counter.unit ? counter.unit : "";
     row->scale = counter.scale ? counter.scale : 1;
     row->bits = counter.bits ? counter.bits : 64;
-    row->flags |= MT_COUNTER_NODE;
+    row->flags |= catalog->component->is_local ? 0 : MT_COUNTER_NODE;
     return MT_OK;
 }
 

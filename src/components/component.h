@@ -103,6 +103,10 @@ struct mt_component {
     /* For a component that scales, and so must take the differences itself: `read` gives the counts
      * since this call, and they may fall. `values` gets the counts until then. */
     mt_status (*zero)(void *group, uint64_t *values);
+    /* For counters that can be set: a program's PAPI_write. */
+    mt_status (*write)(void *group, size_t index, uint64_t value);
+    /* Whether this machine has the PMU that libpfm4 calls so, in any letter case. */
+    bool (*has_pmu)(const char *name);
     mt_coverage (*coverage)(const void *group);
     /* The descriptor that leads the group's first perf_event group, if that runs whenever the
      * thread does, and the number of its counts; else -1. */

@@ -5,17 +5,20 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/array.h"
 #include "base/hash_map.h"
 #include "base/text.h"
 #include "components/process.h"
 #include "core/preset.h"
+#include "core/suggestion.h"
 
 enum { NAME_SIZE = 1024 };
 
-/* A preset's is empty, and is known by its place in `presets`. */
+/* A preset is known by its place in `presets`. */
 struct mt_event {
     const mt_counter *counter;
     const mt_formula *formula;
+    _Atomic(const mt_user_event *) definition;
 };
 
 typedef struct {
@@ -29,11 +32,18 @@ typedef struct {
 } native_row;
 
 static mt_event presets[MT_PRESET_COUNT];
-static MT_HASH_MAP(native_row) natives; /* under mt_process_lock */
+/* Under mt_process_lock. */
+static MT_HASH_MAP(native_row) natives;
+static MT_ARRAY(mt_event *) users;
 
 const mt_event *mt_event_preset(size_t index)
 {
     return index < MT_PRESET_COUNT ? &presets[index] : NULL;
+}
+
+bool mt_event_is_preset(const mt_event *event)
+{
+    return (uintptr_t)event - (uintptr_t)presets < sizeof presets;
 }
 
 size_t mt_event_preset_index(const mt_event *preset)
@@ -45,7 +55,8 @@ static native *make_native(const mt_counter *counter)
 {
     native *made = malloc(sizeof *made);
     if (made)
-        *made = (native){{counter, &made->formula}, {1, {counter}, {1}, ""}};
+        *made = (native){{.counter = counter, .formula = &made->formula},
+                         {.count = 1, .counters = {counter}, .factors = {1}, .note = ""}};
     return made;
 }
 
@@ -63,12 +74,61 @@ mt_status mt_event_of_counter(const mt_counter *counter, const mt_event **event)
     return MT_OK;
 }
 
-static mt_status find_preset(const char *name, const mt_event **event)
+const mt_event *mt_event_of_user(size_t index)
 {
-    size_t index = 0;
-    MT_TRY(mt_preset_find(name, &index));
-    *event = &presets[index];
-    return MT_OK;
+    mt_process_lock();
+    const mt_event *event = index < users.count ? users.rows[index] : NULL;
+    mt_process_unlock();
+    return event;
+}
+
+/* A preset or a user's event, or NULL. */
+static mt_event *find_derived(const char *name)
+{
+    for (size_t i = 0; i < MT_PRESET_COUNT; i++)
+        if (!strcasecmp(name, mt_presets[i].name))
+            return &presets[i];
+    mt_event *found = NULL;
+    mt_process_lock();
+    for (size_t i = 0; i < users.count && !found; i++)
+        if (!strcasecmp(name, mt_event_name(users.rows[i])))
+            found = users.rows[i];
+    mt_process_unlock();
+    return found;
+}
+
+static mt_event *add_user(void)
+{
+    mt_event *event = calloc(1, sizeof *event);
+    mt_event **row = event ? mt_array_push(&users) : NULL;
+    if (row)
+        return *row = event;
+    free(event);
+    return NULL;
+}
+
+mt_status mt_event_define(const mt_user_event *definition)
+{
+    mt_process_lock();
+    mt_event *event = find_derived(definition->name) ?: add_user();
+    if (event)
+        event->definition = definition;
+    mt_process_unlock();
+    return event ? MT_OK : mt_fail_memory();
+}
+
+const mt_user_event *mt_event_definition(const mt_event *event)
+{
+    return event->definition;
+}
+
+static void offer_derived(mt_suggestion *suggestion)
+{
+    const mt_event *event;
+    for (size_t i = 0; (event = mt_event_preset(i)); i++)
+        mt_suggestion_offer(suggestion, mt_event_name(event));
+    for (size_t i = 0; (event = mt_event_of_user(i)); i++)
+        mt_suggestion_offer(suggestion, mt_event_name(event));
 }
 
 /* Looks only in the component that the name belongs to: probing another may run a command. */
@@ -77,7 +137,7 @@ static mt_status fail_unknown_counter(const mt_component *component, const char 
     mt_suggestion suggestion = {.typed = name};
     const mt_counter *counter;
     if (!strchr(name, ':'))
-        mt_suggestion_offer_presets(&suggestion);
+        offer_derived(&suggestion);
     for (size_t i = 0; (counter = component->list(i)); i++)
         mt_suggestion_offer(&suggestion, counter->name);
     return mt_suggestion_fail(&suggestion);
@@ -112,8 +172,16 @@ mt_status mt_event_find(const char *name, const mt_event **event)
     name = mt_text_trim(copy);
     if (!*name)
         return mt_fail(MT_ERR_NOT_FOUND, "the event's name is empty");
-    if (strncasecmp(name, "PAPI_", strlen("PAPI_")) == 0)
-        return find_preset(name, event);
+    const mt_event *derived = find_derived(name);
+    if (derived) {
+        *event = derived;
+        return MT_OK;
+    }
+    if (strncasecmp(name, "PAPI_", strlen("PAPI_")) == 0) {
+        mt_suggestion suggestion = {.typed = name};
+        offer_derived(&suggestion);
+        return mt_suggestion_fail(&suggestion);
+    }
 
     const mt_component *component;
     const mt_counter *counter;
@@ -126,7 +194,9 @@ mt_status mt_event_find(const char *name, const mt_event **event)
 
 const char *mt_event_name(const mt_event *event)
 {
-    return event->counter ? event->counter->name : mt_presets[event - presets].name;
+    if (mt_event_is_preset(event))
+        return mt_presets[event - presets].name;
+    return event->counter ? event->counter->name : event->definition->name;
 }
 
 const char *mt_event_unit(const mt_event *event)
@@ -136,7 +206,12 @@ const char *mt_event_unit(const mt_event *event)
 
 const char *mt_event_description(const mt_event *event)
 {
-    return event->counter ? event->counter->description : mt_presets[event - presets].description;
+    const mt_user_event *definition = event->definition;
+    if (mt_event_is_preset(event) && !(definition && *definition->description))
+        return mt_presets[event - presets].description;
+    if (event->counter)
+        return event->counter->description;
+    return *definition->description ? definition->description : definition->short_description;
 }
 
 const mt_counter *mt_event_counter(const mt_event *event)
@@ -146,6 +221,9 @@ const mt_counter *mt_event_counter(const mt_event *event)
 
 mt_status mt_event_formula(const mt_event *event, const mt_formula **formula)
 {
-    *formula = event->formula;
+    const mt_user_event *definition = event->definition;
+    *formula = definition ? &definition->formula : event->formula;
+    if (definition)
+        return definition->refusal ? mt_fail(MT_ERR_UNAVAILABLE, "%s", definition->refusal) : MT_OK;
     return event->counter ? MT_OK : mt_preset_formula(mt_event_preset_index(event), formula);
 }

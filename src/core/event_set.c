@@ -137,10 +137,25 @@ mt_status mt_event_set_attach(mt_event_set *set, pid_t thread_id)
     return mt_event_set_configure(set, &options);
 }
 
+/* A trace adds an event's values up, over time and over threads. */
+static mt_status check_adds_up(const mt_event *event, const mt_formula *formula)
+{
+    if (formula->expression)
+        return mt_fail(MT_ERR_UNAVAILABLE,
+                       "it is no sum of whole multiples of counts, so its values "
+                       "do not add up; name its events, or read it through PAPI");
+    if (!mt_event_counter(event) && formula->counters[0]->flags & MT_COUNTER_NODE)
+        return mt_fail(MT_ERR_UNAVAILABLE, "it is made of a whole node's counters, which a trace "
+                                           "takes only by their own names");
+    return MT_OK;
+}
+
 static mt_status append(mt_event_set *set, const mt_event *event)
 {
     mt_member member = {.event = event};
     MT_TRY(mt_event_formula(event, &member.formula));
+    if (!set->options.is_programs_own)
+        MT_TRY(check_adds_up(event, member.formula));
 
     size_t member_count = set->members.count, index = 0;
     while (index < set->sources.count &&
@@ -274,15 +289,26 @@ bool mt_event_set_is_running(const mt_event_set *set)
     return set->running && set->generation == mt_process_generation;
 }
 
+static __attribute__((noinline)) int64_t evaluate(const mt_member *member, const uint64_t *counts)
+{
+    int64_t terms[MT_MAX_TERMS] = {0};
+    for (size_t i = 0; i < member->formula->count; i++)
+        terms[i] = (int64_t)counts[member->places[i]];
+    return (int64_t)((uint64_t)mt_expression_value(member->formula->expression, terms) +
+                     (uint64_t)member->offset);
+}
+
 static inline int64_t value_of(const mt_event_set *set, const mt_member *member)
 {
     const uint64_t *counts = set->sources.rows[member->source].counts;
     const mt_formula *formula = member->formula;
+    if (formula->expression)
+        return evaluate(member, counts);
     uint64_t sum = counts[member->places[0]] * (uint64_t)formula->factors[0];
     for (size_t i = 1; i < formula->count; i++)
         sum += counts[member->places[i]] * (uint64_t)formula->factors[i];
     /* Terms that were scaled, or read moments apart, can make a small difference negative. */
-    if (formula->count > 1 && (int64_t)sum < 0)
+    if (formula->count > 1 && (int64_t)sum < 0 && !formula->is_signed)
         sum = 0;
     return (int64_t)(sum + (uint64_t)member->offset);
 }
@@ -360,11 +386,26 @@ mt_status mt_event_set_reset(mt_event_set *set)
     return mt_event_set_accumulate(set, NULL);
 }
 
+/* Where the counter itself can be set, its component then gives the value, or a part of it. */
+static mt_status write_member(mt_event_set *set, mt_member *member, int64_t value)
+{
+    mt_source *source = &set->sources.rows[member->source];
+    int64_t given = 0;
+    if (source->component->write && mt_event_counter(member->event)) {
+        MT_TRY(source->component->write(source->group, member->places[0], (uint64_t)value));
+        if (set->running)
+            MT_TRY(mt_source_read(source));
+        given = value_of(set, member);
+    }
+    member->offset = (int64_t)((uint64_t)value - (uint64_t)given);
+    return MT_OK;
+}
+
 mt_status mt_event_set_write(mt_event_set *set, const int64_t *values)
 {
     MT_TRY(mt_event_set_reset(set));
     for (size_t i = 0; i < set->members.count; i++)
-        set->members.rows[i].offset = values[i];
+        MT_TRY(write_member(set, &set->members.rows[i], values[i]));
     return MT_OK;
 }
 

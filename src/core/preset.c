@@ -11,25 +11,6 @@ _Static_assert((int)MT_PRESET_MAX_TERMS <= (int)MT_MAX_TERMS, "a formula holds a
 static mt_formula formulas[MT_PRESET_COUNT];
 static atomic_bool is_resolved[MT_PRESET_COUNT];
 
-void mt_suggestion_offer_presets(mt_suggestion *suggestion)
-{
-    for (size_t i = 0; i < MT_PRESET_COUNT; i++)
-        mt_suggestion_offer(suggestion, mt_presets[i].name);
-}
-
-mt_status mt_preset_find(const char *name, size_t *preset)
-{
-    for (size_t i = 0; i < MT_PRESET_COUNT; i++)
-        if (strcasecmp(name, mt_presets[i].name) == 0) {
-            *preset = i;
-            return MT_OK;
-        }
-    mt_suggestion suggestion = {.typed = name};
-    mt_suggestion_offer_presets(&suggestion);
-    return mt_suggestion_fail(&suggestion);
-}
-
-/* Terms carry their PMU's name, so those of another CPU are not found. */
 static mt_status translate(const mt_preset_row *row, mt_formula *formula)
 {
     mt_formula found = {.count = row->term_count, .note = row->note};
@@ -60,6 +41,8 @@ static mt_status choose(size_t preset, mt_formula *formula)
         if (row->preset != preset)
             continue;
         mt_formula *slot = strcasecmp(row->pmu, MT_PRESET_GENERIC_PMU) == 0 ? &generic : &own;
+        if (slot == &own && !(mt_components[0]->has_pmu && mt_components[0]->has_pmu(row->pmu)))
+            continue;
         if (!slot->count && translate(row, slot) == MT_ERR_NO_MEMORY)
             return MT_ERR_NO_MEMORY;
     }

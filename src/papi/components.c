@@ -9,6 +9,7 @@
 #include "components/perf_event/perf_event.h"
 #include "components/process.h"
 #include "config.h"
+#include "core/presets/table.h"
 #include "papi/level.h"
 
 /* PAPI's figure. Nothing but the limit on open files bounds a multiplexed set. */
@@ -47,7 +48,9 @@ int mt_papi_need_enabled(int component)
 
 int mt_papi_component_of(const mt_event *event)
 {
-    const mt_counter *counter = mt_event_counter(event);
+    const mt_user_event *definition = mt_event_definition(event);
+    const mt_counter *counter =
+        definition ? definition->formula.counters[0] : mt_event_counter(event);
     int index = CPU_COMPONENT;
     while (counter && mt_components[index] != counter->component)
         index++;
@@ -99,9 +102,8 @@ static void describe_cpu(PAPI_component_info_t *info)
     mt_perf_family family;
     for (size_t i = 0; i < PAPI_PMU_MAX - 1 && mt_perf_family_at(i, &family); i++)
         info->pmu_names[i] = (char *)family.name;
-    const mt_event *preset;
-    for (size_t i = 0; (preset = mt_event_preset(i)); i++)
-        info->num_preset_events += mt_event_try(preset) == MT_OK;
+    for (size_t i = 0; i < MT_PAPI_PRESET_COUNT; i++)
+        info->num_preset_events += mt_event_try(mt_event_preset(i)) == MT_OK;
     info->num_cntrs = mt_perf_counter_count();
     info->num_mpx_cntrs = MULTIPLEXED_COUNTERS;
     info->fast_counter_read = mt_perf_reads_in_user_space();

@@ -105,8 +105,8 @@ static int restart(mt_papi_set *set, long long *sums)
 {
     sigset_t mask;
     bool deferred = defer_overflows(set, &mask);
-    mt_status status = mt_event_set_accumulate(set->core, (int64_t *)sums);
-    mt_papi_rebase_watches(set, NULL);
+    mt_status status = set->sampling.values ? mt_papi_accumulate_watched(set, sums)
+                                            : mt_event_set_accumulate(set->core, (int64_t *)sums);
     allow_overflows(deferred, &mask);
     return mt_papi_result(status);
 }

@@ -20,7 +20,7 @@ static const char *derivation(const mt_formula *formula)
     }
     if (added == formula->count)
         return added == 1 ? "NOT_DERIVED" : "DERIVED_ADD";
-    if (added == 1 && added + subtracted == formula->count)
+    if (added == 1 && formula->factors[0] == 1 && added + subtracted == formula->count)
         return "DERIVED_SUB";
     return "DERIVED_POSTFIX";
 }
@@ -39,13 +39,32 @@ static void write_postfix(const mt_formula *formula, char *text, size_t size)
     }
 }
 
-/* Programs take a `count` of 0 to mean that the preset is not available. */
-static int describe_preset(const mt_event *event, PAPI_event_info_t *info)
+static void write_steps(const mt_expression *expression, char *text, size_t size)
 {
-    const mt_preset *preset = &mt_presets[mt_event_preset_index(event)];
-    PUT(info->short_descr, preset->short_description);
+    for (size_t i = 0; i < expression->count; i++) {
+        const mt_step *step = &expression->steps[i];
+        size_t used = strlen(text);
+        if (step->kind == MT_STEP_TERM)
+            snprintf(text + used, size - used, "N%zu|", step->term);
+        else if (step->kind == MT_STEP_NUMBER)
+            snprintf(text + used, size - used, "%.15g|", step->number);
+        else
+            snprintf(text + used, size - used, "%c|", step->kind);
+    }
+}
+
+/* Programs take a `count` of 0 to mean that the event is not available. */
+static int describe_derived(const mt_event *event, PAPI_event_info_t *info)
+{
+    const mt_user_event *definition = mt_event_definition(event);
+    if (mt_event_is_preset(event)) {
+        const mt_preset *preset = &mt_presets[mt_event_preset_index(event)];
+        PUT(info->short_descr, preset->short_description);
+        info->event_type = preset->groups;
+    }
+    if (definition && *definition->short_description)
+        PUT(info->short_descr, definition->short_description);
     PUT(info->derived, "NOT_DERIVED");
-    info->event_type = preset->groups;
     const mt_formula *formula;
     if (mt_event_formula(event, &formula) != MT_OK || mt_papi_try(event) != MT_OK)
         return PAPI_OK;
@@ -53,7 +72,10 @@ static int describe_preset(const mt_event *event, PAPI_event_info_t *info)
     info->count = (unsigned)formula->count;
     PUT(info->note, formula->note);
     PUT(info->derived, derivation(formula));
-    if (strcmp(info->derived, "DERIVED_POSTFIX") == 0)
+    bool is_postfix = strcmp(info->derived, "DERIVED_POSTFIX") == 0;
+    if (is_postfix && definition)
+        write_steps(&definition->expression, info->postfix, sizeof info->postfix);
+    else if (is_postfix)
         write_postfix(formula, info->postfix, sizeof info->postfix);
     for (size_t i = 0; i < formula->count; i++) {
         const mt_event *term;
@@ -96,7 +118,7 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
     PUT(info->symbol, mt_event_name(event));
     PUT(info->long_descr, mt_event_description(event));
     if (!mt_event_counter(event))
-        return describe_preset(event, info);
+        return describe_derived(event, info);
     describe_native(mt_event_counter(event), info);
     return PAPI_OK;
 }

@@ -58,11 +58,19 @@ static int code_at(const mt_event *event, const position *met, int *code)
     return found ? PAPI_OK : mt_papi_fail(PAPI_ENOMEM);
 }
 
+/* The presets that PAPI lacks get codes as native events do. */
 int mt_papi_code(const mt_event *event, int *code)
 {
-    if (mt_event_counter(event))
+    if (mt_event_is_preset(event) && mt_event_preset_index(event) < MT_PAPI_PRESET_COUNT) {
+        *code = PAPI_PRESET_MASK | (int)mt_event_preset_index(event);
+        return PAPI_OK;
+    }
+    if (mt_event_counter(event) || mt_event_is_preset(event))
         return code_at(event, NULL, code);
-    *code = PAPI_PRESET_MASK | (int)mt_event_preset_index(event);
+    size_t index = 0;
+    while (mt_event_of_user(index) != event)
+        index++;
+    *code = PAPI_UE_MASK | (int)index;
     return PAPI_OK;
 }
 
@@ -83,8 +91,11 @@ const char *mt_papi_mask_description(int code)
 
 int mt_papi_event(int code, const mt_event **event)
 {
-    *event = IS_PRESET(code) ? mt_event_preset((size_t)(code & PAPI_PRESET_AND_MASK))
-                             : native_of(code).event;
+    size_t index = (size_t)(code & PAPI_UE_AND_MASK);
+    if (IS_PRESET(code))
+        *event = index < MT_PAPI_PRESET_COUNT ? mt_event_preset(index) : NULL;
+    else
+        *event = IS_USER_DEFINED(code) ? mt_event_of_user(index) : native_of(code).event;
     if (*event)
         return PAPI_OK;
     bool is_past_presets =
@@ -169,9 +180,18 @@ static bool is_selected(size_t preset, int modifier)
 static int next_preset(int *code, int modifier)
 {
     size_t index = modifier == PAPI_ENUM_FIRST ? 0 : (size_t)(*code & PAPI_PRESET_AND_MASK) + 1;
-    for (; index < MT_PRESET_COUNT; index++)
+    for (; index < MT_PAPI_PRESET_COUNT; index++)
         if (is_selected(index, modifier))
             return mt_papi_code(mt_event_preset(index), code);
+    return NO_MORE;
+}
+
+static int next_of_user(int *code, int modifier)
+{
+    size_t index = modifier == PAPI_ENUM_FIRST ? 0 : (size_t)(*code & PAPI_UE_AND_MASK) + 1;
+    for (const mt_event *event; (event = mt_event_of_user(index)); index++)
+        if (modifier != PAPI_PRESET_ENUM_AVAIL || mt_papi_try(event) == MT_OK)
+            return mt_papi_code(event, code);
     return NO_MORE;
 }
 
@@ -213,6 +233,8 @@ static int next_native(int *code, int modifier)
 {
     const mt_event *event;
     MT_PAPI_TRY(mt_papi_event(*code, &event));
+    if (!mt_event_counter(event))
+        return NO_MORE;
     position at = native_of(*code).position;
     if (!at.listed)
         at = locate(mt_event_counter(event));
@@ -231,7 +253,7 @@ int PAPI_enum_cmp_event(int *code, int modifier, int component)
     if (IS_PRESET(*code))
         return component == 0 ? next_preset(code, modifier) : NO_MORE;
     if (IS_USER_DEFINED(*code))
-        return NO_MORE;
+        return next_of_user(code, modifier);
     if (!IS_NATIVE(*code))
         return mt_papi_refuse(PAPI_EINVAL, "begin with PAPI_PRESET_MASK or PAPI_NATIVE_MASK");
     if (modifier == PAPI_ENUM_FIRST)

@@ -1,9 +1,11 @@
 /* The beginning and the end of the library. Components are probed only when they are first used. */
 #include "components/process.h"
+#include "core/user_events/file.h"
 #include "papi/components.h"
 #include "papi/level.h"
 #include "papi/set_contents.h"
 #include "papi/threads.h"
+#include "papi/user_events.h"
 
 int PAPI_library_init(int version)
 {
@@ -13,8 +15,12 @@ int PAPI_library_init(int version)
                               "the program was compiled for PAPI %d.%d, and this library is %d.%d",
                               PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
                               PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION));
+    const char *user_events =
+        PAPI_is_initialized() & PAPI_LOW_LEVEL_INITED ? NULL : mt_user_events_path();
     mt_papi_raise_level(PAPI_LOW_LEVEL_INITED);
     MT_PAPI_TRY(PAPI_register_thread());
+    if (user_events && mt_papi_read_user_events(user_events) != MT_OK)
+        mt_say("%s", mt_error_text());
     return (int)PAPI_VER_CURRENT;
 }
 

@@ -7,7 +7,7 @@ libpapi_low_la_SOURCES = src/papi/components.c src/papi/components.h src/papi/co
 	src/papi/level.h src/papi/library.c src/papi/options.c src/papi/options.h \
 	src/papi/overflow.c src/papi/overflow.h src/papi/profile.c src/papi/rates.c src/papi/set.c \
 	src/papi/set.h src/papi/set_contents.c src/papi/set_contents.h src/papi/threads.c \
-	src/papi/threads.h
+	src/papi/threads.h src/papi/user_events.c src/papi/user_events.h
 libpapi_low_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src/papi/include
 
 papi_libraries = libpapi_low.la libpapi_extras.la libcore.la libcomponents.la libbase.la

@@ -7,6 +7,7 @@
 #include "components/process.h"
 #include "papi/level.h"
 #include "papi/set.h"
+#include "papi/user_events.h"
 
 enum { SHORTEST_TIMER_NS = 100000 };
 
@@ -235,7 +236,8 @@ int PAPI_set_opt(int option, PAPI_option_t *value)
     case PAPI_INSTR_ADDRESS:
         return mt_papi_refuse(PAPI_ENOSUPP, "perf_event cannot count within a range of addresses");
     case PAPI_USER_EVENTS_FILE:
-        return mt_papi_refuse(PAPI_ENOIMPL, "files of user-defined events are not read");
+        MT_PAPI_NEED(value->events_file);
+        return mt_papi_result(mt_papi_read_user_events(value->events_file));
     default:
         return is_set_option(option) ? set_set_option(option, value) : fail_option(option);
     }

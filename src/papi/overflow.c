@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <ucontext.h>
 
 #include "base/clock.h"
 #include "components/process.h"
+#include "components/sde/sde.h"
 #include "papi/events.h"
 #include "papi/options.h"
 
@@ -101,6 +103,45 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     errno = saved_errno;
 }
 
+static bool watches_sde(const mt_papi_set *set, uint32_t id)
+{
+    for (size_t i = 0; i < set->sampling.watches.count; i++) {
+        const mt_counter *counter = mt_event_counter(set->sampling.watches.rows[i].event);
+        if (counter && counter->component == &mt_sde_component && mt_sde_id(counter) == id)
+            return true;
+    }
+    return false;
+}
+
+/* libsde looks these two up by name. It calls the first at each step of a counter that it created,
+ * which therefore overflows at once, without waiting for the timer. */
+void papi_sde_check_overflow_status(uint32_t id, long long value);
+int papi_sde_set_timer_for_overflow(void);
+
+void papi_sde_check_overflow_status(uint32_t id, long long value)
+{
+    (void)value;
+    mt_papi_set *set;
+    for (int i = 0; i < MT_PAPI_MAX_SETS && (set = mt_papi_sets[i]); i++) {
+        if (set->starter != mt_process_thread_id() || !watches_sde(set, id))
+            continue;
+        sigset_t overflow, before;
+        ucontext_t context;
+        sigemptyset(&overflow);
+        sigaddset(&overflow, MT_PAPI_SIGNAL);
+        pthread_sigmask(SIG_BLOCK, &overflow, &before);
+        getcontext(&context);
+        on_tick(set, &context);
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    }
+}
+
+/* A set with overflows in software has its timer from the start. */
+int papi_sde_set_timer_for_overflow(void)
+{
+    return PAPI_OK;
+}
+
 /* The handler stays for good: a signal may still be on its way when its set has stopped. */
 static int catch_signal(void)
 {
@@ -119,13 +160,29 @@ void mt_papi_rebase_watches(mt_papi_set *set, const long long *values)
     }
 }
 
+mt_status mt_papi_accumulate_watched(mt_papi_set *set, long long *sums)
+{
+    int64_t *counts = set->sampling.values;
+    size_t count = mt_event_set_count(set->core);
+    memset(counts, 0, count * sizeof *counts);
+    MT_TRY(mt_event_set_accumulate(set->core, counts));
+    for (size_t i = 0; sums && i < count; i++)
+        sums[i] = (long long)((uint64_t)sums[i] + (uint64_t)counts[i]);
+    for (size_t i = 0; i < set->sampling.watches.count; i++) {
+        mt_papi_watch *watch = &set->sampling.watches.rows[i];
+        int64_t counted = counts[mt_event_set_index(set->core, watch->event)];
+        watch->due = (int64_t)((uint64_t)watch->due - (uint64_t)counted);
+    }
+    return MT_OK;
+}
+
 static int need_signal_safe_reads(const mt_papi_set *set)
 {
     for (size_t i = 0; i < mt_event_set_count(set->core); i++) {
-        const mt_counter *counter = mt_event_counter(mt_event_set_event(set->core, i));
-        if (counter && counter->component->runs_command)
+        const mt_event *event = mt_event_set_event(set->core, i);
+        if (mt_components[mt_papi_component_of(event)]->runs_command)
             return mt_papi_refuse(PAPI_ECOMBO, "%s is read by a command, which a timer cannot run",
-                                  counter->name);
+                                  mt_event_name(event));
     }
     return PAPI_OK;
 }
@@ -245,8 +302,9 @@ int mt_papi_watch_event(mt_papi_set *set, int code, int threshold, bool in_softw
         return mt_papi_refuse(PAPI_ECOUNT, "only a set's first %d events can overflow",
                               VECTOR_BITS);
     const mt_counter *counter = mt_event_counter(event);
-    return begin_watch(set, (mt_papi_watch){event, threshold, threshold, profile},
-                       in_software || (counter && counter->flags & MT_COUNTER_NODE));
+    in_software |= !mt_components[mt_papi_component_of(event)]->sampled_index ||
+                   (counter && counter->flags & MT_COUNTER_NODE);
+    return begin_watch(set, (mt_papi_watch){event, threshold, threshold, profile}, in_software);
 }
 
 int PAPI_overflow(int handle, int code, int threshold, int flags, PAPI_overflow_handler_t handler)

@@ -15,4 +15,8 @@ void mt_papi_stop_timer(mt_papi_set *set);
 /* After the counts were set to `values`, or to zero if that is NULL. */
 void mt_papi_rebase_watches(mt_papi_set *set, const long long *values);
 
+/* Resets a set whose overflows are in software. What it has counted toward the next one stays, as
+ * it does in hardware. `sums` may be NULL. */
+mt_status mt_papi_accumulate_watched(mt_papi_set *set, long long *sums);
+
 #endif

@@ -41,5 +41,6 @@ papi_version_CPPFLAGS = $(tools_cppflags)
 papi_version_LDADD = $(tools_libraries)
 
 pkglibexec_PROGRAMS += mpitally-events
-mpitally_events_SOURCES = src/tools/events.c src/tools/survey.c src/tools/survey.h
+mpitally_events_SOURCES = src/tools/events.c src/tools/survey.c src/tools/survey.h \
+	src/tools/check.c src/tools/check.h src/tools/kernels.c src/tools/kernels.h
 mpitally_events_LDADD = libcore.la libcomponents.la libbase.la

@@ -62,7 +62,7 @@ static void describe(const char *name)
     int event = mt_tool_event_named(name, &info);
     mt_tool_print_machine("One event, and the machine.");
     printf("%-30s%s\n%-30s0x%x\n", "Event name:", info.symbol, "Event Code:", info.event_code);
-    if (IS_PRESET(event)) {
+    if (IS_PRESET(event) || IS_USER_DEFINED(event) || info.count) {
         printf("%-30s%u\n", "Number of Native Events:", info.count);
         printf("%-29s|%s|\n", "Short Description:", info.short_descr);
         printf("%-29s|%s|\n", "Long Description:", info.long_descr);
@@ -105,6 +105,22 @@ static void print_row(const PAPI_event_info_t *info, bool is_available)
     print_terms(info);
 }
 
+static void list_user_events(void)
+{
+    PAPI_event_info_t info;
+    for (int event = 0; !groups && mt_tool_next_user_event(&event, &info);) {
+        if (event == PAPI_UE_MASK) {
+            putchar('\n');
+            mt_tool_rule('=');
+            puts("  User Defined Events");
+            mt_tool_rule('=');
+        }
+        bool is_available = PAPI_query_event(event) == PAPI_OK;
+        if (is_available || !only_available)
+            print_row(&info, is_available);
+    }
+}
+
 static void list(void)
 {
     int possible = 0, available = 0, derived = 0;
@@ -120,6 +136,7 @@ static void list(void)
         if (is_available || !only_available)
             print_row(&info, is_available);
     }
+    list_user_events();
     mt_tool_rule('-');
     if (only_available)
         printf("Of %d available events, %d are derived.\n", available, derived);

@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "components/perf_event/perf_event.h"
+#include "core/presets/table.h"
 
-enum { PRESETS, KERNEL, CPU, UNCORE, NAME_SIZE = 1024 };
+enum { PRESETS, TOP_DOWN, KERNEL, CPU, UNCORE, NAME_SIZE = 1024 };
 
 static mt_status keep_error(mt_survey *survey, const char **text)
 {
@@ -60,6 +61,7 @@ static bool starts_with(const char *text, const char *start)
 static mt_status survey_perf_event(mt_survey *survey)
 {
     MT_TRY(add_section(survey, "presets", false));
+    MT_TRY(add_section(survey, "top-down", false));
     MT_TRY(add_section(survey, "kernel", false));
     MT_TRY(add_section(survey, "CPU", false));
     MT_TRY(add_section(survey, "uncore", true));
@@ -67,7 +69,7 @@ static mt_status survey_perf_event(mt_survey *survey)
     survey->sections.rows[UNCORE].absence = "libpfm4 finds no uncore or energy counters";
 
     for (size_t i = 0; mt_event_preset(i); i++)
-        MT_TRY(judge(survey, PRESETS, mt_event_preset(i)));
+        MT_TRY(judge(survey, i < MT_PAPI_PRESET_COUNT ? PRESETS : TOP_DOWN, mt_event_preset(i)));
     const mt_counter *counter;
     for (size_t i = 0; (counter = mt_perf_event_component.list(i)); i++) {
         /* The first repeat the kernel's events under long names; the second is only a pattern. */
@@ -86,7 +88,7 @@ static mt_status survey_perf_event(mt_survey *survey)
 static mt_status survey_component(mt_survey *survey, const mt_component *component)
 {
     size_t section = survey->sections.count;
-    MT_TRY(add_section(survey, component->name, true));
+    MT_TRY(add_section(survey, component->name, !component->is_local));
     if (component->probe() != MT_OK)
         return keep_error(survey, &survey->sections.rows[section].absence);
     const mt_counter *counter;
@@ -95,9 +97,20 @@ static mt_status survey_component(mt_survey *survey, const mt_component *compone
     return MT_OK;
 }
 
+static mt_status survey_user_events(mt_survey *survey)
+{
+    size_t section = survey->sections.count;
+    if (mt_event_of_user(0))
+        MT_TRY(add_section(survey, "your own", false));
+    for (size_t i = 0; mt_event_of_user(i); i++)
+        MT_TRY(judge(survey, section, mt_event_of_user(i)));
+    return MT_OK;
+}
+
 mt_status mt_survey_take(mt_survey *survey)
 {
     MT_TRY(survey_perf_event(survey));
+    MT_TRY(survey_user_events(survey));
     for (const mt_component *const *component = mt_components + 1; *component; component++)
         MT_TRY(survey_component(survey, *component));
     return MT_OK;

@@ -131,6 +131,11 @@ bool mt_tool_next_preset(int *event, PAPI_event_info_t *info)
     return next_of_kind(PAPI_PRESET_MASK, event, 0, info);
 }
 
+bool mt_tool_next_user_event(int *event, PAPI_event_info_t *info)
+{
+    return next_of_kind(PAPI_UE_MASK, event, 0, info);
+}
+
 bool mt_tool_is_derived(const PAPI_event_info_t *info)
 {
     return info->count > 0 && strcmp(info->derived, "NOT_DERIVED") != 0;

@@ -35,6 +35,9 @@ bool mt_tool_next_mask(int *masked, int component, PAPI_event_info_t *info);
 /* The same for the presets, available or not. */
 bool mt_tool_next_preset(int *event, PAPI_event_info_t *info);
 
+/* The same for the events of the user's file. */
+bool mt_tool_next_user_event(int *event, PAPI_event_info_t *info);
+
 /* One line of the table of presets. `available` is "" to leave that column out. */
 void mt_tool_print_preset(const PAPI_event_info_t *info, const char *available);
 bool mt_tool_is_derived(const PAPI_event_info_t *info);

@@ -75,7 +75,7 @@ def test_library_exports_all_of_papis_interface_and_nothing_else():
         return {line.partition("@")[0] for line in text.split()}
 
     path = subprocess.check_output(["gcc", "-print-file-name=libpapi.so"], text=True).strip()
-    public = re.compile("PAPI_|PAPIF_|papif_")
+    public = re.compile("PAPI_|PAPIF_|papif_|papi_sde_")
     debian = set(filter(public.match, exports(path)))
     ours = exports(build.LIBDIR / "libmpitally-papi.so")
     assert len(debian) > 89 + 4 * 70

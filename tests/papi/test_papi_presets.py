@@ -8,8 +8,8 @@ import pytest
 
 from support import build, presets
 
-INTEL = ["skl", "skx", "clx", "icl", "icx", "spr"]
-AMD = ["amd64_fam17h_zen2", "amd64_fam19h_zen3", "amd64_fam19h_zen4"]
+INTEL = ["skl", "skx", "clx", "icl", "icx", "spr", "emr", "gnr"]
+AMD = ["amd64_fam17h_zen2", "amd64_fam19h_zen3", "amd64_fam19h_zen4", "amd64_fam1ah_zen5"]
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +23,11 @@ def test_every_row_encodes(encoded):
     assert set(encoded) == {"perf", *INTEL, *AMD}
     assert {pmu: set(rows) for pmu, rows in encoded.items()} == {
         pmu: presets.DEFINED[pmu] for pmu in encoded}
+
+
+def test_emerald_rapids_has_the_codes_that_libpfm4_has_for_the_same_core(encoded):
+    assert {name for name, terms in encoded["emr"].items() if terms != encoded["spr"][name]} == {
+        "PAPI_STL_ICY"}  # which has another formula
 
 
 @pytest.mark.parametrize("pmu", INTEL)
@@ -48,6 +53,23 @@ def test_intel_operations_are_weighted_by_vector_width(encoded, pmu):
     assert weights("PAPI_VEC_SP") == dict.fromkeys(bits[3::2], 1)
 
 
+@pytest.mark.parametrize("pmu", INTEL)
+def test_top_down_parts_add_up_to_the_slots(encoded, pmu):
+    total = Counter()
+    for name, terms in encoded[pmu].items():
+        for weight, config in terms if name.startswith("TOPDOWN_") else []:
+            total[config] += -weight if name == "TOPDOWN_SLOTS" else weight
+    assert len(total) >= 4 and set(total.values()) == {0}
+
+
+@pytest.mark.parametrize("group, telling, lacking", [
+    ("memory", {"PAPI_MEM_SCY", "PAPI_L2_TCM"}, set()), ("branch", {"PAPI_BR_MSP"}, set()),
+    ("flops", {"PAPI_FP_OPS"}, {"arm_n1", "arm_ac57"}),
+    ("topdown", {"TOPDOWN_BACKEND"}, {*AMD[:2], "arm_ac57"})])
+def test_groups_have_their_events_on_every_cpu_that_can_count_them(group, telling, lacking):
+    assert {pmu for pmu, own in presets.DEFINED.items() if not own & telling} - {"perf"} == lacking
+
+
 @pytest.mark.parametrize("pmu", INTEL + AMD)
 @pytest.mark.parametrize("whole, parts", [
     ("BR_INS", "BR_CN BR_UCN"), ("BR_CN", "BR_MSP BR_PRC"), ("TLB_TL", "TLB_DM TLB_IM")])
@@ -64,16 +86,19 @@ def test_docs_count_the_presets_of_each_cpu():
     documented = {row[2].strip(" `"): int(row[3]) for row in rows
                   if len(row) == 6 and row[3].strip().isdigit()}
     generic = presets.DEFINED["perf"]
-    assert documented == {pmu: len(own | generic) for pmu, own in presets.DEFINED.items()}
+    assert documented == {pmu: sum(name.startswith("PAPI_") for name in own | generic)
+                          for pmu, own in presets.DEFINED.items()}
 
 
 @pytest.mark.parametrize("text, complaint", [
     ("[a]\nPAPI_TOT_INZ = X", "[a] PAPI_TOT_INZ: not in the catalogue"),
     ("[a]\nPAPI_TOT_INS = X\n[b a]\nPAPI_TOT_INS = Y", "[a] PAPI_TOT_INS: defined twice"),
+    ("[emr]\nPAPI_TOT_INS = L1D:REPLACEMENT:X", "[emr] L1D:X: no code"),
     ("[a]\nPAPI_TOT_INS = X / Y", "'X / Y' is not NATIVE"),
     ("[a]\nPAPI_TOT_INS = X" + " + X" * 8, "more than 8 terms")])
 def test_generator_names_a_mistake(tmp_path, text, complaint):
     (tmp_path / "new.ini").write_text(text)
-    done = subprocess.run([sys.executable, "generate.py", "catalogue.txt", tmp_path / "new.ini"],
+    done = subprocess.run([sys.executable, "generate.py", "catalogue.txt", "codes.txt",
+                           tmp_path / "new.ini"],
                           cwd=presets.DIRECTORY, capture_output=True, text=True, timeout=60)
     assert done.returncode == 1 and complaint in done.stderr

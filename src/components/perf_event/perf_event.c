@@ -1,7 +1,11 @@
 #include "components/perf_event/perf_event.h"
 
+#include <strings.h>
+
+#include "components/perf_event/cpu.h"
 #include "components/perf_event/opening.h"
 #include "components/perf_event/reading.h"
+#include "components/process.h"
 
 static const mt_counter *list(size_t index)
 {
@@ -11,6 +15,31 @@ static const mt_counter *list(size_t index)
 static mt_status find(const char *name, const mt_counter **counter)
 {
     return mt_perf_find(&mt_perf_event_component, name, counter);
+}
+
+static MT_ARRAY(const char *) pmus; /* under mt_process_lock */
+
+static void note_pmu(const char *name)
+{
+    const char **row = name ? mt_array_push(&pmus) : NULL;
+    if (row)
+        *row = name;
+}
+
+static bool has_pmu(const char *name)
+{
+    bool has = false;
+    mt_process_lock();
+    if (!pmus.count) {
+        mt_perf_family family;
+        note_pmu(mt_perf_recent_pmu());
+        for (size_t i = 0; mt_perf_family_at(i, &family); i++)
+            note_pmu(family.name);
+    }
+    for (size_t i = 0; i < pmus.count; i++)
+        has |= !strcasecmp(name, pmus.rows[i]);
+    mt_process_unlock();
+    return has;
 }
 
 static mt_coverage coverage(const void *opened)
@@ -92,6 +121,7 @@ const mt_component mt_perf_event_component = {
     .close = mt_perf_close,
     .extend = mt_perf_extend,
     .zero = mt_perf_zero,
+    .has_pmu = has_pmu,
     .coverage = coverage,
     .team = team,
     .place_in_team = place_in_team,

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "components/io/own.h"
 #include "components/perf_event/user_read.h"
 #include "components/process.h"
 
@@ -88,6 +89,8 @@ ALWAYS_INLINE mt_status read_teams(mt_perf_group *group, bool checks)
         ssize_t size = (ssize_t)((3 + team->size) * sizeof(uint64_t));
         ssize_t got = read_directly(checks ? number_of(group, &team->leader) : team->leader.number,
                                     &data, sizeof data);
+        if (checks)
+            mt_io_own_read(got);
         if (got < size)
             return fail_read(got);
         for (size_t k = 0; k < team->size; k++)

@@ -1,4 +1,4 @@
-preset_data = src/core/presets/catalogue.txt src/core/presets/generic.ini \
+preset_data = src/core/presets/catalogue.txt src/core/presets/codes.txt src/core/presets/generic.ini \
 	src/core/presets/amd.ini src/core/presets/arm.ini src/core/presets/intel.ini
 
 src/core/presets/table.c: src/core/presets/generate.py $(preset_data)

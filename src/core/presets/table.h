@@ -5,7 +5,8 @@
 
 #include <stddef.h>
 
-enum { MT_PRESET_COUNT = 108, MT_PRESET_MAX_TERMS = 8 };
+/* The first are PAPI's. */
+enum { MT_PRESET_COUNT = 113, MT_PAPI_PRESET_COUNT = 108, MT_PRESET_MAX_TERMS = 8 };
 
 /* The values are those of PAPI_PRESET_BIT_*. */
 enum {
@@ -28,11 +29,11 @@ typedef struct {
     unsigned groups;
 } mt_preset;
 
-/* A preset's index is its PAPI code without PAPI_PRESET_MASK. */
+/* The index of one of PAPI's is its code without PAPI_PRESET_MASK. */
 extern const mt_preset mt_presets[MT_PRESET_COUNT];
 
 typedef struct {
-    const char *native; /* in full, as libpfm4 takes it: "skx::BR_INST_RETIRED:ALL_BRANCHES" */
+    const char *native; /* in full, as libpfm4 takes it: "skx::L1D:REPLACEMENT", "perf_raw::r151" */
     int weight;         /* never 0, and positive in a row's first term */
 } mt_preset_term;
 

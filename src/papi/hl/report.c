@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "papi/components.h"
 
 /* The format has every number as a string. */
 static json_t *number(int64_t value)
@@ -55,8 +56,7 @@ static json_t *definitions(const mt_hl_thread *threads)
     json_t *all = json_object();
     for (size_t i = 0; i < settings->event_count; i++) {
         const mt_hl_event *chosen = &settings->events[i];
-        const mt_counter *counter = mt_event_counter(chosen->event);
-        const mt_component *component = counter ? counter->component : mt_components[0];
+        const mt_component *component = mt_components[mt_papi_component_of(chosen->event)];
         bool is_estimate = was_scaled && component->coverage;
         put(&all, mt_event_name(chosen->event),
             json_pack("{ss ss ss*}", "component", component->name, "type",

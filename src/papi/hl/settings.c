@@ -52,6 +52,10 @@ static mt_status choose(mt_hl_settings *settings, mt_event_set *trial, const cha
         return MT_OK;
     if (settings->event_count == MT_HL_MAX_EVENTS)
         return mt_fail(MT_ERR_LIMIT, "regions count at most %d events", MT_HL_MAX_EVENTS);
+    const mt_formula *formula;
+    if (!is_instant && mt_event_formula(event, &formula) == MT_OK && formula->expression)
+        return mt_fail(MT_ERR_INVALID, "it is no sum of counts, so the difference of two values is "
+                                       "not a region's; name its events");
     MT_TRY(mt_event_set_add(trial, event));
     const mt_counter *counter = mt_event_counter(event);
     is_instant |= counter && counter->flags & MT_COUNTER_GAUGE;

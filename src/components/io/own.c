@@ -1,0 +1,3 @@
+#include "components/io/own.h"
+
+_Thread_local uint64_t mt_io_own[MT_IO_OWN_COUNTS];
