@@ -1,5 +1,6 @@
 /* interconnect_reader EVENT...: prints each event's count over all stages of a stand-in machine, or
- * the error of adding it. With STEP set, it runs that command in place of the stages. */
+ * the error of adding it. With STEP set, it runs that command in place of the stages. With
+ * UNREAD set, it reads only at the end, and stays in each stage until that file has been read. */
 #include <papi.h>
 
 #include "support/stages.h"
@@ -23,6 +24,10 @@ int main(int argc, char **argv)
     if (count)
         error = PAPI_start(set);
     for (int stage = 1; count && !error && stage_exists(stage); stage++) {
+        if (getenv("UNREAD")) {
+            enter_stage_until_read(stage, getenv("UNREAD"));
+            continue;
+        }
         enter_stage(stage);
         error = PAPI_read(set, values);
     }

@@ -1,4 +1,5 @@
-"""The quick ones among PAPI's own ctests that pass against Debian's PAPI must pass against ours.
+"""The quick ones among PAPI's own ctests that pass against Debian's PAPI must pass against ours,
+both when they are built for it and on the drop-in.
 
 `make check-ctests` runs them all, against both libraries.
 """
@@ -13,15 +14,16 @@ ON_HOST = """all_native_events case1 cmpinfo code2name disable_component dmem_in
 IN_GUEST = "case2 describe johnmay2 max_multiplex zero_attach".split()
 
 
-@pytest.fixture(scope="module")
-def on_host(tmp_path_factory):
-    target = ctests.Target(in_guest=False, ours=True)
+@pytest.fixture(scope="module", params=["rebuilt", "drop-in"])
+def on_host(request, tmp_path_factory):
+    target = ctests.DROP_IN if request.param == "drop-in" else ctests.Target(False, ours=True)
     return ctests.run(tmp_path_factory.mktemp("host"), target, ON_HOST, seconds=120)
 
 
-@pytest.fixture(scope="module")
-def in_guest(tmp_path_factory):
-    target = ctests.Target(in_guest=True, ours=True)
+@pytest.fixture(scope="module", params=["rebuilt", "drop-in"])
+def in_guest(request, tmp_path_factory):
+    drops_in = request.param == "drop-in"
+    target = ctests.Target(in_guest=True, ours=not drops_in, drops_in=drops_in)
     return ctests.run(tmp_path_factory.mktemp("guest"), target, IN_GUEST, seconds=5)
 
 

@@ -2,27 +2,15 @@
 
 import pytest
 
-from support import build
 from support.interconnect import (Machine, cxi_device, ib_port, mx_text, net_table, omx_text,
                                   why_no_namespaces)
-from support.job import typed
-from support.papi_cases import host_flags
+from support.papi_counts import check, count
 
 pytestmark = pytest.mark.sanitize
 
 NET_COLUMNS = [f"rx:{name}" for name in "bytes packets errors dropped fifo frame compressed "
                "multicast".split()] + [f"tx:{name}" for name in "bytes packets errors dropped fifo "
                                        "colls carrier compressed".split()]
-
-
-def count(job, events, env, launcher=()):
-    reader = build.program("papi/interconnect_reader.c", *host_flags(), compiler="cc")
-    lines = job.run(*launcher, reader, *events, env=env).stdout.splitlines()
-    return {name: typed(value) for name, value in (line.split() for line in lines)}
-
-
-def check(job, machine, expected, **env):
-    assert count(job, expected, machine.environment(job, **env)) == expected
 
 
 def test_mx_gives_each_name_its_own_line_whatever_the_order(job):

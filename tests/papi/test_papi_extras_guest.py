@@ -9,7 +9,7 @@ import pytest
 from support import guest, presets
 from support.papi_extras import OK, facts
 
-ARM = ["arm_ac57", "arm_n1", "arm_n2", "arm_v1", "arm_v2"]
+ARM = ["arm_ac57", "arm_n1", "arm_n2", "arm_n3", "arm_v1", "arm_v2", "arm_v3"]
 # The guest has 6 counters beside that for cycles.
 EIGHT = "PAPI_TOT_INS," + ",".join(f"arm_ac57::{name}" for name in (
     "L1D_CACHE_REFILL L1I_CACHE_REFILL L2D_CACHE_REFILL L1D_CACHE_WB L2D_CACHE_WB BUS_ACCESS "
@@ -38,6 +38,9 @@ def output(tmp_path_factory):
         "detail": "./papi_avail -e PAPI_L1_TCM",
         "chooser": f"./papi_event_chooser PRESET {' '.join(EIGHT.split(',')[:6])}",
         "events": f"./mpitally-events {EIGHT}; test $? = 1",
+        "check": "./mpitally-events --check; test $? = 1",
+        "groups": "./mpitally-events flops,Memory,branch; test $? = 1",
+        "full": f"./mpitally-events {','.join(EIGHT.split(',')[:6])},branch; test $? = 1",
         **{pmu: f"LIBPFM_FORCE_PMU={pmu} ./encode_presets" for pmu in ARM}})
     assert {name: result for name, result in results.items() if result.status} == {}
     return {name: result.output for name, result in results.items()}
@@ -111,5 +114,24 @@ def test_every_arm_row_encodes(output):
         pmu: names for pmu, names in presets.DEFINED.items() if pmu.startswith("arm_")}
     for rows in encoded.values():  # the architecture fixes these numbers
         assert rows["PAPI_L1_DCH"] == [(1, 0x04), (-1, 0x03)]
-        assert rows["PAPI_L2_TCH"] == [(1, 0x16), (-1, 0x17)]
+        assert rows.get("PAPI_L2_DCH", rows.get("PAPI_L2_TCH")) == [(1, 0x16), (-1, 0x17)]
         assert rows["PAPI_LD_INS"] == [(1, 0x70)]
+    assert {name for name, terms in encoded["arm_v3"].items()
+            if terms != encoded["arm_v2"][name]} == {"TOPDOWN_SLOTS"}
+
+
+def test_check_tells_right_presets_from_those_that_the_guest_does_not_count(output):
+    verdicts = {name: (verdict, text) for verdict, name, text in
+                re.findall(r"^(\w+) +(PAPI_\w+) +(.*)", output["check"], re.M)}
+    assert verdicts["PAPI_TOT_INS"] == ("right", "within 1% in all kernels")
+    assert verdicts["PAPI_LD_INS"][0] == "WRONG"
+    assert verdicts["PAPI_LD_INS"][1].startswith("0.00 where there are 8, in a round of loads;")
+    assert verdicts["PAPI_FP_OPS"] == ("absent", "this preset has no definition for this CPU")
+
+
+def test_a_group_takes_what_fits_or_says_why_not(output):
+    answers = [line.split()[:2] for line in output["groups"].splitlines()]
+    assert answers == [["no", "flops"], *(["yes", f"PAPI_{name}"] for name in (
+        "TOT_CYC TOT_INS L2_TCM L1_DCM TLB_DM TOT_CYC TOT_INS BR_MSP BR_INS").split())]
+    assert "PAPI_FP_OPS: this preset has no definition for this CPU" in output["groups"]
+    assert re.search(r"^no +branch +PAPI_BR_MSP: the PMU has no counter left", output["full"], re.M)

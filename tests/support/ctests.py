@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import shutil
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -38,9 +39,10 @@ NEEDS = {"system_overflow": "burn", "attach2": "attach_target", "attach3": "atta
 
 @dataclass(frozen=True)
 class Target:
-    """A machine and a library."""
+    """A machine and a library. On the drop-in a program is built as for Debian's."""
     in_guest: bool
     ours: bool
+    drops_in: bool = False
 
     def compiler(self):
         return [guest.CC if self.in_guest else "cc", "-O1", "-w", "-pthread",
@@ -50,6 +52,11 @@ class Target:
         if self.in_guest:
             return guest.papi_flags() if self.ours else guest.debian_flags()
         return papi_cases.host_flags() if self.ours else ["-lpapi"]
+
+
+DROP_IN = Target(in_guest=False, ours=False, drops_in=True)
+DROP_IN_FOLDER = build.LIBDIR / "mpitally" / "papi"
+DROP_IN_PATH = {"LD_LIBRARY_PATH": str(DROP_IN_FOLDER)}
 
 
 def names():
@@ -63,7 +70,8 @@ def names():
 
 @functools.cache
 def shared_archive(target):
-    directory = build.BUILD / "test-programs" / f"ctests-{target.in_guest:d}{target.ours:d}"
+    kind = f"{target.in_guest:d}{target.ours:d}{target.drops_in:d}"
+    directory = build.BUILD / "test-programs" / f"ctests-{kind}"
     directory.mkdir(parents=True, exist_ok=True)
     sources = [EXAMPLES / path for path in SHARED_SOURCES]
     subprocess.run([*target.compiler(), "-c", *sources, *target.flags()], cwd=directory, check=True)
@@ -105,10 +113,10 @@ def verdict(status, output):
     return "passed" if "PASSED" in output else "silent"
 
 
-def run_on_host(directory, name, seconds):
+def run_on_host(directory, name, seconds, env):
     # --foreground keeps the test's children in the process group that is ended here.
     with subprocess.Popen(command(name, seconds, "timeout --foreground"), shell=True,
-                          cwd=directory, encoding="utf-8",
+                          cwd=directory, env={**os.environ, **env}, encoding="utf-8",
                           errors="replace", stdout=subprocess.PIPE, start_new_session=True) as test:
         output, _ = test.communicate()
         with contextlib.suppress(ProcessLookupError):
@@ -122,10 +130,14 @@ def run(directory, target, tests, seconds):
                 for name, complaint in compile_into(directory, target, tests).items()}
     built = [name for name in tests if name not in outcomes]
     if target.in_guest:
-        results = guest.run(directory, {name: command(name, seconds) for name in built},
+        if target.drops_in:
+            shutil.copy(guest.install() / "lib/mpitally/papi/libpapi.so.7.0", directory)
+        path = "export LD_LIBRARY_PATH=/job; " * target.drops_in
+        results = guest.run(directory, {name: path + command(name, seconds) for name in built},
                             timeout=30 * seconds * len(built))
     else:
-        results = {name: run_on_host(directory, name, seconds) for name in built}
+        env = DROP_IN_PATH if target.drops_in else {}
+        results = {name: run_on_host(directory, name, seconds, env) for name in built}
     for name in built:
         result = results.get(name, guest.Result(KILLED, ""))
         outcomes[name] = verdict(result.status, result.output), result.output

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,6 +32,22 @@ static inline void enter_stage(int stage)
     snprintf(name, sizeof name, "%d", stage);
     if (symlink(name, in_machine("next", next)) != 0 || rename(next, in_machine("now", now)) != 0)
         abort();
+}
+
+/* Stays until somebody has read that stage's file twice, and so all that is read along with it. */
+static inline void enter_stage_until_read(int stage, const char *file)
+{
+    char name[128], path[PATH_MAX];
+    struct inotify_event event;
+    snprintf(name, sizeof name, "%d/%s", stage, file);
+    int watch = inotify_init();
+    /* With both kinds, since the kernel merges equal events that follow each other. */
+    if (inotify_add_watch(watch, in_machine(name, path), IN_OPEN | IN_CLOSE_NOWRITE) < 0)
+        abort();
+    enter_stage(stage);
+    for (int readings = 0; readings < 2 && read(watch, &event, sizeof event) > 0;)
+        readings += (event.mask & IN_CLOSE_NOWRITE) != 0;
+    close(watch);
 }
 
 /* The stand-in command adds a byte to this file each time that it starts. */
