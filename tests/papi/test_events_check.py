@@ -7,6 +7,7 @@ from collections import namedtuple
 import pytest
 
 from support import build
+from support.presets import with_parts
 
 ROUNDS = 10000
 Claim = namedtuple("Claim", "runs instructions taken not_taken jumps loads stores floats lanes "
@@ -16,8 +17,8 @@ Claim = namedtuple("Claim", "runs instructions taken not_taken jumps loads store
 @pytest.fixture(scope="module")
 def kernels(module_job):
     """The program, each kernel's claims by its function's name, and what callgrind counted."""
-    program = build.program("papi/extras/kernel_work.c", f"-I{build.SOURCE}/src", "-no-pie",
-                            build.SOURCE / "src/tools/kernels.c", compiler="gcc")
+    program = build.program("papi/extras/kernel_work.c", "-no-pie",
+                            *with_parts(build.SOURCE / "src/tools/kernels.c"), compiler="gcc")
     names = {int(address, 16): name for address, name in
              re.findall(r"^(\w+) t (\w+)", module_job.run("nm", program).stdout, re.M)}
     lines = module_job.run("valgrind", "-q", "--tool=callgrind", "--cache-sim=yes",

@@ -8,8 +8,8 @@ from support import build, presets
 from support.interconnect import Machine
 
 RAW = 4
-CORE = [f"-I{build.SOURCE}/src", *(build.BUILD / f".libs/lib{name}.a"
-                                   for name in ("core", "components", "base")), "-lpfm"]
+CORE = [*presets.with_parts(*(build.BUILD / f".libs/lib{name}.a"
+                              for name in ("core", "components", "base"))), "-lpfm"]
 
 
 def x86(vendor, family, model):

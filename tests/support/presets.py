@@ -7,7 +7,15 @@ from support import build
 
 DIRECTORY = build.SOURCE / "src" / "core" / "presets"
 ENCODER = "papi/extras/encode_presets.c"
-ENCODER_FLAGS = (f"-I{build.SOURCE}/src", build.BUILD / "src/core/presets/table.c", "-lpfm")
+
+
+def with_parts(*parts):
+    """Flags that put these files of the product into a test program, anew whenever one changes."""
+    return (f"-I{build.SOURCE}/src", f"-DAS_OF={max(part.stat().st_mtime_ns for part in parts)}",
+            *parts)
+
+
+ENCODER_FLAGS = (*with_parts(build.BUILD / "src/core/presets/table.c"), "-lpfm")
 
 
 def _defined():
