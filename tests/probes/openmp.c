@@ -80,24 +80,15 @@ static void serial_often(void)
     serial_in(237);
 }
 
-static void imbalance_on(int steps, int turn)
-{
-    for (int step = 0; step < steps; step++) {
-#pragma omp parallel num_threads(2)
-        even_part(0.2 / steps);
-#pragma omp parallel num_threads(2)
-        uneven_part((omp_get_thread_num() == step * turn % 2 ? 0.7 : 0.1) / steps);
-    }
-}
-
 static void imbalance(void)
 {
-    imbalance_on(53, 0);
-}
-
-static void moving_imbalance(void)
-{
-    imbalance_on(2, 1);
+    enum { STEPS = 53 };
+    for (int step = 0; step < STEPS; step++) {
+#pragma omp parallel num_threads(2)
+        even_part(0.2 / STEPS);
+#pragma omp parallel num_threads(2)
+        uneven_part((omp_get_thread_num() ? 0.1 : 0.7) / STEPS);
+    }
 }
 
 int main(int argc, char **argv)
@@ -111,7 +102,6 @@ int main(int argc, char **argv)
                               {"serial_once", serial_once},
                               {"serial_often", serial_often},
                               {"imbalance", imbalance},
-                              {"moving_imbalance", moving_imbalance},
                               {0}},
              argv[1]);
     MPI_Finalize();

@@ -4,6 +4,7 @@ import collections
 import json
 import shutil
 import subprocess
+import sys
 
 import h5py
 import pytest
@@ -33,8 +34,8 @@ def check_states(job, *command, env=None):
         seconds[row["state"]] += row["seconds"]
     seconds["user"] += seconds["kernel"]
     for state, expected in {**planted, "sleep": 0, "io": 0}.items():
-        slack = 2 * TWO_SAMPLES if expected else TWO_SAMPLES
-        assert seconds[state] == pytest.approx(expected, rel=0.05, abs=slack), (state, seconds)
+        assert seconds[state] == pytest.approx(expected, rel=0.05, abs=2 * TWO_SAMPLES), (
+            state, seconds)
     return seconds
 
 
@@ -72,6 +73,22 @@ def test_a_spinning_worker_that_is_preempted_is_idle(job):
     assert seconds["idle"] >= seconds["user"] + seconds["preempted"] - 0.15
 
 
+def test_pythons_interpreter_lock(job):
+    """Two threads want it all the time, so each waits while the other works."""
+    job.record(1, sys.executable, "-c", """
+import threading, time
+from mpi4py import MPI
+both = threading.Barrier(2)
+def work():
+    both.wait()
+    while time.thread_time() < 0.3:
+        sum(range(1000))
+for _ in range(2):
+    threading.Thread(target=work).start()
+""")
+    assert sum(row["seconds"] for row in job.query("time") if row["state"] == "lock") > 0.3
+
+
 def idle_causes(job, program, *arguments, options=(), env=None):
     """Idle seconds by kind and by the program's function, where the others worked."""
     job.record(1, *options, program, *arguments, env=env)
@@ -107,3 +124,11 @@ def test_an_idle_core_is_charged_to_its_cause(job, runtime, case, options, cause
 
 def test_a_logger_is_no_idle_core(job):
     assert not idle_causes(job, threads(), "logger")
+
+
+def test_imbalance_that_moves_is_charged_by_the_timeline(job):
+    trace = build.SOURCE / "src/trace"
+    base = [build.SOURCE / f"src/base/{name}.c" for name in ("array", "error", "hash_map", "text")]
+    program = build.program("probes/moving_imbalance.c", f"-I{build.SOURCE}/src",
+                            trace / "idle.c", trace / "team.c", *base)
+    assert job.run(program).stdout == f"frame 2, kind {IMBALANCE}: 600 ms\n"

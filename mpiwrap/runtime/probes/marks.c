@@ -17,9 +17,10 @@ static const rule rules[] = {
      "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock pthread_mutex_trylock "
      "pthread_mutex_unlock pthread_rwlock_* pthread_spin_* __lll_lock_wait* mtx_*"},
     {MT_LIBRARY_SYSTEM, MT_MARK_IDLE,
-     "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait pthread_barrier_wait "
+     "pthread_cond_wait pthread_cond_clockwait pthread_barrier_wait "
      "pthread_join pthread_timedjoin_np pthread_clockjoin_np sem_wait sem_timedwait sem_clockwait "
      "cnd_wait cnd_timedwait thrd_join thrd_yield sched_yield"},
+    {MT_LIBRARY_SYSTEM, MT_MARK_TIMED_IDLE, "pthread_cond_timedwait"},
     {MT_LIBRARY_SYSTEM, MT_MARK_CLOCK, "clock_gettime gettimeofday"},
     {MT_LIBRARY_SYSTEM, MT_MARK_IO,
      "printf vprintf fprintf vfprintf __printf_chk __vprintf_chk __fprintf_chk __vfprintf_chk "

@@ -10,6 +10,7 @@ typedef enum {
     MT_MARK_WORK, /* it is in a library whose other functions wait */
     MT_MARK_CLOCK,
     MT_MARK_IDLE,
+    MT_MARK_TIMED_IDLE, /* which is also how Python waits for its interpreter's lock */
     MT_MARK_LOCK,
     MT_MARK_GPU_WAIT,
     MT_MARK_IO,

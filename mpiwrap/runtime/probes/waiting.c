@@ -44,6 +44,10 @@ static run run_from(const mt_stack *stack, size_t start, mt_library_kind library
         mt_mark mark = mark_at(stack, found.end);
         found.mark = mark ? mark : found.mark;
     }
+    bool is_from_script =
+        found.end < stack->count && stack->frames[found.end].flags & MT_FRAME_SCRIPT;
+    if (found.mark == MT_MARK_TIMED_IDLE)
+        found.mark = is_from_script ? MT_MARK_LOCK : MT_MARK_IDLE;
     return found;
 }
 
