@@ -79,6 +79,17 @@ static void drop_signature(char *name)
     }
 }
 
+/* "f::$_0::operator()" */
+static void name_clang_lambdas(char *name)
+{
+    static const char call[] = "::operator()";
+    for (char *at = name; (at = strstr(at, "$_")); at++) {
+        char *end = at + 2 + strspn(at + 2, "0123456789");
+        if (begins(end, call))
+            cut_out(mempcpy(at, "lambda", strlen("lambda")), end + strlen(call));
+    }
+}
+
 static void shorten_templates(char *name, int kept_depth)
 {
     int depth = 0;
@@ -107,6 +118,7 @@ static bool from_cxx(const char *symbol, char *name)
     for (char *at; (at = strstr(text, unnamed));)
         cut_out(at, at + strlen(unnamed));
     drop_signature(text);
+    name_clang_lambdas(text);
     for (int depth = DEEPEST_TEMPLATE; depth >= 0 && strlen(text) > READABLE_LENGTH; depth--)
         shorten_templates(text, depth);
     snprintf(name, MT_NAME_SIZE, "%s", *text ? text : symbol);

@@ -10,7 +10,7 @@
 #include "model/debug_info.h"
 #include "model/demangle.h"
 
-enum { MAX_BUILD_ID_BYTES = 64, MOST_UNDERSCORES = 4 };
+enum { MAX_BUILD_ID_BYTES = 64 };
 
 struct mt_symbols {
     Dwfl *session;
@@ -35,13 +35,13 @@ static bool has_build_id(Dwfl_Module *module, const char *expected)
     return strcasecmp(text, expected) == 0;
 }
 
-/* Of several names for one function: `malloc` before `__libc_malloc`, then the global one. */
+/* Of several names for one function: `malloc` before `__libc_malloc`, `open` before `open64`. */
 static int64_t weight_of(const char *name, const GElf_Sym *symbol)
 {
-    int binding = GELF_ST_BIND(symbol->st_info);
-    int64_t plainness = MOST_UNDERSCORES - (int64_t)MIN(strspn(name, "_"), MOST_UNDERSCORES);
-    return !symbol->st_size ? 0
-                            : 1 + 3 * plainness + (binding == STB_GLOBAL ? 2 : binding == STB_WEAK);
+    int64_t oddness = (int64_t)(strspn(name, "_") * MT_NAME_SIZE + strcspn(name, "@"));
+    return !symbol->st_size
+               ? INT32_MIN
+               : -oddness - (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) * MT_NAME_SIZE;
 }
 
 /* Assembly code may have symbols without a size. They hold their first byte. */
@@ -146,6 +146,14 @@ static bool is_linker_stub(mt_symbols *symbols, Dwarf_Addr address)
     return false;
 }
 
+static bool is_entry_point(mt_symbols *symbols, uint64_t start)
+{
+    Dwarf_Addr bias;
+    GElf_Ehdr head;
+    return start && gelf_getehdr(dwfl_module_getelf(symbols->module, &bias), &head) &&
+           head.e_entry + bias == start;
+}
+
 static const char *symbol_at(mt_symbols *symbols, uint64_t address, uint64_t *start)
 {
     const mt_address_range *range = mt_address_map_find(&symbols->symbol_map, address);
@@ -163,6 +171,7 @@ mt_status mt_symbols_find(mt_symbols *symbols, uint64_t address, uint64_t *start
                           mt_source_functions *functions)
 {
     size_t first = functions->count;
+    uint64_t unwind_start = *start;
     const char *symbol = symbol_at(symbols, address, start);
     if (symbols->debug_info)
         MT_TRY(mt_debug_info_find(symbols->debug_info, address, symbol, functions));
@@ -175,6 +184,8 @@ mt_status mt_symbols_find(mt_symbols *symbols, uint64_t address, uint64_t *start
         if (!(outermost->name = mt_pool_copy(symbols->texts, name, SIZE_MAX)))
             return mt_fail_memory();
     }
+    if (!outermost->name && is_entry_point(symbols, unwind_start))
+        outermost->name = "_start";
     if (!outermost->name && is_linker_stub(symbols, address))
         outermost->name = "[linker stub]";
     return MT_OK;

@@ -149,7 +149,7 @@ static const known_end *recall_end(uintptr_t function, uintptr_t stack_pointer)
 static bool join_past_copy(size_t first, uintptr_t stack_pointer, mt_step step,
                            mt_registers *registers)
 {
-    mt_native_frame *callee = &stack.frames[first - 1];
+    const mt_native_frame *callee = &stack.frames[first - 1];
     uintptr_t function = callee->code.function_start;
     verdict fits = step == MT_STEP_DONE ? calls(registers->address, &callee->code) : NO;
     while (fits != NO && step == MT_STEP_DONE)
@@ -165,7 +165,6 @@ static bool join_past_copy(size_t first, uintptr_t stack_pointer, mt_step step,
         memcpy(stack.frames + first, end->frames, end->count * sizeof *end->frames);
         stack.count += end->count;
     }
-    callee->is_joined = true;
     return true;
 }
 

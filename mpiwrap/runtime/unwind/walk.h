@@ -9,7 +9,7 @@ typedef struct {
     mt_code code;
     uintptr_t address; /* as in mt_frame */
     bool is_return;
-    bool is_joined; /* its caller was inferred */
+    bool is_joined; /* frames may be missing between it and the next */
 } mt_native_frame;
 
 enum { MT_MAX_NATIVE_FRAMES = 2048 };
