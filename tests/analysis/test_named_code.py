@@ -119,7 +119,7 @@ def test_a_window_has_its_own_functions_states_and_counts(job):
 def test_threads_that_follow_each_other_count_as_one_in_the_hybrid_model(job):
     job.record(1, *SAMPLED, program(), "threads")
     summary, time = job.summary(), job.query("time")
-    working = {row["thread"] for row in job.query("threads") if row["role"] != "mpi"}
+    working = {row["thread"] for row in time if row["state"] == "user"}
     useful = [sum(row["seconds"] for row in time
                   if row["thread"] in threads and row["state"] not in ("idle", "lock", "mpi", "tool"))
               for threads in ({0}, working - {0})]

@@ -122,17 +122,20 @@ static mt_status fill_terminal(const mt_report *report, mt_rows *rows)
     return fill_first(report, terminal_rows(report), rows);
 }
 
+/* Names for the user's own code are worth more than a library's. */
 static void remarks(const mt_report *report, mt_lines *lines)
 {
+    const mt_job_routine *unnamed = NULL;
     for (size_t i = 0, count = terminal_rows(report); i < count; i++) {
         const mt_job_routine *routine =
             &report->job->routines.rows[report->hotspots.rows[i].routine];
-        char advice[MT_NAMING_ADVICE_SIZE];
-        if (!routine->is_named && routine->origin != MT_CODE_SYSTEM && *routine->module) {
-            mt_lines_add(lines, "", "%s", mt_naming_advice(routine->module, advice));
-            return;
-        }
+        if (!routine->is_named && *routine->module &&
+            routine->origin < (unnamed ? unnamed->origin : MT_CODE_SYSTEM))
+            unnamed = routine;
     }
+    char advice[MT_NAMING_ADVICE_SIZE];
+    if (unnamed)
+        mt_lines_add(lines, "", "%s", mt_naming_advice(unnamed->module, advice));
 }
 
 const mt_view mt_hotspot_totals_view = {
