@@ -11,7 +11,8 @@ mpitally_analysis_SOURCES = analysis/cli/main.c analysis/cli/pack.c analysis/cli
 	analysis/cli/report.c analysis/cli/diff.c analysis/cli/status.c analysis/cli/parts.h \
 	analysis/cli/jobs/finish.c analysis/cli/jobs/jobs.c analysis/cli/jobs/jobs.h
 mpitally_analysis_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
-mpitally_analysis_LDADD = libcommands.la libjobs.la libexport.la librender.la libviews.la libfindings.la \
+mpitally_analysis_LDADD = libview.la \
+	libcommands.la libjobs.la libexport.la librender.la libviews.la libfindings.la \
 	libstatus.la libwords.la libmodel.la
 
 dist_man1_MANS = analysis/cli/manual/mpitally.1

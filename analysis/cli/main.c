@@ -6,15 +6,18 @@
 #include "cli/jobs/jobs.h"
 #include "cli/merge/merge.h"
 #include "cli/parts.h"
+#include "cli/view/view.h"
 #include "export/export.h"
 
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"pack", mt_pack_command},          {"merge", mt_merge_main},  {"query", mt_query_command},
-    {"report", mt_report_command},      {"diff", mt_diff_command}, {"status", mt_status_command},
-    {"export", mt_export_command},      {"jobs", mt_jobs_command}, {"pack-node", mt_pack_node_part},
+    {"pack", mt_pack_command},          {"merge", mt_merge_main},
+    {"query", mt_query_command},        {"report", mt_report_command},
+    {"diff", mt_diff_command},          {"status", mt_status_command},
+    {"export", mt_export_command},      {"view", mt_view_command},
+    {"jobs", mt_jobs_command},          {"pack-node", mt_pack_node_part},
     {"finish-log", mt_finish_log_part},
 };
 

@@ -14,6 +14,7 @@ from support.viewed import INNER_VISITS, MESSAGES, SHOWN_NAME, STEPS
 pytestmark = pytest.mark.sanitize
 
 SHIFT_NS = 10**12
+STACKS = range(2**30, 2**31 - 1)  # in place of a thread
 Event = namedtuple("Event", "kind rank thread time text")
 
 
@@ -23,14 +24,15 @@ def run(module_job):
 
 
 def otf2(job, name, *options):
-    """The events of an export, once it has passed OTF2's own check."""
+    """The events of an export but the sampled stacks, once it has passed OTF2's own check."""
     job.mpitally("export", job.trace, "--format", "otf2", "-o", name, *options)
     anchor = name if name.endswith(".otf2") else f"{name}/traces.otf2"
     assert job.run("otf2-print", "--silent", "-Werror", anchor).stderr == ""
     text = job.run("otf2-print", anchor).stdout
     return [Event(kind, int(where) % 2**32, int(where) >> 32, int(time) - SHIFT_NS, rest)
             for kind, where, time, rest
-            in re.findall(r"^([A-Z_]+) +(\d+) +(\d+) *(.*(?:\n +ADDITIONAL.*)?)", text, re.M)]
+            in re.findall(r"^([A-Z_]+) +(\d+) +(\d+) *(.*(?:\n +ADDITIONAL.*)?)", text, re.M)
+            if int(where) >> 32 not in STACKS]
 
 
 def region(event):
@@ -290,7 +292,7 @@ def test_a_killed_jobs_last_calls_are_marked_unfinished(job):
     ("-f otf2", 2, "with -o PATH"),
     ("-f otf2 -o out --ranks 3-1", 2, "'3-1' is not a list of ranks"),
     ("-f otf2 -o out --ranks 0-2", 2, "no rank 2: the job has ranks 0 to 1"),
-    ("-f otf2 -o out --from 5", 2, "unit"),
+    ("-f otf2 -o out --from soon", 2, "soon"),
     ("-f otf2 -o out --from 2us --to 1us", 2, "--from must lie before --to"),
     ("-f otf2 -o out --from 1s", 2, "past the end of the run"),
     ("-f otf2 -o trace.otf2", 1, "trace is there already"),

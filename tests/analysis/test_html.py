@@ -13,7 +13,7 @@ pytestmark = pytest.mark.sanitize
 
 MS = 10**6
 CANVAS = "#timeline canvas"
-LEFT, TOP, LANE = 74, 22, 44  # of the lanes in the canvas
+LEFT, TOP, LANE = 84, 22, 44  # of the lanes in the canvas
 
 
 @pytest.fixture(scope="module")
@@ -71,10 +71,11 @@ def remarks(browser):
 def test_the_page_opens_with_the_finding_and_fetches_nothing(browser, late):
     browser.open(late)
     assert browser.texts("#findings h3")[0] == "Rank 1 waits because rank 0 computes 98% longer."
-    assert browser.texts("h2")[:7] == ["Findings", "Efficiency", "Timeline", "Time per rank",
-                                       "Communication", "Message sizes", "Tables"]
+    assert browser.texts("h2")[:8] == ["Findings", "Efficiency", "Lost time", "Timeline",
+                                       "Time per rank", "Communication", "Message sizes", "Tables"]
     assert browser.texts(".gauge b")[1] == f"{(99 + 50) / 2 / 99:.1%}"
-    fetched = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")]
+    fetched = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")
+               if not sent["request"]["url"].startswith("data:")]
     assert fetched == [late.as_uri()]
 
 
@@ -87,16 +88,15 @@ def test_names_stay_text(browser, real):
 
 
 def test_tables_sort_by_value_and_filter(browser, real):
-    browser.open(real)
+    browser.open(real, view="table=mpi-functions")
     browser.click("th button", "Calls")
-    calls = [int(text) for text in browser.texts("td:nth-child(4)")]
+    calls = [int(text) for text in browser.texts("#tables td:nth-child(4)")]
     assert calls == sorted(calls, reverse=True) and calls[:2] == [4 * STEPS + 1, 4 * STEPS]
     browser.click("th button", "Calls")
-    assert [int(text) for text in browser.texts("td:nth-child(4)")] == sorted(calls)
-    browser.click("input[type=search]")
-    browser.call("Input.insertText", text=" issend")
-    assert browser.texts("td:first-child") == ["MPI_Issend"]
-    assert browser.texts("td:nth-child(6)") == ["40.0 kB"]
+    assert [int(text) for text in browser.texts("#tables td:nth-child(4)")] == sorted(calls)
+    browser.enter("#tables input", " issend")
+    assert browser.texts("#tables td:first-child") == ["MPI_Issend"]
+    assert browser.texts("#tables td:nth-child(6)") == ["40.0 kB"]
 
 
 def test_the_timeline_shows_who_waited_in_both_themes(browser, late):
@@ -110,7 +110,7 @@ def test_the_timeline_shows_who_waited_in_both_themes(browser, late):
     assert len(backgrounds) == 2
     assert tip_at(browser, *point(browser, 1, 0.4)).endswith("\n100% waiting for another rank")
     assert tip_at(browser, *point(browser, 0, 0.65, depth=0.955)) == (
-        "rank 0 → rank 1\n4.10 kB\nreceived 10.0 ms after the send began")
+        "rank 0 → rank 1\n4.10 kB, tag 0\nreceived 10.0 ms after the send began")
 
 
 def test_zooming_in_shows_single_calls_and_dragging_moves(browser, late):
@@ -118,7 +118,7 @@ def test_zooming_in_shows_single_calls_and_dragging_moves(browser, late):
     assert remarks(browser).startswith("100 ms in view. Binned")
     browser.mouse("Wheel", *point(browser, 1, 0.25), deltaX=0, deltaY=-600)
     browser.settle()
-    assert remarks(browser).startswith("13.5 ms in view. Scroll")
+    assert remarks(browser).startswith("13.5 ms in view.") and "Binned" not in remarks(browser)
     assert tip_at(browser, *point(browser, 1, 0.1)).startswith("MPI_Recv, 50.0 ms\n")
     browser.mouse("Pressed", *point(browser, 1, 0.1), button="left", clickCount=1)
     browser.mouse("Moved", *point(browser, 1, 0.9), button="left", buttons=1)
@@ -178,9 +178,8 @@ def test_many_calls_are_binned_to_fit_and_none_is_lost(browser, job):
     browser.open(path)
     browser.click("#timeline button", "Calls")
     assert "share a block" in remarks(browser) and "of 200,000 messages" in remarks(browser)
-    assert browser.evaluate("report.detail.lanes.map(lane => "
-                            "blocksOf(lane.calls).reduce((sum, block) => sum + block.count, 0))"
-                            ) == [6 * 25000 + 2] * 4
+    assert browser.evaluate("""[...details[0].lanes.values()].map(lane =>
+        lane.strands[0].calls.reduce((sum, block) => sum + block.count, 0))""") == [6 * 25000 + 2] * 4
 
 
 def test_a_page_that_cannot_be_written_is_an_error(late, job):
@@ -247,7 +246,7 @@ def test_the_matrix_shows_one_sided_traffic(browser, job):
     left, top, _, _ = browser.box("#matrix canvas")
     assert tip_at(browser, left + 220, top + 50) == (
         "rank 0 → rank 1\n3 one-sided transfers\n3.00 kB")
-    assert "One-sided: 3 transfers, 3.00 kB in all" in browser.texts("#efficiency")[0]
+    assert "One-sided: 3 transfers, 3.00 kB in all" in browser.texts("#findings")[0]
 
 
 def test_every_table_of_the_page_can_be_opened(browser, real):
@@ -259,6 +258,7 @@ def test_every_table_of_the_page_can_be_opened(browser, real):
     for index in range(1, len(browser.texts("#tables option"))):
         browser.evaluate(f"""{{const menu = document.querySelector("#tables select");
             menu.selectedIndex = {index}; menu.onchange()}}""")
+        browser.settle()
         seen.append(browser.texts("#tables th"))
         assert not {"NaN", "undefined"} & set(" ".join(browser.texts("td")).split())
     assert ["Rank", "Kind", "Cause rank", "Time"] in seen
@@ -274,7 +274,7 @@ def test_a_crash_opens_the_page(browser, job):
     ranks[1].end, ranks[1].signal = 1002 * MS, 11
     synthetic.write(job.trace, ranks)
     browser.open(page(job))
-    assert browser.texts("h2")[:4] == ["Findings", "Efficiency", "Endings",
+    assert browser.texts("h2")[:5] == ["Findings", "Efficiency", "Lost time", "Endings",
                                        "These figures are partial"]
     (headline,) = browser.texts("#findings h3")
     assert headline == (

@@ -7,6 +7,7 @@ import os
 import select
 import shutil
 import subprocess
+import urllib.parse
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--hide-scrollbars",
@@ -59,16 +60,22 @@ class Browser:
     def seen(self, method):
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, path, dark=False, width=1280, height=1500):
+    def open(self, path, dark=False, width=1280, height=1500, view=""):
+        """Load a file or a URL anew, with that view after its "#"."""
+        url = path if isinstance(path, str) else path.resolve().as_uri()
+        self.navigate("about:blank")
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia",
                   features=[{"name": "prefers-color-scheme", "value": "dark" if dark else "light"}])
+        self.navigate(f"{url}#{view}" if view else url)
+        self.settle()
+
+    def navigate(self, url):
         self.events = []
-        self.call("Page.navigate", url=path.resolve().as_uri())
+        self.call("Page.navigate", url=url)
         while not self.seen("Page.loadEventFired"):
             self.receive()
-        self.settle()
 
     def evaluate(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True,
@@ -78,7 +85,10 @@ class Browser:
 
     def settle(self):
         """Wait until the page is drawn, and check that nothing has gone wrong on it."""
-        self.evaluate("new Promise(f => requestAnimationFrame(() => requestAnimationFrame(f)))")
+        self.evaluate("""(async () => {
+            do
+                await new Promise(f => requestAnimationFrame(() => requestAnimationFrame(f)));
+            while (document.body.getAttribute("aria-busy") === "true") })()""")
         errors = [log for log in self.seen("Log.entryAdded") if log["entry"]["level"] == "error"]
         errors += self.seen("Runtime.exceptionThrown")
         assert not errors, errors
@@ -103,6 +113,33 @@ class Browser:
         left, top, width, height = self.box(selector, text)
         for kind in ("Pressed", "Released"):
             self.mouse(kind, left + width / 2, top + height / 2, button="left", clickCount=1)
+
+    def press(self, *keys):
+        """Keys by their names, such as "ArrowDown" or "+"."""
+        for key in keys:
+            text = {"Enter": "\r"}.get(key, key if len(key) == 1 else "")
+            code = {"Enter": 13, "Tab": 9}.get(key, 0)
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text,
+                      windowsVirtualKeyCode=code)
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+            self.settle()
+
+    def focus(self, selector):
+        self.evaluate(f"document.querySelector({json.dumps(selector)}).focus()")
+
+    def enter(self, selector, text):
+        """Replace what a field holds, and press Enter."""
+        self.focus(selector)
+        self.evaluate("document.activeElement.select()")
+        self.call("Input.insertText", text=text)
+        self.press("Enter")
+
+    def view(self):
+        """What the link has after its "#", once it is up to date."""
+        return dict(urllib.parse.parse_qsl(self.evaluate("""(async () => {
+            while (linkTimer)
+                await new Promise(done => setTimeout(done, 50));
+            return location.hash.slice(1) })()""")))
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -13,4 +13,5 @@ def table_of(data, name):
     """Its rows as dictionaries by the names of the columns. Times are nanoseconds."""
     (table,) = [table for table in data["tables"] if table["name"] == name]
     return [{column["name"]: cell["value"] if isinstance(cell, dict) else cell
-             for column, cell in zip(table["columns"], row)} for row in table["rows"]]
+             for column, cell in zip(table["columns"], row) if not column["isHidden"]}
+            for row in table["rows"]]

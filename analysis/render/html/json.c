@@ -41,6 +41,12 @@ void mt_json_push(json_t **array, json_t *value)
     }
 }
 
+void mt_json_push_numbers(json_t **array, const int64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        mt_json_push(array, json_integer(numbers[i]));
+}
+
 static mt_status take_row(mt_rows *rows, const mt_cell *cells)
 {
     mt_json_rows *self = (mt_json_rows *)rows;

@@ -16,6 +16,11 @@ json_t *mt_json_cell(const mt_cell *cell);
 /* Takes the value. If that fails, *array becomes NULL. */
 void mt_json_push(json_t **array, json_t *value);
 
+/* MT_JSON_PUSH_NUMBERS(&array, start_ns, count) */
+#define MT_JSON_PUSH_NUMBERS(array, ...)                                                           \
+    mt_json_push_numbers(array, (int64_t[]){__VA_ARGS__}, MT_COUNT(((int64_t[]){__VA_ARGS__})))
+void mt_json_push_numbers(json_t **array, const int64_t *numbers, size_t count);
+
 /* Collects rows in one flat array of their values. */
 typedef struct {
     mt_rows rows; /* for the view to fill */

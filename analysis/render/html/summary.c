@@ -1,21 +1,45 @@
 #include "render/html/summary.h"
 
+#include "model/frames.h"
 #include "views/figures.h"
 #include "views/headlines.h"
+#include "views/places.h"
 
 enum { MAX_NOTES = 100 };
+
+static json_t *make_target(const mt_job *job, const mt_finding *finding)
+{
+    const mt_job_routine *routine = mt_frame_routine(job, finding->frame);
+    bool has_span = finding->to_ns > finding->from_ns && finding->from_ns != MT_ABSENT;
+    return json_pack("{si so so so so so}", "rank", finding->rank,                           //
+                     "routine", mt_json_text(routine ? routine->name : ""),                  //
+                     "function", mt_json_text(mt_cell_function_at(job, finding->site).text), //
+                     "place", mt_json_text(mt_words_place(job, finding->site).text),         //
+                     "from", has_span ? json_integer(finding->from_ns) : json_null(),        //
+                     "to", has_span ? json_integer(finding->to_ns) : json_null());
+}
 
 static json_t *list_findings(const mt_report *report)
 {
     const mt_findings *findings = &report->findings;
     json_t *list = json_array();
     for (const mt_finding *at = findings->rows; at < findings->rows + findings->count; at++)
-        mt_json_push(&list,
-                     json_pack("{so so so so so si}", "headline", mt_json_text(at->headline),
-                               "evidence", mt_json_text(at->evidence), "place",
-                               mt_json_text(at->place), "advice", mt_json_text(at->advice), "gain",
-                               mt_json_text(mt_headline_gain(report, at).text), "rank", at->rank));
+        mt_json_push(&list, json_pack("{so so so so so so}", "headline", mt_json_text(at->headline),
+                                      "evidence", mt_json_text(at->evidence), "place",
+                                      mt_json_text(at->place), "advice", mt_json_text(at->advice),
+                                      "gain", mt_json_text(mt_headline_gain(report, at).text),
+                                      "target", make_target(report->job, at)));
     return list;
+}
+
+static json_t *list_losses(const mt_findings *findings)
+{
+    json_t *list = json_array();
+    MT_EACH (loss, &findings->losses)
+        mt_json_push(&list,
+                     json_pack("[oI]", mt_json_text(loss->words), (json_int_t)loss->lost_ns));
+    return json_pack("{sI sI so}", "core", (json_int_t)findings->core_ns, "lost",
+                     (json_int_t)findings->lost_ns, "causes", list);
 }
 
 static json_t *list_notes(const mt_report *report)
@@ -55,12 +79,16 @@ static json_t *list_gauges(const mt_figures *figures)
 json_t *mt_html_summary(const mt_report *report)
 {
     const mt_figures figures = mt_figures_of(report);
-    return json_pack("{so so so so sb ss so}",                          //
-                     "figures", list_figures(&figures),                 //
-                     "gauges", list_gauges(&figures),                   //
-                     "headlines", mt_json_lines(report, mt_headlines),  //
-                     "findings", list_findings(report),                 //
-                     "opensWithEnding", report->findings.of_ending > 0, //
-                     "noFindings", mt_headline_no_findings(report),     //
-                     "notes", list_notes(report));
+    return json_pack(
+        "{so so so so so so so sb so so}",                                                  //
+        "figures", list_figures(&figures),                                                  //
+        "gauges", list_gauges(&figures),                                                    //
+        "headlines", mt_json_lines(report, mt_headlines),                                   //
+        "findings", list_findings(report),                                                  //
+        "losses", list_losses(&report->findings),                                           //
+        "outline", mt_json_text(report->findings.outline ? report->findings.outline : ""),  //
+        "window", mt_json_text(report->job->window.is_set ? report->job->window.text : ""), //
+        "opensWithEnding", report->findings.of_ending > 0,                                  //
+        "noFindings", mt_json_text(mt_headline_no_findings(report)),                        //
+        "notes", list_notes(report));
 }

@@ -13,6 +13,7 @@ typedef struct {
     size_t column;
     int64_t detail; /* a column, or MT_ABSENT */
     mt_short_text heading;
+    bool is_hidden; /* it only says where on the timeline the row is */
 } shown_field;
 
 typedef struct {
@@ -44,18 +45,43 @@ static mt_short_text heading_of(const mt_view_column *column)
     return heading;
 }
 
+/* page/targets.js reads these. */
+static bool tells_where(const mt_view_column *columns, const mt_view_column *column)
+{
+    static const char *const names[] = {"rank",   "cause_rank",    "slowest_rank", "max_rank",
+                                        "sender", "function",      "place",        "place_after",
+                                        "region", "start_seconds", "end_seconds"};
+    for (size_t i = 0; i < MT_COUNT(names); i++)
+        if (strcmp(column->name, names[i]) == 0)
+            return true;
+    return strcmp(column->name, "seconds") == 0 && column > columns &&
+           strcmp(column[-1].name, "start_seconds") == 0;
+}
+
+static mt_status add_hidden_fields(listing *self, const mt_view_column *columns)
+{
+    for (size_t i = 0; columns[i].name; i++) {
+        bool is_wanted = tells_where(columns, &columns[i]);
+        MT_EACH (field, &self->fields)
+            is_wanted &= field->column != i;
+        if (is_wanted)
+            MT_TRY(MT_APPEND(&self->fields, i, MT_ABSENT, .is_hidden = true));
+    }
+    return MT_OK;
+}
+
 static mt_status choose_fields(listing *self, const mt_view *table)
 {
     const mt_view_column *columns = table->columns;
     for (size_t i = 0; !table->html.fields && columns[i].name; i++)
         if (!columns[i].is_for_readers)
-            MT_TRY(MT_APPEND(&self->fields, i, MT_ABSENT, heading_of(&columns[i])));
+            MT_TRY(MT_APPEND(&self->fields, i, MT_ABSENT, .heading = heading_of(&columns[i])));
     for (const mt_field *field = table->html.fields; field && field->heading; field++)
         MT_TRY(MT_APPEND(&self->fields, mt_view_column_find(columns, field->column),
                          field->detail ? (int64_t)mt_view_column_find(columns, field->detail)
                                        : MT_ABSENT,
-                         title_of(*field->heading ? field->heading : field->column)));
-    return MT_OK;
+                         .heading = title_of(*field->heading ? field->heading : field->column)));
+    return add_hidden_fields(self, columns);
 }
 
 /* Most cells are a bare value. The others say what their column does not. */
@@ -127,9 +153,10 @@ static json_t *list_columns(const listing *self)
     MT_EACH (field, &self->fields) {
         const mt_view_column *column = &self->rows.columns[field->column];
         mt_json_push(&list,
-                     json_pack("{ss ss ss ss sb}", "name", column->name, "heading",
+                     json_pack("{ss ss ss ss sb sb}", "name", column->name, "heading",
                                field->heading.text, "unit", mt_unit_names[column->unit], "meaning",
-                               column->meaning, "orders", (int64_t)field->column == self->order));
+                               column->meaning, "orders", (int64_t)field->column == self->order,
+                               "isHidden", field->is_hidden));
     }
     return list;
 }

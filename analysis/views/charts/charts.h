@@ -15,4 +15,17 @@ static inline int64_t mt_chart_group_size(int64_t count)
 
 extern const mt_view mt_rank_times_chart, mt_rank_matrix_chart, mt_node_matrix_chart;
 
+/* A row for each rank, so that any can be looked up. */
+extern const mt_view mt_each_rank_chart;
+
+/* A part of the matrix: `size` senders from `sender` on, by as many receivers. */
+typedef struct {
+    int64_t sender, receiver, size;
+} mt_square;
+
+/* Its pairs of single ranks, in the columns of the matrix: all `total`, or the `most` with the most
+ * bytes. */
+mt_status mt_pairs_fill(const mt_job *job, mt_square square, size_t most, mt_rows *rows,
+                        int64_t *total);
+
 #endif

@@ -1,231 +1,187 @@
 #include "views/charts/lanes.h"
 
-#include "base/rows.h"
-#include "model/index.h"
-#include "trace/rank_file.h"
+#include "views/charts/call_labels.h"
 
-enum { BATCH_ROWS = 256 };
+/* The blocks of calls for each of these. */
+enum { CALLS_PER_VISIT = 10, CALLS_PER_SAMPLE = 2 };
 
 typedef struct {
-    const mt_job *job;
-    mt_thread_lanes *lanes;
-    int64_t visit_resolution_ns;
-    int64_t calls, visits, lane_count; /* in the traces */
-    mt_index *index;                   /* of the labels */
-    /* Of the rank in hand. */
-    mt_profile profile;
-    const mt_node_clock *clock;
-    int32_t threads[MT_MAX_LANE_THREADS];
-    size_t thread_count;
-} builder;
+    mt_row_walk walk;
+    const mt_chart_trace *trace;
+    mt_span span;
+    mt_lane *lane;
+} reading;
 
-/* Neighbours that fit within the resolution become one block. */
-static mt_status add_block(mt_blocks *blocks, int64_t resolution_ns, mt_block next)
+static void choose_threads(const mt_profile *profile, mt_lane *lane)
 {
-    mt_block *last = blocks->count ? &blocks->rows[blocks->count - 1] : NULL;
-    if (!last || next.end_ns - last->start_ns >= resolution_ns) {
-        if (!(last = mt_array_push(blocks)))
-            return mt_fail_memory();
-        *last = next;
+    /* Those that call MPI come first; a worker has nothing to show but samples. */
+    for (int pass = 0; pass < (profile->stacks.count ? 2 : 1); pass++)
+        MT_EACH (thread, &profile->threads) {
+            if (thread->role != (pass ? MT_THREAD_WORKER : MT_THREAD_CALLER))
+                continue;
+            if (lane->thread_count == MT_MAX_LANE_THREADS)
+                lane->hides_threads = true;
+            else
+                lane->threads[lane->thread_count++] = (int32_t)(thread - profile->threads.rows);
+        }
+}
+
+/* The thread's place in the lane, or MT_ABSENT. */
+static int place_of(const mt_lane *lane, int32_t thread)
+{
+    for (size_t i = 0; i < lane->thread_count; i++)
+        if (lane->threads[i] == thread)
+            return (int)i;
+    return MT_ABSENT;
+}
+
+static mt_block make_block(const reading *in, int64_t start_ns, int64_t inside_ns, int64_t gap_ns,
+                           int32_t what)
+{
+    int64_t job_ns = mt_job_time_ns(in->trace->clock, start_ns);
+    return (mt_block){.start_ns = job_ns,
+                      .end_ns = mt_plus(job_ns, mt_plus(inside_ns, gap_ns)),
+                      .inside_ns = inside_ns,
+                      .count = 1,
+                      .row = in->walk.index,
+                      .longest_ns = inside_ns,
+                      .what = what};
+}
+
+static mt_status add(const reading *in, mt_track *track, int32_t thread, mt_block block)
+{
+    if (block.end_ns < in->span.from_ns || block.start_ns > in->span.to_ns)
         return MT_OK;
-    }
-    last->end_ns = next.end_ns;
-    last->inside_ns += next.inside_ns;
-    last->count += next.count;
-    if (next.inside_ns > last->longest_ns) {
-        last->longest_ns = next.inside_ns;
-        last->label = next.label;
-    }
-    return MT_OK;
+    int place = place_of(in->lane, thread);
+    return place == MT_ABSENT ? MT_OK : mt_track_add(track, (size_t)place, block);
 }
 
-static mt_block make_block(const builder *build, int64_t start_ns, int64_t inside_ns,
-                           int64_t gap_ns, int64_t count, int32_t label)
+static mt_status take_call(mt_row_walk *walk, const void *row)
 {
-    int64_t job_ns = mt_job_time_ns(build->clock, start_ns);
-    return (mt_block){job_ns, job_ns + inside_ns + gap_ns, inside_ns, count, inside_ns, label};
+    const reading *in = (reading *)walk;
+    const mt_call_row *call = row;
+    mt_block block = make_block(in, call->start_ns, call->duration_ns, call->gap_ns, call->site);
+    block.count = MAX(call->polls, 1);
+    walk->is_done = block.start_ns > in->span.to_ns;
+    return add(in, &in->lane->calls, call->thread, block);
 }
 
-/* The lanes of the rank in hand are the last. */
-static mt_thread_lane *lane_of(const builder *build, int32_t thread)
+static mt_status take_unfinished(const reading *in)
 {
-    for (size_t i = 0; i < build->thread_count; i++)
-        if (build->threads[i] == thread)
-            return &build->lanes->list.rows[build->lanes->list.count - build->thread_count + i];
-    return NULL;
-}
-
-static void choose_threads(builder *build)
-{
-    build->thread_count = 0;
-    for (size_t i = 0; i < build->profile.threads.count; i++) {
-        if (build->profile.threads.rows[i].role != MT_THREAD_CALLER)
+    const mt_profile *profile = &in->trace->profile;
+    MT_EACH (call, &profile->pending) {
+        if (call->polls > 0 || (call > profile->pending.rows && call[-1].thread == call->thread))
             continue;
-        if (build->thread_count == MT_MAX_LANE_THREADS)
-            build->lanes->hides_threads = true;
-        else
-            build->threads[build->thread_count++] = (int32_t)i;
+        mt_block block = make_block(in, call->start_ns, call->duration_ns, 0, call->site);
+        block.count = MT_BLOCK_UNFINISHED;
+        block.row = -1;
+        MT_TRY(add(in, &in->lane->calls, call->thread, block));
     }
+    return MT_OK;
 }
 
-static mt_status read_calls(builder *build, mt_file *file)
+static mt_status take_visit(mt_row_walk *walk, const void *row)
 {
+    const reading *in = (reading *)walk;
+    const mt_visit_row *visit = row;
+    if (visit->depth > 0)
+        return MT_OK;
+    return add(in, &in->lane->visits, visit->thread,
+               make_block(in, visit->start_ns, visit->duration_ns, 0, visit->region));
+}
+
+/* One in the state of MPI has no stack and no place of its own in time. */
+static mt_status take_sample(mt_row_walk *walk, const void *row)
+{
+    const reading *in = (reading *)walk;
+    const mt_stack_sample_row *sample = row;
+    int place = place_of(in->lane, sample->thread);
+    if (place == MT_ABSENT || sample->state == MT_DOING_MPI)
+        return MT_OK;
+    mt_block block = make_block(in, sample->start_ns, sample->duration_ns, 0, sample->frame);
+    block.state = sample->state;
+    const mt_blocks *blocks = &in->lane->samples.threads[place];
+    if (blocks->count)
+        block.start_ns = MAX(block.start_ns, blocks->rows[blocks->count - 1].end_ns);
+    block.inside_ns = mt_minus(block.end_ns, block.start_ns);
+    return block.inside_ns > 0 ? add(in, &in->lane->samples, sample->thread, block) : MT_OK;
+}
+
+/* The last call to begin before the span. With several threads, any earlier one may last into it.
+ */
+static mt_status find_first_call(const reading *in, int64_t *first)
+{
+    size_t callers = 0;
+    MT_EACH (thread, &in->trace->profile.threads)
+        callers += thread->role == MT_THREAD_CALLER;
+    *first = 0;
+    if (callers > 1 || in->span.from_ns <= in->lane->start_ns)
+        return MT_OK;
     mt_reader *reader;
-    mt_call_row batch[BATCH_ROWS];
-    MT_TRY(mt_reader_open(file, &mt_rank_streams[MT_STREAM_CALLS], NULL, &reader));
-    for (size_t count = 1; count > 0;) {
-        MT_TRY(mt_reader_read(reader, batch, BATCH_ROWS, &count));
-        for (const mt_call_row *at = batch; at < batch + count; at++) {
-            mt_thread_lane *to = lane_of(build, at->thread);
-            if (to)
-                MT_TRY(add_block(&to->calls, build->lanes->resolution_ns,
-                                 make_block(build, at->start_ns, at->duration_ns, at->gap_ns,
-                                            at->polls > 0 ? at->polls : 1, at->site)));
-        }
+    MT_TRY(mt_reader_open(in->trace->file, &mt_rank_streams[MT_STREAM_CALLS], "start_ns", &reader));
+    for (int64_t past = mt_reader_rows(reader); past - *first > 1;) {
+        int64_t middle = *first + (past - *first) / 2;
+        mt_call_row call;
+        size_t count;
+        mt_reader_seek(reader, middle);
+        MT_TRY(mt_reader_read(reader, &call, 1, &count));
+        bool is_before = mt_job_time_ns(in->trace->clock, call.start_ns) < in->span.from_ns;
+        *(is_before ? first : &past) = middle;
     }
-    MT_EACH (at, &build->profile.pending) {
-        mt_thread_lane *to = lane_of(build, at->thread);
-        if (to && at->polls == 0 &&
-            (at == build->profile.pending.rows || at[-1].thread != at->thread))
-            MT_TRY(add_block(&to->calls, INT64_MIN,
-                             make_block(build, at->start_ns, at->duration_ns, 0,
-                                        MT_BLOCK_UNFINISHED, at->site)));
+    mt_reader_close(reader);
+    return MT_OK;
+}
+
+static mt_status read_stream(reading *in, mt_rank_stream stream,
+                             mt_status (*take)(mt_row_walk *, const void *))
+{
+    in->walk = (mt_row_walk){.take = take};
+    if (stream == MT_STREAM_CALLS)
+        MT_TRY(find_first_call(in, &in->walk.first));
+    return mt_row_walk_run(&in->walk, in->trace->file, &mt_rank_streams[stream]);
+}
+
+static mt_status label_others(const mt_chart_trace *trace, mt_lane *lane, size_t place,
+                              mt_labels *labels)
+{
+    MT_EACH (block, &lane->visits.threads[place]) {
+        mt_label label = {.frame = MT_NO_FRAME, .last_operation = MT_ABSENT};
+        MT_TRY(mt_labels_name(labels, trace->profile.regions.rows[block->what].name, MT_ABSENT,
+                              &label.name));
+        MT_TRY(mt_labels_find(labels, label, &block->what));
+    }
+    MT_EACH (block, &lane->samples.threads[place]) {
+        mt_label label = {block->state, mt_chart_trace_frame(trace, block->what),
+                          .last_operation = MT_ABSENT};
+        MT_TRY(mt_labels_find(labels, label, &block->what));
     }
     return MT_OK;
 }
 
-static mt_status read_visits(builder *build, mt_file *file)
+mt_status mt_lane_make(const mt_chart_trace *trace, mt_span span, size_t most, mt_labels *labels,
+                       mt_lane *lane)
 {
-    mt_reader *reader;
-    mt_visit_row batch[BATCH_ROWS];
-    MT_TRY(mt_reader_open(file, &mt_rank_streams[MT_STREAM_VISITS], NULL, &reader));
-    for (size_t count = 1; count > 0;) {
-        MT_TRY(mt_reader_read(reader, batch, BATCH_ROWS, &count));
-        for (const mt_visit_row *at = batch; at < batch + count; at++) {
-            mt_thread_lane *to = at->depth == 0 ? lane_of(build, at->thread) : NULL;
-            if (to)
-                MT_TRY(
-                    add_block(&to->visits, build->visit_resolution_ns,
-                              make_block(build, at->start_ns, at->duration_ns, 0, 1, at->region)));
-        }
-    }
-    return MT_OK;
-}
-
-/* Turns each block's label from a row of the rank's table into a row of the labels. */
-static mt_status name_labels(builder *build, mt_blocks *blocks, bool are_calls)
-{
-    mt_thread_lanes *lanes = build->lanes;
-    const mt_profile *profile = &build->profile;
-    MT_EACH (block, blocks) {
-        int32_t row = block->label;
-        int32_t site = are_calls ? mt_job_site_of(build->job, profile->info.rank, row) : MT_ABSENT;
-        const char *name =
-            are_calls ? profile->sites.rows[row].function : profile->regions.rows[row].name;
-        size_t key;
-        MT_TRY(mt_index_find(&build->index, &key, "%d" MT_AND "%s", site, name));
-        block->label = (int32_t)key;
-        if (key < lanes->labels.count)
-            continue;
-        if (!(name = mt_pool_copy(&lanes->texts, name, SIZE_MAX)))
-            return mt_fail_memory();
-        MT_TRY(MT_APPEND(&lanes->labels, name, site));
-    }
-    return MT_OK;
-}
-
-static mt_status add_lanes(builder *build, mt_file *file)
-{
-    const mt_rank_info *info = &build->profile.info;
+    const mt_rank_info *info = &trace->profile.info;
+    int64_t span_ns = span.to_ns - span.from_ns;
     int64_t end_ns = info->timeline_end_ns >= 0 ? info->timeline_end_ns : info->end_ns;
-    for (size_t i = 0; i < build->thread_count; i++)
-        MT_TRY(MT_APPEND(&build->lanes->list, .rank = info->rank, .thread = build->threads[i],
-                         .start_ns = mt_job_time_ns(build->clock, info->start_ns),
-                         .end_ns = mt_job_time_ns(build->clock, end_ns)));
-    MT_TRY(read_calls(build, file));
-    MT_TRY(read_visits(build, file));
-    for (size_t i = 0; i < build->thread_count; i++) {
-        mt_thread_lane *lane = lane_of(build, build->threads[i]);
-        MT_TRY(name_labels(build, &lane->calls, true));
-        MT_TRY(name_labels(build, &lane->visits, false));
-    }
-    return MT_OK;
+    *lane = (mt_lane){mt_job_time_ns(trace->clock, info->start_ns),
+                      mt_job_time_ns(trace->clock, end_ns), .calls = {most, .span_ns = span_ns},
+                      .visits = {most / CALLS_PER_VISIT, .span_ns = span_ns},
+                      .samples = {most / CALLS_PER_SAMPLE, .span_ns = span_ns}};
+    reading in = {.trace = trace, .span = span, .lane = lane};
+    choose_threads(&trace->profile, lane);
+    MT_TRY(read_stream(&in, MT_STREAM_CALLS, take_call));
+    MT_TRY(take_unfinished(&in));
+    MT_TRY(read_stream(&in, MT_STREAM_VISITS, take_visit));
+    MT_TRY(read_stream(&in, MT_STREAM_STACK_SAMPLES, take_sample));
+    for (size_t place = 0; place < lane->thread_count; place++)
+        MT_TRY(label_others(trace, lane, place, labels));
+    return mt_label_calls(trace, lane->threads, &lane->calls, labels);
 }
 
-static mt_status count_rows(builder *build, mt_file *file)
+void mt_lane_free(mt_lane *lane)
 {
-    int64_t calls, visits;
-    MT_TRY(mt_file_rows(file, mt_rank_streams[MT_STREAM_CALLS].name, &calls));
-    MT_TRY(mt_file_rows(file, mt_rank_streams[MT_STREAM_VISITS].name, &visits));
-    build->calls += calls;
-    build->visits += visits;
-    build->lane_count += build->thread_count;
-    return MT_OK;
-}
-
-static mt_status for_each_trace(builder *build, mt_status (*visit)(builder *, mt_file *))
-{
-    const mt_job *job = build->job;
-    MT_EACH (at, &job->ranks) {
-        char path[PATH_MAX];
-        mt_file *file;
-        mt_run_trace_path(&job->run, at->rank, path);
-        MT_TRY(mt_rank_open(path, &file, &build->profile));
-        mt_status status = mt_rank_read_tables(file, &build->profile);
-        build->clock = &job->timeline.clocks.rows[at->node];
-        choose_threads(build);
-        if (status == MT_OK)
-            status = visit(build, file);
-        mt_file_close(file);
-        mt_profile_free(&build->profile);
-        MT_TRY(status);
-    }
-    return MT_OK;
-}
-
-/* Any two neighbouring blocks span at least the resolution, which bounds their number. */
-static int64_t resolution_ns(const builder *build, int64_t rows, int64_t budget)
-{
-    return rows <= budget
-               ? 0
-               : 2.0 * build->job->timeline.totals.run_ns * build->lane_count / budget + 1;
-}
-
-static mt_status build_lanes(builder *build, int64_t most_calls, int64_t most_visits)
-{
-    const mt_timeline_totals *totals = &build->job->timeline.totals;
-    if (build->job->run.files.count == 0)
-        return mt_fail(MT_ERR_NOT_FOUND, "Single calls are not shown, since the ranks' traces were "
-                                         "not beside job.h5.");
-    if (totals->ranks_per_lane > 1)
-        return mt_fail(MT_ERR_LIMIT, "Single calls are not shown for so many ranks; mpitally "
-                                     "export --ranks has them.");
-    MT_TRY(for_each_trace(build, count_rows));
-    build->lanes->resolution_ns = resolution_ns(build, build->calls, most_calls);
-    build->visit_resolution_ns = resolution_ns(build, build->visits, most_visits + 1);
-    if (build->lanes->resolution_ns > totals->bin_ns)
-        return mt_fail(MT_ERR_LIMIT,
-                       "There are too many calls to show singly; mpitally export has them.");
-    return for_each_trace(build, add_lanes);
-}
-
-mt_status mt_thread_lanes_make(const mt_job *job, int64_t most_calls, int64_t most_visits,
-                               mt_thread_lanes *lanes)
-{
-    *lanes = (mt_thread_lanes){0};
-    builder build = {.job = job, .lanes = lanes};
-    mt_status status = build_lanes(&build, most_calls, most_visits);
-    mt_index_free(&build.index);
-    return status;
-}
-
-void mt_thread_lanes_free(mt_thread_lanes *lanes)
-{
-    MT_EACH (lane, &lanes->list) {
-        free(lane->calls.rows);
-        free(lane->visits.rows);
-    }
-    free(lanes->list.rows);
-    free(lanes->labels.rows);
-    mt_pool_free(&lanes->texts);
+    mt_track_free(&lane->calls);
+    mt_track_free(&lane->visits);
+    mt_track_free(&lane->samples);
 }

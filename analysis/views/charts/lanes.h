@@ -1,44 +1,23 @@
-/* What the rank traces add to the timeline: each thread's calls, and its outermost regions. */
+/* A rank's lane on the timeline: each thread's calls, outermost regions and samples. */
 #ifndef MT_VIEWS_CHARTS_LANES_H
 #define MT_VIEWS_CHARTS_LANES_H
 
-#include "base/pool.h"
-#include "model/job.h"
-
-enum { MT_MAX_LANE_THREADS = 8 /* of a rank */, MT_BLOCK_UNFINISHED = -1 /* as a count */ };
-
-/* One call or visit, or several neighbours. */
-typedef struct {
-    int64_t start_ns, end_ns, inside_ns, count;
-    int64_t longest_ns;
-    int32_t label; /* the longest one's */
-} mt_block;
-
-typedef MT_ARRAY(mt_block) mt_blocks;
+#include "views/charts/blocks.h"
+#include "views/charts/labels.h"
+#include "views/charts/trace.h"
 
 typedef struct {
-    int32_t rank, thread;
-    int64_t start_ns, end_ns;
-    mt_blocks calls, visits;
-} mt_thread_lane;
-
-typedef struct {
-    const char *name; /* of a function or a region */
-    int32_t site;     /* MT_ABSENT for a region */
-} mt_block_label;
-
-typedef struct {
-    MT_ARRAY(mt_thread_lane) list;
-    MT_ARRAY(mt_block_label) labels;
-    int64_t resolution_ns; /* calls within this span may share a block */
+    int64_t start_ns, end_ns; /* of the rank's timeline */
+    int32_t threads[MT_MAX_LANE_THREADS];
+    size_t thread_count;
     bool hides_threads;
-    mt_text_pool *texts;
-} mt_thread_lanes;
+    mt_track calls, visits, samples; /* each block's `what` is a label */
+} mt_lane;
 
-/* Makes about that many blocks at most. If it fails, the error's text tells a reader why there are
- * no lanes. Free them either way. */
-mt_status mt_thread_lanes_make(const mt_job *job, int64_t most_calls, int64_t most_visits,
-                               mt_thread_lanes *lanes);
-void mt_thread_lanes_free(mt_thread_lanes *lanes);
+/* Takes what overlaps the span, in about `most` blocks of calls and fewer of the rest. Free it even
+ * if this fails. */
+mt_status mt_lane_make(const mt_chart_trace *trace, mt_span span, size_t most, mt_labels *labels,
+                       mt_lane *lane);
+void mt_lane_free(mt_lane *lane);
 
 #endif

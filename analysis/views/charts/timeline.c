@@ -1,7 +1,5 @@
 #include "views/charts/timeline.h"
 
-enum { BATCH_ROWS = 256 };
-
 static const mt_view_column bin_columns[] = {
     MT_VIEW_COLUMN("compute", COUNT, "percent of the bin"),
     MT_VIEW_COLUMN("mpi", COUNT, "percent in MPI, without waiting"),
@@ -13,10 +11,12 @@ static mt_status fill_bins(const mt_report *report, mt_rows *rows)
 {
     const mt_timeline *timeline = &report->job->timeline;
     const mt_timeline_totals *totals = &timeline->totals;
+    int32_t members[MT_MAX_LANES] = {0};
+    MT_EACH (rank, &report->job->ranks)
+        members[MIN(rank->rank / MAX(totals->ranks_per_lane, 1), MT_MAX_LANES - 1)]++;
     MT_EACH (bin, &timeline->bins) {
-        int64_t first_rank = (bin - timeline->bins.rows) / totals->bins * totals->ranks_per_lane;
-        double percent_ns = MIN(totals->ranks_per_lane, report->job->info.ranks - first_rank) *
-                            (totals->bin_ns / 100.0);
+        int64_t lane = MIN((bin - timeline->bins.rows) / totals->bins, MT_MAX_LANES - 1);
+        double percent_ns = MAX(members[lane], 1) * (totals->bin_ns / 100.0);
         /* Rounding the running sum keeps the three from passing 100. */
         int64_t compute = llround(bin->compute_ns / percent_ns);
         int64_t busy = llround(((double)bin->compute_ns + bin->mpi_ns) / percent_ns);
@@ -37,6 +37,7 @@ const mt_view_column mt_arrow_columns[] = {
     MT_VIEW_COLUMN("start", SECONDS, "of the call that posted the send"),
     MT_VIEW_COLUMN("duration", SECONDS, "until the receive was complete"),
     MT_VIEW_COLUMN("bytes", BYTES, "as received"),
+    MT_VIEW_COLUMN("tag", ID, "its tag"),
     {0},
 };
 
@@ -46,38 +47,99 @@ static bool is_sampled(uint64_t row, double share)
     return (double)(row * UINT64_C(0x9e3779b97f4a7c15) >> 11) < ldexp(share, 53);
 }
 
-static mt_status read_messages(mt_file *file, int64_t most, mt_rows *rows, int64_t *total)
+typedef struct {
+    int64_t row;
+    mt_message_row message;
+} arrow;
+
+typedef struct {
+    mt_row_walk walk;
+    const mt_focus *focus;
+    mt_span span;
+    size_t most;
+    double share;
+    int64_t total;
+    MT_ARRAY(arrow) kept;
+} arrow_sample;
+
+static void thin_out(arrow_sample *sample)
 {
-    mt_reader *reader;
-    MT_TRY(mt_reader_open(file, &mt_message_schema,
-                          "sender,receiver,send_thread,receive_thread,bytes,send_ns,receive_ns",
-                          &reader));
-    *total = mt_reader_rows(reader);
-    double share = *total > most ? (double)most / *total : 1;
-    mt_message_row batch[BATCH_ROWS];
-    for (size_t first = 0, count = 1; count > 0; first += count) {
-        MT_TRY(mt_reader_read(reader, batch, BATCH_ROWS, &count));
-        for (const mt_message_row *at = batch; at < batch + count; at++)
-            if (is_sampled(first + (at - batch), share))
-                MT_TRY(MT_ROW(rows, mt_cell_count(at->sender), mt_cell_count(at->send_thread),
-                              mt_cell_count(at->receiver), mt_cell_count(at->receive_thread),
-                              mt_cell_moment(at->send_ns),
-                              mt_cell_moment(mt_minus(at->receive_ns, at->send_ns)),
-                              mt_cell_count(at->bytes)));
+    size_t count = 0;
+    sample->share *= 0.75;
+    MT_EACH (at, &sample->kept)
+        if (is_sampled(at->row, sample->share))
+            sample->kept.rows[count++] = *at;
+    sample->kept.count = count;
+}
+
+static mt_status take_message(mt_row_walk *walk, const void *row)
+{
+    arrow_sample *sample = (arrow_sample *)walk;
+    const mt_message_row *message = row;
+    const mt_focus *focus = sample->focus;
+    walk->is_done = message->receiver > focus->ranks[focus->count - 1]->rank;
+    if (message->receive_ns < sample->span.from_ns || message->send_ns > sample->span.to_ns ||
+        !mt_focus_has(focus, message->receiver) || !mt_focus_has(focus, message->sender))
+        return MT_OK;
+    sample->total++;
+    if (is_sampled(walk->index, sample->share))
+        MT_TRY(MT_APPEND(&sample->kept, walk->index, *message));
+    if (sample->kept.count > sample->most)
+        thin_out(sample);
+    return MT_OK;
+}
+
+static mt_status fill_arrows(arrow_sample *sample, mt_file *file, mt_rows *rows)
+{
+    if (sample->focus->count && mt_file_has(file, mt_message_schema.name))
+        MT_TRY(mt_row_walk_run(&sample->walk, file, &mt_message_schema));
+    MT_EACH (kept, &sample->kept) {
+        const mt_message_row *at = &kept->message;
+        MT_TRY(MT_ROW(rows, mt_cell_count(at->sender), mt_cell_count(at->send_thread),
+                      mt_cell_count(at->receiver), mt_cell_count(at->receive_thread),
+                      mt_cell_moment(at->send_ns),
+                      mt_cell_moment(mt_minus(at->receive_ns, at->send_ns)),
+                      mt_cell_count(at->bytes), mt_cell_count(at->tag)));
     }
     return MT_OK;
 }
 
-mt_status mt_arrows_fill(const mt_job *job, int64_t most, mt_rows *rows, int64_t *total)
+mt_status mt_arrows_fill(const mt_job *job, const mt_focus *focus, mt_span span, size_t most,
+                         mt_rows *rows, int64_t *total)
 {
     mt_file *file;
     *total = 0;
     MT_TRY(mt_file_open(job->path, &mt_job_format, &file));
-    mt_status status =
-        mt_file_has(file, mt_message_schema.name) ? read_messages(file, most, rows, total) : MT_OK;
+    arrow_sample sample = {{.take = take_message}, focus, span, most, .share = 1};
+    mt_status status = fill_arrows(&sample, file, rows);
+    *total = sample.total;
+    free(sample.kept.rows);
     mt_file_close(file);
     return status;
 }
+
+static const mt_view_column step_columns[] = {
+    MT_VIEW_COLUMN("iteration", ID, "the first of the row's"),
+    MT_VIEW_COLUMN("steps", COUNT, "in the row"),
+    MT_VIEW_COLUMN("start", SECONDS, "of the first"),
+    MT_VIEW_COLUMN("duration", SECONDS, "of all"),
+    MT_VIEW_COLUMN("slowest_rank", RANK, "the one that worked longest"),
+    MT_VIEW_COLUMN("outlier", FLAG, "it took much longer than its neighbours"),
+    MT_VIEW_COLUMN("load_balance", SHARE, "within the row"),
+    {0},
+};
+
+static mt_status fill_steps(const mt_report *report, mt_rows *rows)
+{
+    MT_EACH (at, &report->job->timeline.iterations)
+        MT_TRY(MT_ROW(rows, mt_cell_count(at->iteration), mt_cell_count(at->steps),
+                      mt_cell_moment(at->start_ns), mt_cell_ns(at->duration_ns),
+                      mt_cell_count(at->slowest_rank), mt_cell_flag(at->is_outlier),
+                      mt_cell_real(at->load_balance)));
+    return MT_OK;
+}
+
+const mt_view mt_steps_chart = {.columns = step_columns, .fill = fill_steps};
 
 static bool is_busier(const mt_job_node *a, const mt_job_node *b)
 {

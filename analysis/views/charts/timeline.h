@@ -2,14 +2,21 @@
 #ifndef MT_VIEWS_CHARTS_TIMELINE_H
 #define MT_VIEWS_CHARTS_TIMELINE_H
 
+#include "views/charts/focus.h"
+#include "views/charts/trace.h"
 #include "views/view.h"
 
 /* A row for each bin, lane after lane. */
 extern const mt_view mt_bins_chart;
 
-/* A sample of about `most` messages, or all if there are no more. */
+/* The messages among those ranks that overlap the span: all `total`, or a sample of at most `most`.
+ */
 extern const mt_view_column mt_arrow_columns[];
-mt_status mt_arrows_fill(const mt_job *job, int64_t most, mt_rows *rows, int64_t *total);
+mt_status mt_arrows_fill(const mt_job *job, const mt_focus *focus, mt_span span, size_t most,
+                         mt_rows *rows, int64_t *total);
+
+/* The steps of the main loop. */
+extern const mt_view mt_steps_chart;
 
 /* Whose traffic is offered: MT_WHOLE_JOB, then the busiest nodes. Returns their number. */
 enum { MT_MAX_RATE_SERIES = 17 };

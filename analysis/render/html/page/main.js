@@ -1,41 +1,60 @@
 /* Puts the page together. */
 
-function main() {
-    const {summary, charts, timeline, detail, tables} = report;
-    const theme = document.documentElement.classList;
+function repaintAll() {
+    colours.clear();
+    painters.forEach(painter => painter());
+}
+
+/** Paper is light, whatever the screen is. */
+function themeButton() {
     const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-    const repaint = () => painters.forEach(painter => painter());
-    /** @param {boolean} dark */
-    function setTheme(dark) {
-        theme.toggle("dark", dark);
-        themeButton.textContent = dark ? "Light" : "Dark";
-        repaint();
+    const isDark = () => viewText("theme") ? viewText("theme") === "dark" : prefersDark.matches;
+    const made = button("", () => setView({theme: isDark() ? "light" : "dark"}));
+    function show(dark = isDark()) {
+        document.documentElement.classList.toggle("dark", dark);
+        made.textContent = dark ? "Light" : "Dark";
+        repaintAll();
     }
-    const themeButton = button("", () => setTheme(!theme.contains("dark")));
-    document.title = `${commandText()} – mpitally`;
-    const gaps = notesCards(summary, true);
+    follow(["theme"], show);
+    prefersDark.onchange = () => show();
+    addEventListener("beforeprint", () => show(false));
+    addEventListener("afterprint", () => show());
+    return made;
+}
+
+function cards() {
+    const {summary, charts, timeline, tables} = report, gaps = notesCards(summary, true);
     const top = [
-        element("div", {class: "row top"}, findingsCard(summary), efficiencyCard(summary)),
+        element("div", {class: "row top"}, findingsCard(summary), element("div", {class: "column"},
+                efficiencyCard(summary), ...lossCards(summary.losses))),
         ...endingCards(tables),
     ];
-    document.body.append(
-        heading(themeButton),
-        element("main", {},
-            ...(summary.opensWithEnding ? [...top, ...gaps] : [...gaps, ...top]),
-            timeline ? timelineCard(timeline, detail)
-                     : card("timeline", "Timeline", [], caption("Only totals were recorded.")),
-            element("div", {class: "row"},
-                    rankCard(charts.ranks), matrixCard(charts), sizeCard(charts.sizes)),
-            tablesCard(tables),
-            ...notesCards(summary, false)),
-        footer(), tip);
-    setTheme(prefersDark.matches);
-    prefersDark.onchange = () => setTheme(prefersDark.matches);
+    const listings = report.listings.filter(({lines}) => lines.length);
+    const small = [rankCard(charts.ranks), ...(timeline && loopSteps.length ? [stepCard()] : []),
+                   matrixCard(charts), sizeCard(charts.sizes)];
+    return [
+        ...(summary.opensWithEnding ? [...top, ...gaps] : [...gaps, ...top]),
+        timeline ? timelineCard(timeline)
+                 : card("timeline", "Timeline", [], caption("Only totals were recorded.")),
+        ...(report.flames[0]?.rows?.length ? [flameCard()] : []),
+        ...(listings.length ? [sourceCard(listings)] : []),
+        element("div", {class: small.length > 3 ? "row four" : "row"}, ...small),
+        tablesCard(tables), ...notesCards(summary, false),
+    ];
+}
+
+function main() {
+    document.title = `${commandText()} – mpitally`;
+    const content = element("main", {}, ...cards());
+    document.body.append(heading(themeButton()), content, footer(), tip);
+    runFollowers();
+    if (["from", "rank", "ranks", "mark", "site"].some(viewText) && !viewText("flame"))
+        reveal("timeline");
     const widthNow = () => `${document.body.clientWidth} ${innerWidth}`;
     let width = widthNow();
     new ResizeObserver(() => {
         if (width !== widthNow())
-            requestAnimationFrame(repaint);
+            requestAnimationFrame(repaintAll);
         width = widthNow();
     }).observe(document.body);
 }

@@ -14,6 +14,8 @@ function heading(themeButton) {
     if (figures.get("wall_seconds") !== null)
         facts.push(fact("wall time ", timeText(figure("wall_seconds")),
                         figure("running") ? " so far" : ""));
+    if (report.summary.window)
+        facts.push(fact("only ", report.summary.window, ""));
     if (figure("messages"))
         facts.push(fact("", counted(figure("messages"), "message"),
                         `, ${bytesText(figure("message_bytes"))}`));
@@ -24,19 +26,52 @@ function heading(themeButton) {
         element("div", {}, title, element("div", {class: "facts"}, ...facts)), themeButton);
 }
 
+/** @param {Target} target */
+function findingActions(target) {
+    const {rank = -1, routine, function: call, from} = target;
+    const listing = report.listings.find(each => routines.get(each.routine)?.name === routine);
+    const compare = () => {
+        setView({...viewOfRank(rank), flame: "difference", versus: null, zoom: null}, true);
+        reveal("flame");
+    };
+    return [
+        report.timeline && (rank >= 0 || routine || call || from !== null) &&
+            action("Show on the timeline", () => goToTimeline(target)),
+        report.flames.length && hasRank(rank) && allRanks.length > 1 &&
+            action(`Compare rank ${rank} with the rest`, compare),
+        listing && action("Source lines", () => showListing(listing)),
+    ].flatMap(each => each || []);
+}
+
 /** @param {Finding} finding */
-function findingArticle({headline, gain, evidence, place, advice}) {
+function findingArticle({headline, gain, evidence, place, advice, target}) {
     const parts = [["Gain", gain], ["Evidence", evidence], ["Where", place], ["Try", advice]];
     return element("article", {class: "finding"}, element("h3", {}, headline),
         element("dl", {}, ...parts.flatMap(([term, text]) =>
-            text ? [element("dt", {}, term), element("dd", {}, text)] : [])));
+            text ? [element("dt", {}, term), element("dd", {}, text)] : [])),
+        element("p", {class: "actions"}, ...findingActions(target)));
 }
 
 /** @param {Summary} job */
 function findingsCard(job) {
     const articles = job.findings.map(findingArticle);
     return card("findings", "Findings", [],
-                ...(articles.length ? articles : [element("p", {}, job.noFindings)]));
+                ...(articles.length ? articles : [element("p", {}, job.noFindings)]),
+                element("div", {class: "outline"}, element("p", {}, job.outline),
+                        ...lineCaptions(job.headlines)));
+}
+
+/**
+ * No card if nothing was lost.
+ * @param {Summary["losses"]} losses
+ */
+function lossCards({core, lost, causes}) {
+    const rows = causes.filter(([, ns]) => ns >= core / 200).map(([words, ns]) =>
+        element("div", {class: "gauge", title: `${timeText(ns)} of core time`},
+                element("span", {}, words), element("b", {}, shareText(ns / core)),
+                meter(ns / lost, true)));
+    return !rows.length ? [] : [card("losses", "Lost time", [], ...rows,
+        caption(`${shareText(lost / core)} of ${timeText(core)} of core time was not useful.`))];
 }
 
 /** @param {Gauge} figure */
@@ -52,8 +87,7 @@ function gauge({label, meaning, depth, value, estimate, poor}) {
 function efficiencyCard(job) {
     const gauges = [...job.gauges].sort((a, b) => a.depth - b.depth).map(gauge);
     return card("efficiency", "Efficiency", [], ...gauges,
-        caption("Each is the product of the two indented below it. Marked ones are worth a look."),
-        ...lineCaptions(job.headlines));
+        caption("Each is the product of the two indented below it. Marked ones are worth a look."));
 }
 
 /**

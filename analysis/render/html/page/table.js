@@ -49,20 +49,33 @@ function aboutTable({about, name, rows, total, columns}) {
            (name ? `; the table ${name} of mpitally query has all.` : ".");
 }
 
-/** @param {Table} table @param {() => string} filter */
-function tableView(table, filter) {
+/**
+ * @typedef {object} TableHooks
+ * @property {(row: Cell[]) => Node | string} [last]  a cell to end each row with
+ * @property {{get: () => string, set: (order: string) => void}} [order]  where the order is kept: a
+ *     column's name, after "-" if it falls
+ */
+
+/** @param {Table} table @param {() => string} filter @param {TableHooks} hooks */
+function tableView(table, filter, hooks = {}) {
     const columns = table.columns.map((column, index) => ({...column, index}))
-        .filter(({index, unit}) => table.rows.some(row =>
+        .filter(({index, unit, isHidden}) => !isHidden && table.rows.some(row =>
             row[index] !== null && cellText(row[index], unit) !== ""));
     const node = element("div", {});
-    let key = table.columns.findIndex(column => column.orders), direction = -1, limit = 15;
+    let key = -1, direction = -1, limit = 15, ownOrder = "";
+    const {last, order = {get: () => ownOrder, set: text => void (ownOrder = text)}} = hooks;
+
+    function readOrder() {
+        const named = table.columns.findIndex(({name}) => name === order.get().replace(/^-/, ""));
+        key = named < 0 ? table.columns.findIndex(column => column.orders) : named;
+        direction = named < 0 || order.get().startsWith("-") ? -1 : 1;
+    }
 
     /** @param {Column & {index: number}} column */
-    function head({heading, unit, meaning, index}) {
+    function head({name, heading, unit, meaning, index}) {
         const made = element("th", {class: styleOf(unit), title: meaning}, button(heading, () => {
             const rises = ["text", "name", "id", "rank"].includes(unit);
-            direction = index === key ? -direction : rises ? 1 : -1;
-            key = index;
+            order.set(((index === key ? direction < 0 : rises) ? "" : "-") + name);
             render();
         }));
         if (index === key)
@@ -77,21 +90,24 @@ function tableView(table, filter) {
             : (unit === "id" || unit === "rank") && String(value) === wanted;
     });
 
+    /** @param {Cell[]} row */
+    const line = row => element("tr", {},
+        ...columns.map(({unit, index}) => tableCell(row[index], unit)),
+        ...(last ? [element("td", {class: "go"}, last(row))] : []));
+
     function render() {
+        readOrder();
         const wanted = filter().trim().toLowerCase();
         const matching = table.rows.filter(row => !wanted || matches(row, wanted));
         const rows = key < 0 ? matching : sortedRows(matching, key, direction);
-        const body = rows.slice(0, limit).map(row =>
-            element("tr", {}, ...columns.map(({unit, index}) => tableCell(row[index], unit))));
-        node.replaceChildren(caption(aboutTable(table)), element("div", {class: "scroll"},
+        const more = button(`Show more of ${countText(rows.length)}`, () => {
+            limit += 200;
+            render();
+        });
+        refill(node, caption(aboutTable(table)), element("div", {class: "scroll", tabindex: "0"},
             element("table", {}, element("thead", {}, element("tr", {}, ...columns.map(head))),
-                    element("tbody", {}, ...body))));
-        if (rows.length > limit)
-            node.append(button(`Show more of ${countText(rows.length)}`, () => {
-                limit += 200;
-                render();
-            }));
-        node.append(...lineCaptions(table.remarks));
+                    element("tbody", {}, ...rows.slice(0, limit).map(line)))),
+            ...(rows.length > limit ? [more] : []), ...lineCaptions(table.remarks));
         return node;
     }
     return render;

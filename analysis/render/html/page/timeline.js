@@ -1,151 +1,271 @@
 /* The timeline's card: its controls, zooming and panning, and what it says about itself. */
 
 /**
- * More arrows than this would hide the lanes.
- * @param {Viewport} view
+ * @param {HTMLCanvasElement} canvas @param {() => Viewport} port
+ * @param {(x: number, y: number) => void} click
  */
-const mostArrows = view => view.width * Math.min(view.timeline.lanes, 24) / 40;
-
-/** @param {Viewport} view @param {HTMLCanvasElement} canvas @param {() => void} changed */
-function steer(view, canvas, changed) {
-    const pan = (/** @type {number} */ pixels) => view.show(
-        view.time(LANES_LEFT + pixels), view.to - view.from);
+function steerByPointer(canvas, port, click) {
     canvas.addEventListener("wheel", event => {
         const pixels = event.deltaMode ? 30 : 1;
-        const whole = view.to - view.from >= view.timeline.length;
         const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
-        if (whole && !sideways && event.deltaY > 0)
+        if (!viewText("from") && !sideways && event.deltaY > 0)
             return; // nothing to zoom out of, so the page scrolls on
         event.preventDefault();
         if (sideways)
-            pan(event.deltaX * pixels);
+            panTime(event.deltaX * pixels / port().width);
         else
-            view.zoom(Math.exp(-event.deltaY * pixels / 300), view.time(event.offsetX));
-        changed();
+            zoomTime(Math.exp(-event.deltaY * pixels / 300), port().time(event.offsetX));
     }, {passive: false});
-    let grabbed = 0;
+    let grabbed = 0, hasMoved = false;
     canvas.onpointerdown = event => {
         canvas.setPointerCapture(event.pointerId);
-        grabbed = event.clientX;
+        [grabbed, hasMoved] = [event.clientX, false];
     };
     canvas.onpointermove = event => {
-        if (canvas.hasPointerCapture(event.pointerId)) {
-            pan(grabbed - event.clientX);
-            grabbed = event.clientX;
-            changed();
+        if (canvas.hasPointerCapture(event.pointerId) &&
+            (hasMoved || Math.abs(grabbed - event.clientX) > 3)) {
+            panTime((grabbed - event.clientX) / port().width);
+            [grabbed, hasMoved] = [event.clientX, true];
         }
     };
-    canvas.ondblclick = event => {
-        view.zoom(4, view.time(event.offsetX));
-        changed();
-    };
-    /** @type {Map<string, () => void>} */
-    const keys = new Map([
-        ["+", () => view.zoom(2)], ["=", () => view.zoom(2)], ["-", () => view.zoom(0.5)],
-        ["0", () => view.show(0, Infinity)],
-        ["ArrowLeft", () => pan(-view.width / 5)], ["ArrowRight", () => pan(view.width / 5)],
-    ]);
-    canvas.tabIndex = 0;
-    canvas.onkeydown = event => {
-        const act = keys.get(event.key);
-        if (act && !event.ctrlKey && !event.metaKey && !event.altKey) {
-            event.preventDefault();
-            act();
-            changed();
-        }
-    };
+    canvas.onclick = event => hasMoved || click(event.offsetX, event.offsetY);
+    canvas.ondblclick = event => zoomTime(4, port().time(event.offsetX));
 }
 
-/** @param {Viewport} view @param {?Detail} detail @param {boolean} hidesArrows */
-function timelineRemarks(view, detail, hidesArrows) {
-    const {binWidth, group, messages, pathSampled} = view.timeline;
-    const remarks = [`${timeText(view.to - view.from)} in view.`];
-    if (!view.showsCalls)
-        remarks.push(`Binned: each ${timeText(binWidth)} is a column that stacks its shares` +
-                     (group > 1 ? `, and a lane sums ${group} ranks.` : "."));
-    else if (detail && detail.resolution)
-        remarks.push(`Binned: calls within ${timeText(detail.resolution)} share a block, paler ` +
-                     "for less time in MPI.");
-    if (view.messages.length < messages.total)
-        remarks.push(`Arrows are a sample: ${countText(view.messages.length)} of ` +
-                     `${counted(messages.total, "message")}.`);
-    if (view.timeline.rates.length && !view.rates.length)
-        remarks.push("The interconnect carried nothing.");
-    if (pathSampled)
-        remarks.push("The critical path is simplified.");
-    remarks.push(hidesArrows ? "Scroll to zoom in and see the messages; drag to move."
-                             : "Scroll to zoom; drag to move.");
-    return [...remarks, ...report.timelineNotes].join(" ");
+const NO_MARK = {mark: null, site: null, under: null};
+
+/** @param {HTMLCanvasElement} canvas @param {() => Viewport} port */
+function steerByKeys(canvas, port) {
+    onKeys(canvas, {
+        "+": () => zoomTime(2), "=": () => zoomTime(2), "-": () => zoomTime(0.5),
+        "0": () => setView({from: null, to: null, ranks: null}, true),
+        ArrowLeft: () => panTime(-0.2), ArrowRight: () => panTime(0.2),
+        ArrowUp: () => selectBeside(port(), -1), ArrowDown: () => selectBeside(port(), 1),
+        ",": () => selectNext(port(), -1), ".": () => selectNext(port(), 1),
+        p: () => stepToMarked(-1), n: () => stepToMarked(1),
+        Enter: () => {
+            const now = selectedAccount(port());
+            if (now)
+                setView(viewOfTime(2 * now.start - now.end, 3 * (now.end - now.start)), true);
+        },
+        Escape: () => setView({...NO_MARK, rank: null, thread: null, moment: null}),
+    });
 }
 
-/** @param {Viewport} view @param {boolean} showsPath */
-function timelineLegend(view, showsPath) {
-    const entries = !view.showsCalls ? [...STATES] : [
-        STATES[0], ...view.functions.map((name, i) => [`call${i}`, name]), ["other", "other MPI"]];
-    if (showsPath)
-        entries.push(["ink", "critical path"]);
-    if (view.rates.length)
-        entries.push(["sent", "sent on the interconnect"],
-                     ["received", "received (dashed; other jobs included)"]);
-    return legend(entries);
+/**
+ * How to get what this page lacks.
+ * @param {Viewport} port
+ */
+function moreDetailText({from, to, rows, timeline}) {
+    const time = viewText("from") ? ` --from ${exactTimeText(from)} --to ${exactTimeText(to)}` : "";
+    const ranks = timeline.group > 1 ? ` --ranks ${rows[0].first}-${rows[rows.length - 1].last}`
+        : "";
+    return report.isServed ? serverTrouble : "For the rest, use mpitally view DIR" +
+        (time || ranks ? `, or make the report with${time}${ranks}.` : ".");
 }
 
-/** @param {Timeline} timeline @param {?Detail} detail */
-function timelineCard(timeline, detail) {
-    const view = new Viewport(timeline, detail);
-    const key = element("div", {}), remarks = caption("");
-    const hasTraffic = timeline.rates.length > 0 &&
-        rowsOf(timeline.rates[0].steps, 4).some(([, , sent, received]) => sent > 0 || received > 0);
-    const series = hasTraffic ? timeline.rates : [];
-    let frame = 0;
-    function changed() {
-        cancelAnimationFrame(frame);
-        frame = requestAnimationFrame(drawn.repaint);
+/** @param {Viewport} port @param {{seen: number, total: number, areHidden: boolean}} arrows */
+function timelineRemarks(port, arrows) {
+    const {binWidth, group, pathSampled, rates} = port.timeline;
+    const lanes = port.rows.flatMap(({lane}) => lane || []), isBinned = port.mode === "Waiting";
+    const resolution = Math.max(0, ...lanes.map(lane => lane.resolution));
+    const coarse = port.mode === "Calls" ? 0 : Math.max(0, ...lanes.map(l => l.sampleResolution));
+    const lacksRanks = port.hasSingleRanks && group > 1 && lanes.length < port.rows.length;
+    const isCoarse = !isBinned && resolution > (port.to - port.from) / port.width;
+    return [
+        `${timeText(port.to - port.from)} in view.`,
+        isBinned && `Binned: each ${timeText(binWidth)} is a column that stacks its shares` +
+            (group > 1 ? `, and a lane sums ${group} ranks.` : "."),
+        !port.hasSingleRanks && "Click a lane for its ranks.",
+        !isBinned && resolution && `Binned: calls within ${timeText(resolution)} share a block, ` +
+            "paler for less time in MPI.",
+        !isBinned && coarse && `One sample stands for up to ${timeText(coarse)}.`,
+        lacksRanks && !report.isServed && "This page has the calls of a few ranks only.",
+        (lacksRanks || isCoarse || serverTrouble) && moreDetailText(port),
+        lanes.some(lane => lane.hidesThreads) && !isBinned && "Only 8 threads of a rank are shown.",
+        arrows.seen < arrows.total && `Arrows are a sample: ${countText(arrows.seen)} of ` +
+            `${counted(arrows.total, "message")}.`,
+        arrows.areHidden && "Zoom in to see the messages.",
+        rates.length && !rates[0].steps.some((value, i) => i % 4 > 1 && value > 0) &&
+            "The interconnect carried nothing.",
+        pathSampled && "The critical path is simplified.",
+        ...new Set(details.flatMap(({data}) => data.notes)),
+    ].filter(Boolean).join(" ");
+}
+
+/**
+ * More arrows than there is room for would hide the lanes.
+ * @param {Viewport} port
+ */
+function messagesInView(port) {
+    const detail = laneOf(chiefRank(), port.from, port.to)?.detail || details[details.length - 1];
+    const rows = !port.hasSingleRanks ? [] : detail.messages.filter(row =>
+        row[4] <= port.to && row[4] + row[5] >= port.from && port.rowOf(row[0]) &&
+            port.rowOf(row[2]));
+    const areHidden = rows.length > port.width * Math.min(port.rows.length, 24) / 40;
+    return {rows: areHidden ? [] : rows, areHidden, seen: detail.messages.length,
+            total: port.hasSingleRanks ? detail.data.messages.total : 0};
+}
+
+/** @param {Viewport} port */
+function markBar({mark, from, to}) {
+    if (!mark)
+        return [];
+    const {from: start, to: end} = /** @type {Timeline} */ (report.timeline);
+    const isSeen = [laneOf(chiefRank(), from, to), laneOf(chiefRank(), start, end)].some(lane =>
+        lane && lane.strands.some(({calls, visits, samples}) =>
+            [calls, visits, samples].some(blocks => blocks.some(({label}) => mark.has(label)))));
+    return [element("span", {}, "Marked: ", element("b", {}, mark.text),
+                    isSeen ? "" : `, which the timeline of rank ${chiefRank()} does not show`),
+            button("Previous", () => stepToMarked(-1)), button("Next", () => stepToMarked(1)),
+            button("Clear", () => setView(NO_MARK))];
+}
+
+/** @param {Timeline} timeline */
+function timelineControls(timeline) {
+    const [own] = details, hasSamples = own.labels[1].length > 0, plots = plotChoices(timeline);
+    const mode = viewChoice("mode", ["Automatic", "Waiting", "Calls",
+                                     ...(hasSamples ? ["Functions", "States"] : [])]);
+    const arrows = viewCheckbox("messages", "Messages"), stacks = viewCheckbox("stacks", "Stacks");
+    const path = viewCheckbox("path", "Critical path");
+    const plot = viewMenu("counter", "Counter below the lanes", plots.map(({name}) => name));
+    const find = rankInput("Find a rank", rank =>
+        setView(rank < 0 ? {rank: null, ranks: null} : viewOfRank(rank), true));
+    find.id = "find-rank";
+    const all = button("All ranks", () => setView({ranks: null}, true));
+    follow(["ranks", "rank"], () => {
+        all.hidden = ranksInView().length === allRanks.length;
+        find.value = viewText("rank");
+    });
+    const nodes = [
+        own.lanes.size && mode.node, own.messages.length && arrows.node,
+        timeline.path.length && path.node, hasSamples && stacks.node, plots.length > 1 && plot.node,
+        find, all, element("span", {}, button("Zoom in", () => zoomTime(3)), " ",
+            button("Out", () => zoomTime(1 / 3)), " ",
+            button("Whole run", () => setView({from: null, to: null}, true))),
+    ].flatMap(node => node || []);
+    return {nodes, mode, arrows, path, showsStacks: () => hasSamples && stacks.isOn(),
+            plot: (/** @type {Viewport} */ port) => plots[plot.index()].plot(port)};
+}
+
+/**
+ * Everything that is drawn, and where. The stacks keep their height, so that the page stays put.
+ * @param {Timeline} timeline @param {ReturnType<typeof timelineControls>} controls
+ * @param {number} width
+ */
+function timelineScene(timeline, controls, width) {
+    const port = new Viewport(timeline, controls.mode.name(), width), plot = controls.plot(port);
+    const strand = controls.showsStacks() ? port.chiefStrand() : undefined;
+    const stacksTop = port.bottom + (plot ? COUNTER_HEIGHT : 0) + 8;
+    const lane = strand && laneOf(strand.rank, port.from, port.to);
+    const depth = (lane ? lane.detail.labels.flat() : []).reduce((most, {frame}) =>
+        most >= MOST_STACK_ROWS || !frame || frame.chain.depth + 2 <= most ? most
+            : Math.max(most, shownChainsTo(frame.chain).length + 1), 2);
+    const height = strand ? stacksTop + Math.min(depth, MOST_STACK_ROWS) * STACK_ROW
+        : stacksTop - 8;
+    return {port, plot, strand, stacksTop, height, stacks: strand ? stackBoxes(port, strand) : []};
+}
+
+/** @typedef {ReturnType<typeof timelineScene>} Scene */
+
+/** @param {Pen} pen @param {Viewport} port */
+function paintSelection(pen, port) {
+    const now = selectedAccount(port), row = now && port.rowOf(now.strand.rank);
+    if (!now || !row || now.end < port.from || now.start > port.to)
+        return;
+    const {top, height} = port.band(row, now.strand.thread);
+    const [x, width] = port.across(now.start, now.end);
+    outline(pen, x, top, width, height);
+}
+
+/**
+ * Gives the legend of the lanes.
+ * @param {Pen} pen @param {Scene} scene @param {number[][]} messages @param {number[][]} path
+ */
+function paintScene(pen, {port, plot, strand, stacksTop, stacks, height}, messages, path) {
+    const {call, sample, legend: entries} = dressing(port);
+    const dresses = [remembered(call), remembered(sample)];
+    paintTimeAxis(pen, port, height);
+    paintLaneNames(pen, port);
+    if (loopSteps.length)
+        label(pen, "steps", LANES_LEFT - 8, LANES_TOP + 7, "right");
+    if (plot)
+        paintPlot(pen, port, plot, port.bottom);
+    if (strand)
+        ["stacks of", `rank ${strand.rank}`,
+         strand.thread ? `thread ${strand.thread}` : ""].forEach(
+            (text, i) => label(pen, text, LANES_LEFT - 8, stacksTop + 8 + 14 * i, "right"));
+    pen.beginPath();
+    pen.rect(LANES_LEFT, 0, port.width, height);
+    pen.clip();
+    paintSteps(pen, port);
+    for (const row of port.rows)
+        if (port.strands(row).length)
+            paintStrands(pen, port, row, dresses);
+        else
+            paintBins(pen, port, row);
+    paintPath(pen, port, path);
+    paintArrows(pen, port, messages);
+    paintStacks(pen, stacks, stacksTop);
+    paintSelection(pen, port);
+    return port.mode === "Waiting" ? STATES : entries;
+}
+
+/** @param {Scene} scene @param {number} x @param {number} y */
+function explainScene({port, plot, strand, stacksTop, stacks}, x, y) {
+    if (x < LANES_LEFT) {
+        const {row} = port.at(y);
+        return !row ? "" : port.hasSingleRanks ? rankText(row.first)
+            : ranksText(row.first, row.last);
     }
-    const mode = choice(["Automatic", "Waiting", "Calls"], changed);
-    const arrows = checkbox("Messages", changed), path = checkbox("Critical path", changed);
-    const node = element("select", {"aria-label": "Interconnect of"},
-        ...series.map(({name}) => element("option", {}, name)));
-    node.onchange = changed;
+    if (y < port.bottom)
+        return explainLanes(port, x, y);
+    if (!strand || y < stacksTop)
+        return plot ? explainPlot(plot, port.time(x)) : "";
+    const found = (stacks[Math.floor((y - stacksTop) / STACK_ROW)] || [])
+        .find(each => x >= each.x && x < each.x + each.width);
+    return !found ? ""
+        : `${found.name}\nabout ${timeText(found.width * (port.to - port.from) / port.width)} here`;
+}
 
-    /** @param {Pen} pen @param {number} width */
-    function paint(pen, width) {
-        const zoomedIn = view.to - view.from < timeline.length / 6;
-        view.width = width - LANES_LEFT;
-        view.showsCalls = detail !== null && (mode.index ? mode.index === 2 : zoomedIn);
-        view.rates = rowsOf(hasTraffic ? series[node.selectedIndex].steps : [], 4);
-        const messages = !arrows.input.checked ? [] : view.messages.filter(row =>
-            row[4] <= view.to && row[4] + row[5] >= view.from);
-        const tooMany = messages.length > mostArrows(view);
-        const showsPath = path.input.checked && view.path.length > 0;
-        paintTimeAxis(pen, view);
-        paintLaneNames(pen, view);
-        if (view.rates.length)
-            paintRateAxis(pen, view);
-        pen.rect(LANES_LEFT, 0, view.width, view.bottom + RATES_HEIGHT);
-        pen.clip();
-        (view.showsCalls ? paintCalls : paintBins)(pen, view);
-        paintArrows(pen, view, tooMany ? [] : messages);
-        if (showsPath)
-            paintPath(pen, view);
-        paintRates(pen, view);
-        key.replaceChildren(timelineLegend(view, showsPath));
-        remarks.textContent = timelineRemarks(view, detail, tooMany);
+const TIMELINE_KEYS = "Scroll to zoom, drag to move, click to select. Keys: + and − zoom, ← and → " +
+    "move, ↑ and ↓ change rank, comma and full stop step through calls, Enter zooms to one.";
+
+/** @param {Timeline} timeline */
+function timelineCard(timeline) {
+    const controls = timelineControls(timeline), path = rowsOf(timeline.path, 3);
+    const key = element("div", {}), remarks = caption(""), marks = element("div", {class: "bar"});
+    const panel = element("div", {id: "selection", "aria-live": "polite"});
+    let scene = timelineScene(timeline, controls, LEAST_PICTURE_WIDTH);
+
+    /** @param {Pen} pen */
+    function paint(pen) {
+        const {port, plot} = scene, showsPath = controls.path.isOn() && path.length > 0;
+        const arrows = controls.arrows.isOn() ? messagesInView(port)
+            : {rows: [], areHidden: false, seen: 0, total: 0};
+        const entries = paintScene(pen, scene, arrows.rows, showsPath ? path : []);
+        key.replaceChildren(legend([...entries, ...(showsPath ? [["ink", "critical path"]] : []),
+            ...(culprits.length ? [["warning", "culprit"]] : []), ...(plot ? plot.legend : [])]));
+        remarks.textContent = timelineRemarks(port, arrows);
+        refill(marks, ...markBar(port));
+        refill(panel, ...selectionPanel(port));
+        wantDetail(port.hasSingleRanks ? ranksInView() : [chiefRank()], port.from, port.to);
     }
 
     const drawn = picture("Timeline of the ranks",
-        () => view.bottom + (hasTraffic ? RATES_HEIGHT : 0), paint,
-        (x, y) => view.explain(x, y));
-    steer(view, drawn.canvas, changed);
-    const zoomBy = (/** @type {number} */ factor) => () => {
-        view.zoom(factor);
-        changed();
-    };
-    const controls = [
-        ...(detail ? [mode.node] : []), ...(view.messages.length ? [arrows.node] : []),
-        ...(view.path.length ? [path.node] : []), ...(series.length > 1 ? [node] : []),
-        element("span", {}, button("Zoom in", zoomBy(3)), " ", button("Out", zoomBy(1 / 3)), " ",
-                button("Whole run", zoomBy(100 / timeline.length / 2))),
-    ];
-    return card("timeline", "Timeline", controls, drawn.node, key, remarks);
+        width => (scene = timelineScene(timeline, controls, width)).height, paint,
+        (x, y) => explainScene(scene, x, y));
+    const port = () => new Viewport(timeline, controls.mode.name(), scene.port.width + LANES_LEFT);
+    steerByKeys(drawn.canvas, port);
+    steerByPointer(drawn.canvas, port, (x, y) => {
+        const time = Math.round(scene.port.time(x));
+        if (y < scene.port.bottom)
+            selectAt(scene.port, x, y);
+        else if (scene.strand && y >= scene.stacksTop)
+            setView(viewOfBlock(scene.strand, {start: time, end: time}));
+    });
+    follow(["from", "to", "ranks", "rank", "thread", "moment", "mode", "messages", "path", "stacks",
+            "counter", ...Object.keys(NO_MARK)], drawn.repaint);
+    return card("timeline", "Timeline", controls.nodes, marks, drawn.node, key, panel, remarks,
+                hint(TIMELINE_KEYS));
 }

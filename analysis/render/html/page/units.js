@@ -49,14 +49,14 @@ const UNIT_TEXT = {
     "bytes/s": value => `${bytesText(value)}/s`,
 };
 
+/** @param {number} first @param {number} last */
+const ranksText = (first, last) => first === last ? `rank ${first}` : `ranks ${first}–${last}`;
+
 /**
- * The ranks of a bar, lane or cell.
- * @param {number} index @param {number} group
+ * To the nanosecond, as the commands take it.
+ * @param {number} ns
  */
-function ranksText(index, group) {
-    const first = index * group, last = Math.min(first + group, figure("ranks")) - 1;
-    return first === last ? `rank ${first}` : `ranks ${first}–${last}`;
-}
+const exactTimeText = ns => `${(ns / 1e9).toFixed(9).replace(/\.?0+$/, "")}s`;
 
 /**
  * The least of 1, 2, 5, 10, 20... that is at least `least`.

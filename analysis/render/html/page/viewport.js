@@ -1,81 +1,80 @@
-/* The timeline's geometry: which stretch of time is in view, and what lies at a point. */
+/* The timeline's geometry: which ranks and which stretch of time are in view, and where. */
+
+const LANES_LEFT = 84, LANES_TOP = 22, STEPS_HEIGHT = 18, LEAST_SPAN = 100;
 
 /**
- * @typedef {{start: number, end: number, inside: number, count: number, label: number}} Block
- * @typedef {{rank: number, thread: number, start: number, end: number, calls: Block[],
- *            visits: Block[]}} Strand  a thread's part of its rank's lane
+ * The part of the view that shows this stretch, as far as the run allows.
+ * @param {number} start @param {number} wanted
+ */
+function viewOfTime(start, wanted) {
+    const whole = /** @type {Timeline} */ (report.timeline), length = whole.to - whole.from;
+    const span = Math.round(clamp(wanted, Math.min(LEAST_SPAN, length), length));
+    const from = Math.round(clamp(start + (wanted - span) / 2, whole.from, whole.to - span));
+    return span < length ? {from, to: from + span} : {from: null, to: null};
+}
+
+function timeInView() {
+    const whole = /** @type {Timeline} */ (report.timeline);
+    const start = viewNumber("from", whole.from), end = viewNumber("to", whole.to);
+    const {from, to} = viewOfTime(start, end > start ? end - start : whole.to - whole.from);
+    return from === null ? {from: whole.from, to: whole.to} : {from, to};
+}
+
+/**
+ * Keeps `time` where it is.
+ * @param {number} factor @param {number} [time]
+ */
+function zoomTime(factor, time) {
+    const {from, to} = timeInView(), span = Math.max(LEAST_SPAN, (to - from) / factor);
+    const moment = viewNumber("moment", NaN);
+    const fixed = time !== undefined ? time : moment > from && moment < to ? moment
+        : (from + to) / 2;
+    setView(viewOfTime(fixed - span * (fixed - from) / (to - from), span));
+}
+
+/** @param {number} share  of the time in view */
+function panTime(share) {
+    const {from, to} = timeInView();
+    setView(viewOfTime(from + share * (to - from), to - from));
+}
+
+/** The main loop's, by 7 as in Charts. */
+const loopSteps = rowsOf(report.charts.steps, 7);
+
+/**
+ * @typedef {{first: number, last: number, top: number, lane: Lane | undefined}} Row  one rank, or
+ *     the ranks that share a row of the bins
  * @typedef {{x0: number, y0: number, x1: number, y1: number, row: number[]}} Arrow
  */
 
-/** @param {number[]} flat @returns {Block[]} */
-function blocksOf(flat) {
-    let start = 0;
-    return rowsOf(flat, 5).map(([step, span, between, count, index]) => {
-        start += step;
-        return {start, end: start + span, inside: span - between, count, label: index};
-    });
-}
-
-/**
- * The first block that ends at or after a time.
- * @param {Block[]} blocks @param {number} time
- */
-function firstBlock(blocks, time) {
-    let low = 0, high = blocks.length;
-    while (low < high) {
-        const middle = (low + high) >> 1;
-        if (blocks[middle].end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/** @param {Arrow} arrow @param {number} x @param {number} y */
-function distanceToArrow({x0, y0, x1, y1}, x, y) {
-    const dx = x1 - x0, dy = y1 - y0;
-    const along = Math.max(0, Math.min(1, ((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy)));
-    return Math.hypot(x0 + along * dx - x, y0 + along * dy - y);
-}
-
-const LANES_LEFT = 74, LANES_TOP = 22, RATES_HEIGHT = 96;
-
 class Viewport {
-    /** @param {Timeline} timeline @param {?Detail} detail */
-    constructor(timeline, detail) {
+    /** @param {Timeline} timeline @param {string} mode @param {number} width  of the canvas */
+    constructor(timeline, mode, width) {
+        const {from, to} = timeInView(), ranks = ranksInView(), {group} = timeline;
         this.timeline = timeline;
-        this.labels = detail ? detail.labels : [];
-        this.messages = rowsOf(timeline.messages.rows, 7);
-        this.path = rowsOf(timeline.path, 3);
-        /**
-         * By lane.
-         * @type {Strand[][]}
-         */
-        this.strands = Array.from({length: timeline.lanes}, () => []);
-        for (const lane of detail ? detail.lanes : [])
-            this.strands[lane.rank].push({...lane, calls: blocksOf(lane.calls),
-                                          visits: blocksOf(lane.visits)});
-        this.functions = detail ? detail.functions : [];
-        const threads = Math.max(1, ...this.strands.map(strands => strands.length));
-        this.laneHeight =
-            Math.floor(Math.max(4, Math.min(30 + 14 * threads, 520 / timeline.lanes)));
+        this.from = from;
+        this.to = to;
+        this.width = width - LANES_LEFT;
+        this.mark = currentMark();
+        this.hasSingleRanks = ranks.length <= MOST_SINGLE_RANKS;
+        const firsts = this.hasSingleRanks ? ranks
+            : [...new Set(ranks.map(rank => rank - rank % group))];
+        const lanes = firsts.map(rank => this.hasSingleRanks ? laneOf(rank, from, to) : undefined);
+        const threads = Math.max(1, ...lanes.map(lane => lane ? lane.strands.length : 1));
+        this.laneHeight = Math.floor(clamp(480 / firsts.length, 4, 30 + 14 * threads));
         this.laneGap = this.laneHeight >= 24 ? 4 : this.laneHeight >= 8 ? 1 : 0;
-        this.bottom = LANES_TOP + timeline.lanes * this.laneHeight;
-        this.from = 0;
-        this.to = timeline.length;
-        this.width = 1;
-        this.showsCalls = false;
-        /**
-         * The messages in view, if they are drawn.
-         * @type {Arrow[]}
-         */
+        this.top = LANES_TOP + (loopSteps.length ? STEPS_HEIGHT : 0);
+        this.bottom = this.top + firsts.length * this.laneHeight;
+        /** @type {Row[]} */
+        this.rows = firsts.map((first, i) => ({
+            first, last: this.hasSingleRanks ? first : Math.min(first + group, WORLD) - 1,
+            top: this.top + i * this.laneHeight, lane: lanes[i]}));
+        // The bins of a large job have no single ranks.
+        const wantsDetail = group > 1 || this.mark || to - from < (timeline.to - timeline.from) / 6;
+        this.mode = !lanes.some(Boolean) ? "Waiting"
+            : mode !== "Automatic" ? mode : wantsDetail ? "Calls" : "Waiting";
+        /** @type {Arrow[]} the messages in view, if they are drawn */
         this.arrows = [];
-        /**
-         * By 4, as in Timeline.
-         * @type {number[][]}
-         */
-        this.rates = [];
     }
 
     /** @param {number} time */
@@ -89,105 +88,94 @@ class Viewport {
     }
 
     /**
-     * The top and height of a rank's lane, or of one thread's part.
+     * The left and the width of a stretch, cut to the view.
+     * @param {number} start @param {number} end
+     */
+    across(start, end) {
+        const left = this.x(Math.max(start, this.from));
+        return [left, Math.max(0, this.x(Math.min(end, this.to)) - left)];
+    }
+
+    /** @param {number} rank @returns {Row | undefined} */
+    rowOf(rank) {
+        const row = this.rows[firstRow(this.rows, each => each.last >= rank)];
+        return row && row.first <= rank ? row : undefined;
+    }
+
+    /**
+     * The threads that a row is drawn as; none if it is drawn from the bins.
+     * @param {Row} row
+     */
+    strands({lane}) {
+        return lane && this.mode !== "Waiting" ? lane.strands : [];
+    }
+
+    /**
+     * The top and height of a row, or of one thread's part.
+     * @param {Row} row
+     */
+    band(row, thread = -1) {
+        const strands = this.strands(row), height = this.laneHeight - this.laneGap;
+        const place = strands.findIndex(each => each.thread === thread);
+        return place < 0 ? {top: row.top, height}
+            : {top: row.top + place * height / strands.length, height: height / strands.length};
+    }
+
+    /**
+     * NaN if it is not in view.
      * @param {number} rank
      */
-    band(rank, thread = -1) {
-        const lane = Math.floor(rank / this.timeline.group), strands = this.strands[lane];
-        const top = LANES_TOP + lane * this.laneHeight, height = this.laneHeight - this.laneGap;
-        const place = this.showsCalls ? strands.findIndex(each => each.thread === thread) : -1;
-        return place < 0 ? {top, height} : {top: top + place * height / strands.length,
-                                            height: height / strands.length};
-    }
-
-    /** @param {number} rank */
     middle(rank, thread = -1) {
-        const {top, height} = this.band(rank, thread);
-        return top + height / 2;
+        const row = this.rowOf(rank), band = row && this.band(row, thread);
+        return band ? band.top + band.height / 2 : NaN;
+    }
+
+    /** @param {number} y @returns {{row: Row | undefined, strand: Strand | undefined}} */
+    at(y) {
+        const row = this.rows[Math.floor((y - this.top) / this.laneHeight)];
+        const strands = !row || !row.lane ? [] : row.lane.strands;
+        const share = this.mode === "Waiting" ? 0 : (y - this.top) % this.laneHeight /
+            (this.laneHeight - this.laneGap);
+        return {row,
+                strand: strands[Math.min(Math.floor(share * strands.length), strands.length - 1)]};
     }
 
     /**
-     * Puts this stretch in view, as far as the run allows.
-     * @param {number} from @param {number} span
+     * The call that a pixel shows: the one that fills most of it. Very near is enough.
+     * @param {Strand} strand @param {number} x @returns {Block | undefined}
      */
-    show(from, span) {
-        const length = this.timeline.length;
-        span = Math.min(length, Math.max(span, 100));
-        this.from = Math.max(0, Math.min(from, length - span));
-        this.to = this.from + span;
-    }
-
-    /**
-     * Keeps `time` where it is.
-     * @param {number} factor
-     */
-    zoom(factor, time = (this.from + this.to) / 2) {
-        const span = Math.max(100, (this.to - this.from) / factor);
-        this.show(time - span * (time - this.from) / (this.to - this.from), span);
+    callAt({calls}, x) {
+        for (const reach of [0, 1, 2]) {
+            const from = this.time(Math.floor(x) - reach),
+                to = this.time(Math.floor(x) + 1 + reach);
+            let best, most = -1;
+            for (let i = firstBlock(calls, from); i < calls.length && calls[i].start < to; i++) {
+                const {start, end, inside} = calls[i];
+                const filled =
+                    (Math.min(end, to) - Math.max(start, from)) * inside / (end - start || 1);
+                if (filled > most && (!reach || this.x(end) - this.x(start) < 3))
+                    [best, most] = [calls[i], filled];
+            }
+            if (best)
+                return best;
+        }
+        return undefined;
     }
 
     /**
      * Percentages of compute, MPI and waiting.
-     * @param {number} lane @param {number} bin
+     * @param {Row} row @param {number} time
      */
-    shares(lane, bin) {
-        const at = 3 * (lane * this.timeline.bins + bin);
-        return bin < this.timeline.bins ? this.timeline.shares.slice(at, at + 3) : [0, 0, 0];
+    shares({first}, time) {
+        const {from, binWidth, bins, group, shares} = this.timeline;
+        const bin = Math.floor((time - from) / binWidth);
+        const at = 3 * (Math.floor(first / group) * bins + bin);
+        return bin >= 0 && bin < bins ? shares.slice(at, at + 3) : [0, 0, 0];
     }
 
-    /** @param {number} lane @param {number} time */
-    explainBin(lane, time) {
-        const {binWidth, group} = this.timeline;
-        const shares = this.shares(lane, Math.floor(time / binWidth));
-        const lines = shares.flatMap((share, i) => share ? [`${share}% ${STATES[i][1]}`] : []);
-        return [`${ranksText(lane, group)}, ${timeText(binWidth)} around ${timeText(time)}`,
-                ...(lines.length ? lines : ["not recorded"])].join("\n");
-    }
-
-    /** @param {Strand} strand @param {number} time */
-    explainStrand(strand, time) {
-        const slack = (this.to - this.from) / this.width;
-        const next = firstBlock(strand.calls, time - slack), call = strand.calls[next];
-        const visit = strand.visits[firstBlock(strand.visits, time)];
-        const lines = [];
-        if (call && call.start <= time + slack) {
-            const [name, place] = this.labels[call.label], spent = timeText(call.inside);
-            lines.push(call.count > 1 ? `${countText(call.count)} calls, ${spent} in MPI` :
-                       call.count < 0 ? `${name}, unfinished after ${spent}` : `${name}, ${spent}`);
-            lines.push(call.count > 1 ? `the longest is ${name}` : "", place);
-        } else if (time >= strand.start && time <= strand.end) {
-            const since = next ? strand.calls[next - 1].end : strand.start;
-            lines.push(`outside MPI, ${timeText((call ? call.start : strand.end) - since)}`);
-        }
-        if (visit && visit.start <= time)
-            lines.push(`in the region ${this.labels[visit.label][0]}`);
-        lines.push(`rank ${strand.rank}, thread ${strand.thread}`);
-        return lines.filter(Boolean).join("\n");
-    }
-
-    /** @param {number} time */
-    explainRate(time) {
-        const step = this.rates.find(([start, span]) => time >= start && time < start + span);
-        return !step ? "" : [`mean over ${timeText(step[1])}`, ...["sent", "received"].flatMap(
-            (name, i) => step[2 + i] === null ? [] :
-                [`${name} ${bytesText(step[2 + i])}/s`])].join("\n");
-    }
-
-    /** @param {number} x @param {number} y */
-    explain(x, y) {
-        if (x < LANES_LEFT || x > LANES_LEFT + this.width || y < LANES_TOP)
-            return "";
-        if (y >= this.bottom)
-            return this.explainRate(this.time(x));
-        const arrow = this.arrows.find(each => distanceToArrow(each, x, y) < 2.5);
-        if (arrow) {
-            const [sender, , receiver, , , duration, bytes] = arrow.row;
-            return `rank ${sender} → rank ${receiver}\n${bytesText(bytes)}\n` +
-                   `received ${timeText(duration)} after the send began`;
-        }
-        const place = (y - LANES_TOP) / this.laneHeight, strands = this.strands[Math.floor(place)];
-        return this.showsCalls && strands.length
-            ? this.explainStrand(strands[Math.floor(place % 1 * strands.length)], this.time(x))
-            : this.explainBin(Math.floor(place), this.time(x));
+    /** The thread that is selected, or else the chief rank's first. */
+    chiefStrand() {
+        const lane = laneOf(chiefRank(), this.from, this.to), thread = viewNumber("thread", 0);
+        return lane && (lane.strands.find(each => each.thread === thread) || lane.strands[0]);
     }
 }

@@ -21,6 +21,12 @@ function card(id, title, controls, ...content) {
 /** @param {string} text */
 const caption = text => element("p", {class: "caption"}, text);
 
+/**
+ * How to use a picture; it is not printed.
+ * @param {string} text
+ */
+const hint = text => element("p", {class: "caption hint"}, text);
+
 /** @param {Lines} lines */
 const lineCaptions = lines => lines.map(([name, text]) =>
     element("p", {class: "caption"}, ...(name ? [element("b", {}, name), ": "] : []), text));
@@ -52,11 +58,41 @@ function choice(names, changed) {
     return control;
 }
 
-/** @param {string} text @param {() => void} changed */
-function checkbox(text, changed) {
-    const input = element("input", {type: "checkbox", checked: ""});
-    input.onchange = changed;
-    return {input, node: element("label", {}, input, text)};
+/**
+ * A button that reads as a link.
+ * @param {string} text @param {() => void} act
+ */
+function action(text, act) {
+    const made = button(text, act);
+    made.className = "action";
+    return made;
+}
+
+/**
+ * Keeps the keyboard's place when the content is made anew.
+ * @param {HTMLElement} parent @param {(Node | string)[]} children
+ */
+function refill(parent, ...children) {
+    const buttons = () => [...parent.querySelectorAll("button")];
+    const place = buttons().findIndex(each => each === document.activeElement);
+    parent.replaceChildren(...children);
+    if (place >= 0)
+        (buttons()[place] || buttons().pop() || parent).focus({preventScroll: true});
+}
+
+/**
+ * @param {HTMLElement} node @param {Record<string, () => void>} acts  by the key's name, which
+ *     begins with "Shift+" for an arrow with that held
+ */
+function onKeys(node, acts) {
+    node.tabIndex = 0;
+    node.onkeydown = event => {
+        const name = (event.shiftKey && event.key.length > 1 ? "Shift+" : "") + event.key;
+        if (Object.keys(acts).includes(name) && !event.ctrlKey && !event.metaKey && !event.altKey) {
+            event.preventDefault();
+            acts[name]();
+        }
+    };
 }
 
 /** @param {number} share @param {boolean} poor */
@@ -72,10 +108,30 @@ function legend(entries) {
 }
 
 const rootStyle = getComputedStyle(document.documentElement);
+/**
+ * Asking the browser is slow. Whoever changes the theme clears them.
+ * @type {Map<string, string>}
+ */
+const colours = new Map();
+
 /** @param {string} name */
-const colour = name => rootStyle.getPropertyValue(`--${name}`).trim();
+function colour(name) {
+    if (!colours.has(name))
+        colours.set(name, rootStyle.getPropertyValue(`--${name}`).trim());
+    return String(colours.get(name));
+}
+
 /** @param {string} name */
 const rgb = name => [1, 3, 5].map(at => parseInt(colour(name).slice(at, at + 2), 16));
+
+/**
+ * Black or white, whichever can be read on a colour.
+ * @param {string} ink
+ */
+function inkOn(ink) {
+    const [red, green, blue] = rgb(ink);
+    return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#000" : "#fff";
+}
 
 const tip = element("div", {id: "tip", role: "tooltip", hidden: ""});
 
@@ -84,7 +140,8 @@ function showTip(event, text) {
     tip.textContent = text;
     tip.hidden = !text;
     const below = event.clientY + 16 + tip.offsetHeight < innerHeight;
-    tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20)}px`;
+    tip.style.left =
+        `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
     tip.style.top = `${below ? event.clientY + 16 : event.clientY - tip.offsetHeight - 8}px`;
 }
 
@@ -102,20 +159,21 @@ const LEAST_PICTURE_WIDTH = 240;
 /**
  * A canvas as wide as its card, sharp on any screen. A hidden one is painted once it is shown.
  * @param {string} description
- * @param {() => number} height
+ * @param {(width: number) => number} layOut  gives its height
  * @param {(pen: Pen, width: number) => void} paint
  * @param {(x: number, y: number) => string} explain  the tip for a point
  */
-function picture(description, height, paint, explain) {
+function picture(description, layOut, paint, explain) {
     const node = element("canvas", {role: "img", "aria-label": description,
                                     style: `min-width: ${LEAST_PICTURE_WIDTH}px`});
     const pen = /** @type {Pen} */ (node.getContext("2d"));
     function repaint() {
         if (node.clientWidth < LEAST_PICTURE_WIDTH)
             return;
-        node.style.height = `${height()}px`;
+        const height = layOut(node.clientWidth);
+        node.style.height = `${height}px`;
         node.width = Math.round(node.clientWidth * devicePixelRatio);
-        node.height = Math.round(height() * devicePixelRatio);
+        node.height = Math.round(height * devicePixelRatio);
         pen.scale(devicePixelRatio, devicePixelRatio);
         pen.font = `11.5px ${getComputedStyle(node).fontFamily}`;
         pen.textBaseline = "middle";
@@ -165,4 +223,33 @@ function shortened(pen, text, width) {
 function box(pen, ink, x, y, width, height) {
     pen.fillStyle = colour(ink);
     pen.fillRect(x, y, width, height);
+}
+
+/**
+ * A box with as much of its name as fits.
+ * @param {Pen} pen @param {string} ink @param {string} name
+ * @param {number} x @param {number} y @param {number} width @param {number} height
+ */
+function namedBox(pen, ink, name, x, y, width, height) {
+    box(pen, ink, x, y, width > 4 ? width - 0.5 : width, height);
+    if (width < 30 || height < 12 || !name)
+        return;
+    const fits = pen.measureText(name).width <= width - 6;
+    const brief = name.replace(/^MPI_|^\w+::(?=.*::)/, "");
+    pen.fillStyle = inkOn(ink);
+    pen.textAlign = "left";
+    pen.fillText(fits ? name : shortened(pen, brief, width - 6), x + 4,
+                 y + Math.min(height / 2, 9));
+}
+
+/**
+ * Around what is selected.
+ * @param {Pen} pen @param {number} x @param {number} y @param {number} width @param {number} height
+ */
+function outline(pen, x, y, width, height) {
+    for (const [ink, thickness] of [["card", 4], ["ink", 2]]) {
+        pen.strokeStyle = colour(String(ink));
+        pen.lineWidth = Number(thickness);
+        pen.strokeRect(x, y, Math.max(width, 1), height);
+    }
 }
