@@ -38,6 +38,11 @@ static mt_status open_visits(const mt_export_rank *rank, void **state)
     return open_table(rank, MT_STREAM_VISITS, state);
 }
 
+static mt_status open_stacks(const mt_export_rank *rank, void **state)
+{
+    return open_table(rank, MT_STREAM_STACK_SAMPLES, state);
+}
+
 static mt_status next_in_table(void *state, const void **row)
 {
     table_state *table = state;
@@ -56,6 +61,9 @@ static void close_table(void *state)
     free(table);
 }
 
+const mt_row_supply mt_stack_supply = {sizeof(mt_stack_sample_row),
+                                       offsetof(mt_stack_sample_row, thread), open_stacks,
+                                       next_in_table, close_table};
 const mt_row_supply mt_sample_supply = {sizeof(mt_sample_row), offsetof(mt_sample_row, thread),
                                         open_samples, next_in_table, close_table};
 const mt_row_supply mt_visit_supply = {sizeof(mt_visit_row), offsetof(mt_visit_row, thread),

@@ -15,7 +15,7 @@ typedef struct {
     void (*close)(void *state); /* also after a failure to open */
 } mt_row_supply;
 
-extern const mt_row_supply mt_sample_supply, mt_visit_supply;
+extern const mt_row_supply mt_sample_supply, mt_visit_supply, mt_stack_supply;
 
 /* Begin with the first two members, and end with mt_by_thread_free. */
 typedef struct {

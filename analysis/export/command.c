@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "config.h"
 #include "export/export.h"
+#include "export/folded.h"
 #include "export/names.h"
 #include "export/otf2.h"
 #include "export/perfetto.h"
@@ -13,6 +14,7 @@ typedef struct {
     const char *name;
     mt_status (*write)(const mt_job *job, const mt_selection *selection, const char *path);
     const char *needs; /* to be built */
+    bool is_of_totals; /* it needs no timeline */
 } format;
 
 static const format formats[] = {
@@ -26,6 +28,7 @@ static const format formats[] = {
      mt_export_perfetto,
 #endif
      .needs = "libprotobuf-c-dev and protobuf-c-compiler"},
+    {"folded", mt_export_folded, .is_of_totals = true},
 };
 
 typedef struct {
@@ -37,7 +40,8 @@ typedef struct {
 enum { OPTION_RANKS = 256, OPTION_FROM, OPTION_TO };
 
 static const struct argp_option options[] = {
-    {"format", 'f', "FORMAT", 0, "otf2 (for Vampir and ViTE) or perfetto", 0},
+    {"format", 'f', "FORMAT", 0,
+     "otf2 (for Vampir and ViTE), perfetto, or folded (for flame graphs)", 0},
     {"output", 'o', "PATH", 0,
      "Where to write: a file, a directory, or - for standard output; for otf2 a directory, or a "
      "NAME.otf2",
@@ -55,7 +59,8 @@ static mt_status choose_format(request *wanted, const char *name)
             wanted->format = &formats[i];
             return MT_OK;
         }
-    return mt_fail(MT_ERR_INVALID, "there is no format '%s'; choose otf2 or perfetto", name);
+    return mt_fail(MT_ERR_INVALID, "there is no format '%s'; choose otf2, perfetto or folded",
+                   name);
 }
 
 static mt_status check_request(const request *wanted)
@@ -63,7 +68,7 @@ static mt_status check_request(const request *wanted)
     if (!*wanted->input)
         return mt_fail(MT_ERR_INVALID, "name the directory of a run");
     if (!wanted->format)
-        return mt_fail(MT_ERR_INVALID, "choose --format otf2 or --format perfetto");
+        return mt_fail(MT_ERR_INVALID, "choose --format otf2, perfetto or folded");
     if (!*wanted->output)
         return mt_fail(MT_ERR_INVALID, "say where to write it, with -o PATH");
     if (wanted->selection.from_ns >= wanted->selection.to_ns)
@@ -80,11 +85,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
     else if (key == 'o')
         status = *text ? mt_parse_path(text, wanted->output) : MT_OK;
     else if (key == OPTION_RANKS)
-        status = mt_selection_add_ranks(&wanted->selection, text);
+        status = mt_rank_set_add(&wanted->selection.ranks, text);
     else if (key == OPTION_FROM)
-        status = mt_parse_ns(text, &wanted->selection.from_ns);
+        status = mt_parse_moment(text, &wanted->selection.from_ns);
     else if (key == OPTION_TO)
-        status = mt_parse_ns(text, &wanted->selection.to_ns);
+        status = mt_parse_moment(text, &wanted->selection.to_ns);
     else if (key == ARGP_KEY_ARG && !*wanted->input)
         status = mt_parse_path(text, wanted->input);
     else if (key == ARGP_KEY_END)
@@ -97,7 +102,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     return 0;
 }
 
-static mt_status export_job(const mt_job *job, request *wanted)
+static mt_status select_timeline(const mt_job *job, request *wanted)
 {
     if (job->run.files.count == 0)
         return mt_fail(MT_ERR_NOT_FOUND,
@@ -105,7 +110,13 @@ static mt_status export_job(const mt_job *job, request *wanted)
     if (job->timeline.totals.traced_ranks == 0)
         return mt_fail(MT_ERR_NOT_FOUND, "%s has only totals; record it with --mode trace",
                        wanted->input);
-    MT_TRY(mt_selection_apply(&wanted->selection, job));
+    return mt_selection_apply(&wanted->selection, job);
+}
+
+static mt_status export_job(const mt_job *job, request *wanted)
+{
+    if (!wanted->format->is_of_totals)
+        MT_TRY(select_timeline(job, wanted));
     for (size_t i = 0; i < job->notes.count; i++)
         if (job->notes.rows[i].kind != MT_NOTE_REMARK)
             mt_say("%s", job->notes.rows[i].text);
@@ -126,8 +137,8 @@ static mt_status run(request *wanted)
 
 int mt_export_command(int argc, char **argv)
 {
-    static const struct argp parser = {options, parse, "DIR",
-                                       .doc = "Write a run's timeline for another viewer."};
+    static const struct argp parser = {
+        options, parse, "DIR", .doc = "Write a run's timeline or stacks for another viewer."};
     request wanted = {.selection = MT_SELECT_ALL};
     signal(SIGXFSZ, SIG_IGN);
     argp_parse(&parser, argc, argv, 0, NULL, &wanted);

@@ -10,18 +10,10 @@
 #include "export/names.h"
 #include "export/otf2_comms.h"
 #include "export/otf2_definitions.h"
+#include "export/otf2_locations.h"
 #include "export/otf2_messages.h"
+#include "export/otf2_stacks.h"
 #include "model/output.h"
-
-/* In place of a thread, in the number of a location. */
-enum { NODE_COUNTERS = INT32_MAX };
-
-static uint64_t seen(mt_otf2 *otf2, uint64_t time_ns)
-{
-    otf2->first_ns = MIN(otf2->first_ns, time_ns);
-    otf2->last_ns = MAX(otf2->last_ns, time_ns);
-    return time_ns;
-}
 
 static OTF2_AttributeList *start_attributes(const mt_otf2 *otf2)
 {
@@ -47,15 +39,15 @@ static mt_status enter(void *context, uint64_t time_ns, const mt_slice *slice)
     }
     if (slice->unfinished)
         OTF2_AttributeList_AddInt64(list, MT_OTF2_UNFINISHED, 1);
-    return mt_otf2_check(
-        otf2, OTF2_EvtWriter_Enter(otf2->events, list, seen(otf2, time_ns), *slice->memo - 1));
+    return mt_otf2_check(otf2, OTF2_EvtWriter_Enter(otf2->events, list, mt_otf2_seen(otf2, time_ns),
+                                                    *slice->memo - 1));
 }
 
 static mt_status leave(void *context, uint64_t time_ns, const mt_slice *slice)
 {
     mt_otf2 *otf2 = context;
-    return mt_otf2_check(
-        otf2, OTF2_EvtWriter_Leave(otf2->events, NULL, seen(otf2, time_ns), *slice->memo - 1));
+    return mt_otf2_check(otf2, OTF2_EvtWriter_Leave(otf2->events, NULL, mt_otf2_seen(otf2, time_ns),
+                                                    *slice->memo - 1));
 }
 
 static mt_status sample(void *context, uint64_t time_ns, const mt_event_row *event, int64_t value,
@@ -68,7 +60,7 @@ static mt_status sample(void *context, uint64_t time_ns, const mt_event_row *eve
         *memo = (uint64_t)metric + 1;
     }
     return mt_otf2_check(otf2, OTF2_EvtWriter_Metric(otf2->events, start_attributes(otf2),
-                                                     seen(otf2, time_ns), *memo - 1, 1,
+                                                     mt_otf2_seen(otf2, time_ns), *memo - 1, 1,
                                                      &(OTF2_Type){OTF2_TYPE_INT64},
                                                      &(OTF2_MetricValue){.signed_int = value}));
 }
@@ -85,43 +77,13 @@ static mt_status node_sample(void *context, const mt_sample_row *reading)
                   memo);
 }
 
-static OTF2_LocationRef location_of(int32_t rank, int32_t thread)
-{
-    return (uint64_t)thread << 32 | (uint32_t)rank;
-}
-
-static mt_status begin_location(mt_otf2 *otf2, int32_t rank, int32_t thread)
-{
-    otf2->events = OTF2_Archive_GetEvtWriter(otf2->archive, location_of(rank, thread));
-    return mt_otf2_check_handle(otf2, otf2->events);
-}
-
-/* Readers expect a file of local definitions, though it has none. */
-static mt_status end_location(mt_otf2 *otf2, int32_t rank, int32_t thread, const char *text)
-{
-    OTF2_LocationRef location = location_of(rank, thread);
-    OTF2_StringRef name;
-    uint64_t count;
-    MT_OTF2_TRY(otf2, OTF2_EvtWriter_GetNumberOfEvents(otf2->events, &count));
-    MT_OTF2_TRY(otf2, OTF2_Archive_CloseEvtWriter(otf2->archive, otf2->events));
-    OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(otf2->archive, location);
-    MT_TRY(mt_otf2_check_handle(otf2, local));
-    MT_OTF2_TRY(otf2, OTF2_Archive_CloseDefWriter(otf2->archive, local));
-    MT_TRY(mt_otf2_string(otf2, text, &name));
-    OTF2_LocationType type =
-        thread == NODE_COUNTERS ? OTF2_LOCATION_TYPE_METRIC : OTF2_LOCATION_TYPE_CPU_THREAD;
-    return mt_otf2_check(
-        otf2, OTF2_GlobalDefWriter_WriteLocation(otf2->definitions, location, name, type, count,
-                                                 mt_selection_place(otf2->selection, rank)));
-}
-
 static mt_status end_lane(mt_otf2 *otf2)
 {
     char text[MT_EXPORT_TEXT_SIZE];
     mt_export_text(text, "thread %d%s", otf2->lane,
                    otf2->thread == otf2->lane ? "" : " and later ones");
     otf2->thread = 0;
-    return end_location(otf2, otf2->source->rank->rank, otf2->lane, text);
+    return mt_otf2_end_location(otf2, otf2->source->rank->rank, otf2->lane, text);
 }
 
 static mt_status begin_thread(void *context, int32_t thread)
@@ -130,7 +92,7 @@ static mt_status begin_thread(void *context, int32_t thread)
     if (otf2->lanes.first[thread] != otf2->lane) {
         MT_TRY(end_lane(otf2));
         otf2->lane = thread;
-        MT_TRY(begin_location(otf2, otf2->source->rank->rank, thread));
+        MT_TRY(mt_otf2_begin_location(otf2, otf2->source->rank->rank, thread));
     }
     otf2->thread = thread;
     return MT_OK;
@@ -147,9 +109,10 @@ static mt_status write_rank(void *context, const mt_export_rank *source)
     mt_hash_free(&otf2->cut_sends);
     free(otf2->lanes.order);
     MT_TRY(mt_lanes_assign(source, &otf2->lanes));
-    MT_TRY(begin_location(otf2, source->rank->rank, 0));
+    MT_TRY(mt_otf2_begin_location(otf2, source->rank->rank, 0));
     MT_TRY(mt_export_walk(source, otf2->lanes.order, &sink, otf2));
-    return end_lane(otf2);
+    MT_TRY(end_lane(otf2));
+    return mt_otf2_write_stacks(otf2);
 }
 
 static mt_status write_nodes(mt_otf2 *otf2)
@@ -160,11 +123,11 @@ static mt_status write_nodes(mt_otf2 *otf2)
         const mt_job_rank *first = mt_selection_first_on_node(otf2->selection, job, node);
         if (!first)
             continue;
-        MT_TRY(begin_location(otf2, first->rank, NODE_COUNTERS));
+        MT_TRY(mt_otf2_begin_location(otf2, first->rank, MT_OTF2_NODE_COUNTERS));
         MT_TRY(mt_export_each_node_sample(job, otf2->selection, node, node_sample, otf2));
-        MT_TRY(
-            end_location(otf2, first->rank, NODE_COUNTERS,
-                         mt_export_text(text, "interconnect of %s", job->nodes.rows[node].name)));
+        MT_TRY(mt_otf2_end_location(
+            otf2, first->rank, MT_OTF2_NODE_COUNTERS,
+            mt_export_text(text, "interconnect of %s", job->nodes.rows[node].name)));
     }
     return MT_OK;
 }
@@ -172,6 +135,7 @@ static mt_status write_nodes(mt_otf2 *otf2)
 static mt_status write_archive(mt_otf2 *otf2, const char *directory, const char *name)
 {
     MT_TRY(mt_otf2_find_cuts(otf2));
+    MT_TRY(mt_stack_reader_open(&otf2->stacks, otf2->job));
     MT_TRY(mt_otf2_open_archive(otf2, directory, name));
     MT_TRY(mt_otf2_define_job(otf2));
     MT_TRY(mt_export_each_rank(otf2->job, otf2->selection, write_rank, otf2));
@@ -272,6 +236,8 @@ mt_status mt_export_otf2(const mt_job *job, const mt_selection *selection, const
     free(otf2.lanes.order);
     mt_hash_free(&otf2.cut_sends);
     free(otf2.event_memos.rows);
+    free(otf2.routine_memos.rows);
+    mt_stack_reader_close(&otf2.stacks);
     free(copy);
     return status;
 }

@@ -6,6 +6,7 @@
 
 #include "base/hash_map.h"
 #include "export/lanes.h"
+#include "export/stacks.h"
 #include "model/index.h"
 
 /* Definitions are numbered as they are first needed, and written at once. */
@@ -57,7 +58,8 @@ typedef struct {
     OTF2_EvtWriter *events;       /* of the location in hand */
     mt_lanes lanes;               /* of that rank */
     int32_t lane, thread;         /* in hand */
-    MT_ARRAY(uint64_t) event_memos;
+    MT_ARRAY(uint64_t) event_memos, routine_memos;
+    mt_stack_reader stacks;
     /* The first complaint of the library, which it does not always pass on as a result. */
     char complaint[256];
 } mt_otf2;

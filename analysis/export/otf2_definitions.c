@@ -107,6 +107,31 @@ mt_status mt_otf2_region(mt_otf2 *otf2, const mt_slice *slice, OTF2_RegionRef *r
                                    OTF2_REGION_FLAG_NONE, OTF2_UNDEFINED_STRING, 0, 0));
 }
 
+mt_status mt_otf2_sampled_region(mt_otf2 *otf2, int32_t entry, OTF2_RegionRef *region)
+{
+    char state[MT_STATE_NAME_SIZE], key[MT_EXPORT_TEXT_SIZE];
+    OTF2_StringRef name, module, file = OTF2_UNDEFINED_STRING;
+    bool is_new;
+    uint64_t *memo = mt_array_at(&otf2->routine_memos, (size_t)entry);
+    if (!memo)
+        return mt_fail_memory();
+    if (*memo) {
+        *region = (OTF2_RegionRef)(*memo - 1);
+        return MT_OK;
+    }
+    const mt_job_routine routine = mt_export_stack_entry(otf2->job, entry, state);
+    MT_TRY(number(&otf2->regions, "sampled", mt_export_text(key, "%d", entry), region, &is_new));
+    *memo = (uint64_t)*region + 1;
+    MT_TRY(mt_otf2_string(otf2, routine.name, &name));
+    MT_TRY(mt_otf2_string(otf2, routine.module, &module));
+    if (*routine.file)
+        MT_TRY(mt_otf2_string(otf2, routine.file, &file));
+    return mt_otf2_check(
+        otf2, OTF2_GlobalDefWriter_WriteRegion(otf2->definitions, *region, name, name, module,
+                                               OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING,
+                                               OTF2_REGION_FLAG_NONE, file, routine.line, 0));
+}
+
 mt_status mt_otf2_metric(mt_otf2 *otf2, const mt_event_row *event, OTF2_MetricRef *metric)
 {
     OTF2_StringRef name, unit;

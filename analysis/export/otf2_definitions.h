@@ -7,6 +7,8 @@
 
 mt_status mt_otf2_string(mt_otf2 *otf2, const char *text, OTF2_StringRef *string);
 mt_status mt_otf2_region(mt_otf2 *otf2, const mt_slice *slice, OTF2_RegionRef *region);
+/* Of an entry of a sampled stack. */
+mt_status mt_otf2_sampled_region(mt_otf2 *otf2, int32_t entry, OTF2_RegionRef *region);
 mt_status mt_otf2_metric(mt_otf2 *otf2, const mt_event_row *event, OTF2_MetricRef *metric);
 
 /* The attributes, the places of call sites, the machine's nodes and the ranks on them. */

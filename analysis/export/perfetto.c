@@ -1,5 +1,3 @@
-/* A Perfetto trace is a list of packets, so it is written as many traces of one packet each.
- * Perfetto sorts them by time when it loads them. */
 #include "export/perfetto.h"
 
 #include <stdlib.h>
@@ -7,12 +5,10 @@
 #include <unistd.h>
 
 #include "export/names.h"
-#include "export/perfetto.pb-c.h"
+#include "export/perfetto_stacks.h"
 #include "export/walk.h"
 #include "model/index.h"
-#include "model/output.h"
 
-enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
 enum { SLICE_BEGIN = 1, SLICE_END, INSTANT, COUNTER };
 
 /* Real ids repeat between nodes, so Perfetto gets these plus the rank, or plus a count. */
@@ -25,8 +21,8 @@ static const char *const argument_names[] = {"polls", "ns_in_mpi", "unfinished",
 typedef struct {
     const mt_job *job;
     const mt_selection *selection;
-    mt_output output;
-    bool started;
+    mt_perfetto_stream stream;
+    mt_perfetto_stacks stacks;
     mt_index *names;
     uint64_t name_count, track_count, thread_count, flow_count;
     uint64_t send_name, receive_name;
@@ -45,27 +41,6 @@ static uint64_t thread_track(int32_t rank, int32_t thread)
     return process_track(rank) + (uint32_t)thread + 1;
 }
 
-static mt_status put(writer *to, Pf__Packet *packet)
-{
-    uint8_t bytes[4 * MT_EXPORT_TEXT_SIZE]; /* a packet holds two names at most */
-    Pf__Trace trace = PF__TRACE__INIT;
-    packet->trusted_packet_sequence_id = 1;
-    packet->sequence_flags = to->started ? NEEDS_STATE : STATE_CLEARED;
-    to->started = true;
-    trace.n_packet = 1;
-    trace.packet = &packet;
-    if (fwrite_unlocked(bytes, pf__trace__pack(&trace, bytes), 1, to->output.stream) != 1)
-        return mt_fail(MT_ERR_SYSTEM, "cannot write %s: %m", to->output.path);
-    return MT_OK;
-}
-
-static mt_status put_interned(writer *to, Pf__Interned *interned)
-{
-    Pf__Packet packet = PF__PACKET__INIT;
-    packet.interned_data = interned;
-    return put(to, &packet);
-}
-
 static mt_status put_name(writer *to, uint64_t id, const char *text, bool of_argument)
 {
     Pf__Name name = PF__NAME__INIT, *names = &name;
@@ -74,7 +49,7 @@ static mt_status put_name(writer *to, uint64_t id, const char *text, bool of_arg
     name.name = (char *)text;
     interned.event_names = interned.debug_annotation_names = &names;
     *(of_argument ? &interned.n_debug_annotation_names : &interned.n_event_names) = 1;
-    return put_interned(to, &interned);
+    return mt_perfetto_put_interned(&to->stream, &interned);
 }
 
 static mt_status intern(writer *to, const char *text, uint64_t *id)
@@ -97,7 +72,7 @@ static mt_status put_place(writer *to, size_t site)
     place.line_number = found->line;
     interned.n_source_locations = 1;
     interned.source_locations = &places;
-    return put_interned(to, &interned);
+    return mt_perfetto_put_interned(&to->stream, &interned);
 }
 
 static mt_status put_track(writer *to, Pf__Track *track, uint64_t id)
@@ -105,7 +80,7 @@ static mt_status put_track(writer *to, Pf__Track *track, uint64_t id)
     Pf__Packet packet = PF__PACKET__INIT;
     track->uuid = id;
     packet.track_descriptor = track;
-    return put(to, &packet);
+    return mt_perfetto_put(&to->stream, &packet);
 }
 
 /* Arguments are pairs of a name and a value, and end at a name of 0. */
@@ -124,7 +99,7 @@ static mt_status put_event(writer *to, uint64_t time_ns, Pf__Event *event, const
     packet.has_timestamp = true;
     packet.timestamp = time_ns;
     packet.track_event = &whole;
-    return put(to, &packet);
+    return mt_perfetto_put(&to->stream, &packet);
 }
 
 static Pf__Event new_event(uint32_t type, uint64_t track, uint64_t name)
@@ -225,8 +200,11 @@ static mt_status put_rank(void *context, const mt_export_rank *source)
     to->parent = process_track(rank->rank);
     MT_TRY(put_track(to, &track, to->parent));
     to->rank = rank->rank;
-    return mt_export_walk(
-        source, NULL, &(mt_sink){put_thread, .enter = enter, .leave = leave, .sample = sample}, to);
+    int32_t first_other_tid = FIRST_OTHER_TID + (int32_t)to->thread_count;
+    MT_TRY(mt_export_walk(source, NULL,
+                          &(mt_sink){put_thread, .enter = enter, .leave = leave, .sample = sample},
+                          to));
+    return mt_perfetto_put_stacks(&to->stacks, source, process.pid, first_other_tid);
 }
 
 static mt_status put_node_sample(void *context, const mt_sample_row *reading)
@@ -283,6 +261,7 @@ static mt_status put_message(void *context, const mt_message_row *message)
 static mt_status put_all(writer *to)
 {
     const mt_job *job = to->job;
+    MT_TRY(mt_stack_reader_open(&to->stacks.reader, job));
     for (size_t i = 0; i < MT_COUNT(argument_names); i++)
         MT_TRY(put_name(to, i + 1, argument_names[i], true));
     for (size_t site = 0; site < job->sites.count; site++)
@@ -300,11 +279,12 @@ mt_status mt_export_perfetto(const mt_job *job, const mt_selection *selection, c
 {
     if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
         return mt_fail(MT_ERR_INVALID, "a Perfetto trace is not text; redirect it, or name a file");
-    writer to = {.job = job, .selection = selection};
-    MT_TRY(mt_output_open(&to.output, job, path, ".pftrace"));
-    mt_status status = mt_output_close(&to.output, put_all(&to));
-    if (status == MT_OK && strcmp(path, "-") != 0 && strcmp(path, to.output.path) != 0)
-        mt_say("wrote %s", to.output.path);
+    writer to = {.job = job, .selection = selection, .stacks = {&to.stream, .job = job}};
+    MT_TRY(mt_output_open(&to.stream.output, job, path, ".pftrace"));
+    mt_status status = mt_output_close(&to.stream.output, put_all(&to));
+    if (status == MT_OK && strcmp(path, "-") != 0 && strcmp(path, to.stream.output.path) != 0)
+        mt_say("wrote %s", to.stream.output.path);
+    mt_perfetto_stacks_free(&to.stacks);
     mt_index_free(&to.names);
     free(to.event_tracks.rows);
     return status;

@@ -1,60 +1,10 @@
 #include "export/selection.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
-
-static bool take_rank(const char **text, int32_t *rank)
-{
-    char *end;
-    *text += strspn(*text, " \t");
-    if (!isdigit((unsigned char)**text))
-        return false;
-    long long value = strtoll(*text, &end, 10);
-    *text = end + strspn(end, " \t");
-    *rank = value < INT32_MAX ? value : INT32_MAX;
-    return value < INT32_MAX;
-}
-
-static bool take_span(const char **text, mt_rank_span *span)
-{
-    if (!take_rank(text, &span->first))
-        return false;
-    span->last = span->first;
-    if (**text != '-')
-        return true;
-    ++*text;
-    return take_rank(text, &span->last) && span->last >= span->first;
-}
-
-mt_status mt_selection_add_ranks(mt_selection *selection, const char *text)
-{
-    const char *rest = text;
-    do {
-        mt_rank_span *span = mt_array_push(&selection->spans);
-        if (!span)
-            return mt_fail_memory();
-        if (!take_span(&rest, span))
-            return mt_fail(MT_ERR_INVALID, "'%s' is not a list of ranks, such as 0-3,8", text);
-        rest += strspn(rest, ", \t");
-    } while (*rest);
-    return MT_OK;
-}
-
-static bool is_named(const mt_selection *selection, int32_t rank)
-{
-    for (size_t i = 0; i < selection->spans.count; i++)
-        if (rank >= selection->spans.rows[i].first && rank <= selection->spans.rows[i].last)
-            return true;
-    return selection->spans.count == 0;
-}
 
 mt_status mt_selection_apply(mt_selection *selection, const mt_job *job)
 {
-    for (size_t i = 0; i < selection->spans.count; i++)
-        if (selection->spans.rows[i].last >= job->info.ranks)
-            return mt_fail(MT_ERR_INVALID, "there is no rank %d: the job has ranks 0 to %d",
-                           selection->spans.rows[i].last, job->info.ranks - 1);
+    MT_TRY(mt_rank_set_check(&selection->ranks, job->info.ranks));
     if (selection->from_ns > job->timeline.totals.run_ns)
         return mt_fail(MT_ERR_INVALID, "--from lies past the end of the run, at %g s",
                        job->timeline.totals.run_ns / 1e9);
@@ -63,7 +13,7 @@ mt_status mt_selection_apply(mt_selection *selection, const mt_job *job)
         return mt_fail_memory();
     selection->world_size = job->info.ranks;
     for (int32_t rank = 0; rank < job->info.ranks; rank++) {
-        bool chosen = is_named(selection, rank) && mt_job_find_rank(job, rank);
+        bool chosen = mt_rank_set_has(&selection->ranks, rank) && mt_job_find_rank(job, rank);
         selection->places[rank] = chosen ? selection->count++ : -1;
     }
     return selection->count > 0 ? MT_OK
@@ -72,7 +22,7 @@ mt_status mt_selection_apply(mt_selection *selection, const mt_job *job)
 
 void mt_selection_free(mt_selection *selection)
 {
-    free(selection->spans.rows);
+    free(selection->ranks.rows);
     free(selection->places);
 }
 

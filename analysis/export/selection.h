@@ -4,26 +4,20 @@
 
 #include "base/rows.h"
 #include "model/job.h"
+#include "model/window/request.h"
 
 /* The formats have no negative times, and MPI_Init lies before job time 0. */
 #define MT_EXPORT_SHIFT_NS INT64_C(1000000000000)
 
 typedef struct {
-    int32_t first, last;
-} mt_rank_span;
-
-typedef struct {
-    MT_ARRAY(mt_rank_span) spans; /* none: every rank */
-    int64_t from_ns, to_ns;       /* job time, both ends included */
+    mt_rank_set ranks;
+    int64_t from_ns, to_ns; /* job time, both ends included */
     /* Set by mt_selection_apply. */
     int32_t *places; /* each world rank's place among those chosen, or -1 */
     int32_t world_size, count;
 } mt_selection;
 
 #define MT_SELECT_ALL ((mt_selection){.from_ns = -MT_EXPORT_SHIFT_NS, .to_ns = INT64_MAX})
-
-/* Adds a list such as "0-3, 8". */
-mt_status mt_selection_add_ranks(mt_selection *selection, const char *text);
 
 /* Fails if the job lacks a rank that was named, or ends before the stretch begins. */
 mt_status mt_selection_apply(mt_selection *selection, const mt_job *job);
