@@ -52,7 +52,8 @@ static void name_place(const mt_snapshot *snapshot, const mt_snapshot_thread *th
     if (!thread || thread->site == MT_SNAPSHOT_NONE)
         return;
     const mt_snapshot_site *site = &snapshot->sites.rows[thread->site];
-    snprintf(diagnosis->place, sizeof diagnosis->place, "rank %d, %s %.80s at %s", thread->rank,
+    snprintf(diagnosis->place, sizeof diagnosis->place, "rank %d, %s%s%s %.80s at %s", thread->rank,
+             thread->standing ? thread->standing : "", thread->standing ? ", " : "",
              thread->is_in_mpi ? "in" : "after", site->function, site->place);
 }
 

@@ -17,7 +17,8 @@ typedef struct {
     mt_end_kind how; /* that rank ended, if it did by itself */
     int32_t signal;  /* that ended that rank; without one, the job; 0 if not known */
     bool all_exited;
-    char place[2 * MT_PLACE_TEXT_SIZE]; /* "rank 1, after MPI_Recv at f (app.c:3)" */
+    char
+        place[4 * MT_PLACE_TEXT_SIZE]; /* "rank 1, in g (app.c:9), after MPI_Recv at f (app.c:3)" */
 } mt_diagnosis;
 
 /* Free it even if these fail. */

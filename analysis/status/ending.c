@@ -76,6 +76,7 @@ static void tell_way(mt_narrator *s, int32_t earliest)
             s->is_over && earliest == s->graph.first_end.rank && count < s->snapshot->ranks.count);
     say_where(s, earliest, count > 1);
     mt_narrator_end_with_waiters(s, count);
+    mt_narrator_standing(s, mt_ending_thread(s->snapshot, earliest));
 }
 
 /* The first rank that ended by itself in none of those ranks' ways, or MT_SNAPSHOT_NONE. */

@@ -6,7 +6,7 @@
 #include "model/rank_list.h"
 #include "words/words.h"
 
-enum { SCREEN_LINES = 24, MAX_KINDS = 4, FEW_RANKS = 8 };
+enum { SCREEN_LINES = 24, MAX_KINDS = 4, MAX_STANDINGS = 3, FEW_RANKS = 8 };
 
 /* The operations of a group that one site posted, in one direction and on one communicator. */
 typedef struct {
@@ -16,11 +16,19 @@ typedef struct {
     bool has_one_offset;
 } op_kind;
 
+/* The ranks of a group that stand at one place in their code. */
+typedef struct {
+    const char *text;
+    mt_rank_list ranks;
+} standing;
+
 typedef struct {
     const mt_snapshot_thread *first;
     mt_rank_list ranks;
     int64_t min_ns, max_ns, more_ops; /* the most that one thread has beyond `kinds` */
     MT_ARRAY(op_kind) kinds;
+    MT_ARRAY(standing) standings;
+    int64_t elsewhere; /* ranks that stand at none of those */
 } group;
 
 typedef struct {
@@ -59,6 +67,21 @@ static mt_status add_op(const table *t, group *to, int32_t rank, const mt_snapsh
     return MT_OK;
 }
 
+static mt_status add_standing(const table *t, group *to, const mt_snapshot_thread *thread)
+{
+    size_t row = 0;
+    while (row < to->standings.count && strcmp(to->standings.rows[row].text, thread->standing) != 0)
+        row++;
+    if (row == (t->max_kinds < MT_MAX_AWAITED ? MAX_STANDINGS : t->max_kinds)) {
+        to->elsewhere++;
+        return MT_OK;
+    }
+    if (row == to->standings.count)
+        MT_TRY(MT_APPEND(&to->standings, .text = thread->standing));
+    mt_rank_list_add(&to->standings.rows[row].ranks, thread->rank);
+    return MT_OK;
+}
+
 static mt_status add_thread(table *t, const mt_snapshot_thread *thread)
 {
     uint64_t ops_hash = 0;
@@ -82,13 +105,15 @@ static mt_status add_thread(table *t, const mt_snapshot_thread *thread)
     MT_EACH_OP (op, t->snapshot, thread)
         MT_TRY(add_op(t, to, thread->rank, op, &more_ops));
     to->more_ops = MAX(to->more_ops, more_ops);
-    return MT_OK;
+    return thread->standing ? add_standing(t, to, thread) : MT_OK;
 }
 
 static void clear(table *t)
 {
-    MT_EACH (each, &t->groups)
+    MT_EACH (each, &t->groups) {
         free(each->kinds.rows);
+        free(each->standings.rows);
+    }
     free(t->groups.rows);
     mt_index_free(&t->index);
     *t = (table){.snapshot = t->snapshot};
@@ -112,7 +137,8 @@ static bool is_inline(const group *g)
 
 static size_t lines_of(const group *g)
 {
-    return 1 + (is_inline(g) ? 0 : g->kinds.count) + (g->more_ops > 0);
+    return 1 + (is_inline(g) ? 0 : g->kinds.count) + (g->more_ops > 0) + g->standings.count +
+           (g->elsewhere > 0);
 }
 
 static size_t total_lines(const table *t)
@@ -203,6 +229,18 @@ static void label_time(const table *t, const group *g, char *text, size_t size)
         snprintf(text, size, "%s to %s", least.text, most.text);
 }
 
+static void print_standings(FILE *out, const group *g, int indent)
+{
+    MT_EACH (each, &g->standings) {
+        fprintf(out, "\n%*s", indent, "");
+        if (each->ranks.count < g->ranks.count)
+            fprintf(out, "%s %s: ", mt_rank_list_noun(&each->ranks), each->ranks.text);
+        fputs(each->text, out);
+    }
+    if (g->elsewhere)
+        fprintf(out, "\n%*sand %" PRId64 " elsewhere", indent, "", g->elsewhere);
+}
+
 /* With no file, it only widens the columns. */
 static void print_group(FILE *out, const table *t, const group *g, int widths[2])
 {
@@ -228,6 +266,7 @@ static void print_group(FILE *out, const table *t, const group *g, int widths[2]
     if (g->more_ops)
         fprintf(out, "\n%*sand %s%" PRId64 " more", indent, "", g->ranks.count > 1 ? "up to " : "",
                 g->more_ops);
+    print_standings(out, g, indent);
     fputc('\n', out);
 }
 

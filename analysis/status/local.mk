@@ -6,7 +6,8 @@ libstatus_la_SOURCES = analysis/status/deadlock.c analysis/status/deadlock.h \
 	analysis/status/graph.h analysis/status/groups.c analysis/status/groups.h \
 	analysis/status/narrator.c analysis/status/narrator.h analysis/status/screen.c \
 	analysis/status/screen.h analysis/status/snapshot.c analysis/status/snapshot.h \
-	analysis/status/snapshot_of_job.c analysis/status/snapshot_of_job.h analysis/status/waiting.c \
+	analysis/status/snapshot_of_job.c analysis/status/snapshot_of_job.h \
+	analysis/status/standing.c analysis/status/standing.h analysis/status/waiting.c \
 	analysis/status/waiting.h
 libstatus_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/analysis
 

@@ -30,6 +30,19 @@ void mt_narrator_position(const mt_narrator *s, const mt_snapshot_thread *thread
     mt_narrator_site(s, thread->site);
 }
 
+void mt_narrator_standing(const mt_narrator *s, const mt_snapshot_thread *thread)
+{
+    if (!thread || !thread->standing)
+        return;
+    const mt_snapshot_rank *rank = &s->snapshot->ranks.rows[thread->rank];
+    if (rank->state == MT_RANK_ALIVE)
+        fprintf(s->out, "Rank %d is %s.\n", thread->rank, thread->standing);
+    else
+        fprintf(s->out, "At its last sample, %s before its %s, rank %d was %s.\n",
+                mt_words_ns((double)thread->standing_age_ns).text,
+                rank->is_end_seen ? "end" : "last sign of life", thread->rank, thread->standing);
+}
+
 /* Ranks that wait, directly or through others, for the first `count` vertices of the queue. */
 static mt_rank_list find_waiters(mt_narrator *s, size_t count)
 {

@@ -23,6 +23,9 @@ void mt_narrator_site(const mt_narrator *s, int32_t site);
 /* "1.20 s into MPI_Recv at f (app.c:3)", or "after". */
 void mt_narrator_position(const mt_narrator *s, const mt_snapshot_thread *thread);
 
+/* A sentence on where in its code the thread stands or last stood, if it is known. Takes NULL. */
+void mt_narrator_standing(const mt_narrator *s, const mt_snapshot_thread *thread);
+
 /* Ends a sentence with the ranks that wait for the first `count` ranks of the queue. */
 void mt_narrator_end_with_waiters(mt_narrator *s, size_t count);
 

@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "model/run.h"
+#include "status/standing.h"
 #include "trace/rank_file.h"
 
 enum { MOST_START_SKEW_NS = 250000000 }; /* between the returns of MPI_Init */
@@ -144,6 +145,20 @@ static mt_status find_last_call(const mt_profile *profile, const mt_last_call_ro
     return MT_OK;
 }
 
+static mt_status take_standing(const reading *in, int64_t since_ns, mt_snapshot_thread *thread)
+{
+    mt_standing found;
+    char text[sizeof found.place + 64];
+    if (in->profile->info.ending == MT_ENDING_FINALIZED)
+        return MT_OK;
+    MT_TRY(mt_standing_find(in->profile, thread->thread, since_ns, in->places, &found));
+    if (!*found.place)
+        return MT_OK;
+    snprintf(text, sizeof text, "%s%s%s", found.doing, *found.doing ? " " : "", found.place);
+    thread->standing_age_ns = MAX(mt_minus(last_known_ns(&in->profile->info), found.time_ns), 0);
+    return (thread->standing = keep_text(in->snapshot, text)) ? MT_OK : mt_fail_memory();
+}
+
 /* One thread stands for all that are outside MPI. */
 static mt_status take_last_call(const reading *in)
 {
@@ -154,10 +169,12 @@ static mt_status take_last_call(const reading *in)
         return MT_OK;
     int32_t site;
     MT_TRY(take_site(in, last ? last->site : MT_SNAPSHOT_NONE, &site));
-    int64_t since_ns =
-        mt_minus(last_known_ns(&profile->info), last ? last->end_ns : profile->info.start_ns);
-    return MT_APPEND(&in->snapshot->threads, .rank = profile->info.rank, .site = site,
-                     .thread = last ? last->thread : 0, .duration_ns = MAX(since_ns, 0));
+    int64_t since_ns = last ? last->end_ns : profile->info.start_ns;
+    MT_TRY(MT_APPEND(&in->snapshot->threads, .rank = profile->info.rank, .site = site,
+                     .thread = last ? last->thread : 0,
+                     .duration_ns = MAX(mt_minus(last_known_ns(&profile->info), since_ns), 0)));
+    return take_standing(in, since_ns,
+                         &in->snapshot->threads.rows[in->snapshot->threads.count - 1]);
 }
 
 static mt_status take_steps(const reading *in)

@@ -38,6 +38,9 @@ typedef struct {
     int64_t duration_ns, polls;
     int64_t unlisted_ops;
     size_t first_op, ops;
+    /* Between calls, by the latest sample since the last: "asleep in f (app.c:3)", or NULL. */
+    const char *standing;
+    int64_t standing_age_ns; /* at the rank's end, or its last sign of life */
 } mt_snapshot_thread;
 
 /* The latest collective that a rank has entered on a communicator. */

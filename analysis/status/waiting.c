@@ -40,7 +40,7 @@ static bool is_awaited(const mt_narrator *s, int32_t rank)
 }
 
 /* The longest stay of the queued ranks, in MPI or out of it. */
-static void say_whereabouts(const mt_narrator *s, size_t count, bool in_mpi)
+static const mt_snapshot_thread *longest_stay(const mt_narrator *s, size_t count, bool in_mpi)
 {
     const mt_snapshot_thread *longest = NULL;
     for (size_t i = 0; i < count; i++)
@@ -48,12 +48,17 @@ static void say_whereabouts(const mt_narrator *s, size_t count, bool in_mpi)
             if (thread->is_in_mpi == in_mpi &&
                 (!longest || thread->duration_ns > longest->duration_ns))
                 longest = thread;
-    if (!longest || longest->site == MT_SNAPSHOT_NONE)
+    return longest;
+}
+
+static void say_whereabouts(const mt_narrator *s, const mt_snapshot_thread *thread, size_t count)
+{
+    if (!thread || thread->site == MT_SNAPSHOT_NONE)
         return;
     fputs(", ", s->out);
     if (count > 1)
-        fprintf(s->out, "rank %d ", longest->rank);
-    mt_narrator_position(s, longest);
+        fprintf(s->out, "rank %d ", thread->rank);
+    mt_narrator_position(s, thread);
 }
 
 static void say_standing(const mt_narrator *s, standing kind, int64_t count)
@@ -83,9 +88,11 @@ static void tell_standing(mt_narrator *s, standing kind, bool only_if_awaited)
         return;
     mt_narrator_ranks(s, &ranks, true);
     say_standing(s, kind, ranks.count);
-    if (kind != FINISHED)
-        say_whereabouts(s, count, kind == BUSY);
+    const mt_snapshot_thread *longest =
+        kind == FINISHED ? NULL : longest_stay(s, count, kind == BUSY);
+    say_whereabouts(s, longest, count);
     mt_narrator_end_with_waiters(s, count);
+    mt_narrator_standing(s, longest);
 }
 
 static void tell_collectives(mt_narrator *s)
