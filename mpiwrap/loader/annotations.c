@@ -9,7 +9,7 @@
 #include "base/install.h"
 #include "base/role.h"
 
-#define TOOL_FILE "annotations.so"
+#define TOOL_FILE "tools/annotations.so"
 #define NVTX_VARIABLE "NVTX_INJECTION64_PATH"
 #define KOKKOS_VARIABLE "KOKKOS_TOOLS_LIBS"
 #define OLD_KOKKOS_VARIABLE "KOKKOS_PROFILE_LIBRARY" /* from 3.7 on, it draws a warning */

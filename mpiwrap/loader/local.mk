@@ -29,7 +29,8 @@ EXTRA_libmpitally_la_DEPENDENCIES = mpiwrap/loader/exports.map
 EXTRA_DIST += mpiwrap/loader/exports.map
 
 # The tool that NVTX and Kokkos load.
-pkglib_LTLIBRARIES += annotations.la
+toolsdir = $(pkglibdir)/tools
+tools_LTLIBRARIES = annotations.la
 annotations_la_SOURCES = mpiwrap/annotations/kokkos.c mpiwrap/annotations/nvtx.c \
 	mpiwrap/annotations/ranges.c mpiwrap/annotations/ranges.h
 annotations_la_CPPFLAGS = $(libmpitally_la_CPPFLAGS)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "components/io/own.h"
 #include "runtime/state.h"
 
 _Atomic uint64_t mt_io_seen_read, mt_io_seen_written;
@@ -37,14 +38,14 @@ static mt_io_call start(mt_io_clock *clock, mt_file *file, mt_io_caller caller)
     uint64_t now = mt_now();
     if (clock)
         mt_io_clock_start(clock, now, caller.stack_pointer, caller.address);
-    return (mt_io_call){clock, file, now};
+    return (mt_io_call){.clock = clock, .file = file, .start = now};
 }
 
 mt_io_call mt_io_begin(int descriptor, mt_io_caller caller)
 {
     mt_io_clock *clock = mt_io_clock_for(caller);
     if (!is_of_application(clock, caller))
-        return (mt_io_call){0};
+        return (mt_io_call){.is_tools = comes_from(&mt_io_own_code, caller)};
     int saved_errno = errno;
     mt_file *file = mt_file_of(descriptor);
     errno = saved_errno;
@@ -67,6 +68,8 @@ void mt_io_end(const mt_io_call *call)
 
 void mt_io_count_read(const mt_io_call *call, ssize_t bytes)
 {
+    if (call->is_tools)
+        mt_io_own_read(bytes);
     if (bytes > 0)
         mt_io_seen_read += (uint64_t)bytes;
     if (bytes >= 0 && call->file) {
@@ -77,6 +80,8 @@ void mt_io_count_read(const mt_io_call *call, ssize_t bytes)
 
 void mt_io_count_write(const mt_io_call *call, ssize_t bytes)
 {
+    if (call->is_tools)
+        mt_io_own_write(bytes);
     if (bytes > 0)
         mt_io_seen_written += (uint64_t)bytes;
     if (bytes >= 0 && call->file) {

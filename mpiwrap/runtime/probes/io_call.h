@@ -17,6 +17,7 @@ typedef struct {
     mt_io_clock *clock; /* NULL unless the thread's time is I/O */
     mt_file *file;
     uint64_t start; /* 0 unless the call is the application's, and timed */
+    bool is_tools;
 } mt_io_call;
 
 typedef struct {
