@@ -1,5 +1,7 @@
 #include "model/symbols.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,7 +18,7 @@ struct mt_symbols {
     Dwfl *session;
     Dwfl_Module *module;
     mt_text_pool **texts;
-    mt_address_map symbol_map; /* to a symbol's index */
+    mt_address_map symbol_map, variant_map; /* to a symbol's index */
     mt_spelling spelling;
     mt_debug_info *debug_info; /* NULL where lines are of no use */
 };
@@ -44,8 +46,25 @@ static int64_t weight_of(const char *name, const GElf_Sym *symbol)
                : -oddness - (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) * MT_NAME_SIZE;
 }
 
+/* Each processor has its own variant of memcpy, sin and the like, which a stripped C library does
+ * not name. Where that library is this process's too, the dynamic linker tells the one for this
+ * machine. */
+static mt_status add_variant(mt_symbols *symbols, void *library, const char *name, int64_t priority,
+                             int index)
+{
+    char plain[MT_NAME_SIZE];
+    mt_demangle(name, MT_SPELT_IN_SOURCE, plain);
+    struct link_map *loaded;
+    uintptr_t address = (uintptr_t)dlsym(library, plain);
+    if (!address || dlinfo(library, RTLD_DI_LINKMAP, &loaded) != 0)
+        return MT_OK;
+    address -= loaded->l_addr;
+    return mt_address_map_add(&symbols->variant_map, address, address + 1, priority,
+                              (uint64_t)index);
+}
+
 /* Assembly code may have symbols without a size. They hold their first byte. */
-static mt_status list_symbols(mt_symbols *symbols)
+static mt_status list_symbols(mt_symbols *symbols, void *library)
 {
     int count = dwfl_module_getsymtab(symbols->module);
     symbols->spelling = MT_SPELT_BY_ANY;
@@ -60,11 +79,14 @@ static mt_status list_symbols(mt_symbols *symbols)
         if (!name || !*name || section == SHN_UNDEF)
             continue;
         int type = GELF_ST_TYPE(symbol.st_info);
+        if (type == STT_GNU_IFUNC && library)
+            MT_TRY(add_variant(symbols, library, name, weight_of(name, &symbol) * count - i, i));
         if (type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && symbol.st_size))
             MT_TRY(mt_address_map_add(&symbols->symbol_map, start, start + MAX(symbol.st_size, 1),
                                       weight_of(name, &symbol) * count - i, (uint64_t)i));
     }
     mt_address_map_sort(&symbols->symbol_map);
+    mt_address_map_sort(&symbols->variant_map);
     return MT_OK;
 }
 
@@ -97,7 +119,11 @@ static mt_status load(mt_symbols *symbols, const char *path, const char *build_i
                  info.st_mtim.tv_sec * 1e9L + info.st_mtim.tv_nsec > (long double)launch_epoch_ns;
     if (!has_build_id(symbols->module, build_id) || (!*build_id && newer))
         return mt_fail(MT_ERR_CONFLICT, "was rebuilt after the run");
-    MT_TRY(list_symbols(symbols));
+    void *library = is_c_library(path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    mt_status status = list_symbols(symbols, library);
+    if (library)
+        dlclose(library);
+    MT_TRY(status);
     return is_c_library(path)
                ? MT_OK
                : mt_debug_info_open(symbols->module, symbols->texts, &symbols->debug_info);
@@ -125,6 +151,7 @@ void mt_symbols_close(mt_symbols *symbols)
     mt_debug_info_close(symbols->debug_info);
     dwfl_end(symbols->session);
     free(symbols->symbol_map.rows);
+    free(symbols->variant_map.rows);
     free(symbols);
 }
 
@@ -156,7 +183,9 @@ static bool is_entry_point(mt_symbols *symbols, uint64_t start)
 
 static const char *symbol_at(mt_symbols *symbols, uint64_t address, uint64_t *start)
 {
-    const mt_address_range *range = mt_address_map_find(&symbols->symbol_map, address);
+    const mt_address_range *range = mt_address_map_find(&symbols->variant_map, *start);
+    if (!range)
+        range = mt_address_map_find(&symbols->symbol_map, address);
     if (!range && *start && (range = mt_address_map_find(&symbols->symbol_map, *start)) &&
         (range->low != *start || range->high != *start + 1))
         range = NULL;
@@ -186,6 +215,9 @@ mt_status mt_symbols_find(mt_symbols *symbols, uint64_t address, uint64_t *start
     }
     if (!outermost->name && is_entry_point(symbols, unwind_start))
         outermost->name = "_start";
+    /* Only the unwind data of a signal's return begin at the address before its code. */
+    if (!outermost->name && !symbols->debug_info && address == unwind_start && address % 16 == 15)
+        outermost->name = "[signal]";
     if (!outermost->name && is_linker_stub(symbols, address))
         outermost->name = "[linker stub]";
     return MT_OK;

@@ -27,7 +27,7 @@ def record(job, c_compiler, cxx_compiler):
     printed = job.record(1, "--sample", RATE, "./app").stdout
     job.planted = {name: float(seconds) for name, seconds in map(str.split, printed.splitlines())}
     assert set(job.planted) == IN_PROGRAM | {"in_first", "in_second"}
-    shutil.copy(job.directory / "app", job.directory / "whole")
+    shutil.copy2(job.directory / "app", job.directory / "whole")
     return job
 
 
@@ -39,7 +39,7 @@ def recorded(module_job):
 @pytest.fixture
 def run(recorded):
     """Not yet merged, beside the program that made it."""
-    shutil.copy(recorded.directory / "whole", recorded.directory / "app")
+    shutil.copy2(recorded.directory / "whole", recorded.directory / "app")
     for name in ("trace/job.h5", "app.debug", "elsewhere.dbg"):
         (recorded.directory / name).unlink(missing_ok=True)
     return recorded
@@ -80,10 +80,10 @@ def test_a_function_has_its_file_and_line(run):
 
 
 def test_stacks_lead_from_the_root_through_the_right_callers(run):
-    callers = {"inlined": "main;hidden", "exported": "main", "handler": "main;raise;.*",
+    callers = {"inlined": "main;hidden", "exported": "main", "handler": r"main;raise;[^+]*",
                "in_first": "main;run_plugin;run", "in_second": "main;run_plugin;run",
                "physics::step::lambda": "main;in_cxx;physics::step",
-               "grid::relax": "main;in_fortran"}
+               "grid::relax": "main;in_fortran", "memset": "main;in_library"}
     stacks = [row["stack"] for row in run.query("stacks")]
     for name, above in callers.items():
         ending = [stack for stack in stacks if stack.endswith(name)]
@@ -113,7 +113,7 @@ def test_a_stripped_function_is_known_by_its_start_and_not_by_its_neighbour(run)
 
 
 def test_the_reports_advice_for_a_stripped_program_brings_the_names(run):
-    run.run("strip", "app")
+    run.run("strip", "--preserve-dates", "app")
     assert "beside it as app.debug, and run 'mpitally merge' again" in " ".join(
         run.mpitally("report", run.trace).stdout.split())
     shutil.copy(run.directory / "whole", run.directory / "app.debug")

@@ -19,6 +19,7 @@ int run(void)
 #include <dlfcn.h>
 #include <mpi.h>
 #include <signal.h>
+#include <string.h>
 
 void in_cxx(void), in_fortran(void);
 
@@ -47,6 +48,15 @@ static void handler(int number)
     WORK("handler", 0.2);
 }
 
+static void in_library(void)
+{
+    static char bytes[1 << 20];
+    void *(*volatile fill)(void *, int, size_t) = memset;
+    for (double end = seconds_of(CLOCK_THREAD_CPUTIME_ID) + 0.1;
+         seconds_of(CLOCK_THREAD_CPUTIME_ID) < end;)
+        fill(bytes, 1, sizeof bytes);
+}
+
 /* The second takes the first's address. */
 static void run_plugin(const char *path)
 {
@@ -64,6 +74,7 @@ int main(int argc, char **argv)
     raise(SIGUSR1);
     run_plugin("./first.so");
     run_plugin("./second.so");
+    in_library();
     in_cxx();
     in_fortran();
     MPI_Finalize();
