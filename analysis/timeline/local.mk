@@ -15,6 +15,15 @@ libtimeline_la_SOURCES = \
 	analysis/timeline/clocks/constraints.c analysis/timeline/clocks/constraints.h \
 	analysis/timeline/clocks/fit.c analysis/timeline/clocks/fit.h \
 	analysis/timeline/clocks/node_pair.c analysis/timeline/clocks/node_pair.h \
+	analysis/timeline/contrast/contrast.c analysis/timeline/contrast/contrast.h \
+	analysis/timeline/contrast/descent.c analysis/timeline/contrast/descent.h \
+	analysis/timeline/contrast/frame_order.c analysis/timeline/contrast/frame_order.h \
+	analysis/timeline/contrast/rounding.c analysis/timeline/contrast/rounding.h \
+	analysis/timeline/contrast/rows.h \
+	analysis/timeline/culprits/culprits.c analysis/timeline/culprits/culprits.h \
+	analysis/timeline/culprits/delays.c analysis/timeline/culprits/delays.h \
+	analysis/timeline/culprits/lone.c analysis/timeline/culprits/lone.h \
+	analysis/timeline/culprits/recent.c analysis/timeline/culprits/recent.h \
 	analysis/timeline/engine/batch.c analysis/timeline/engine/batch.h \
 	analysis/timeline/engine/partition.c analysis/timeline/engine/partition.h \
 	analysis/timeline/engine/ring.h \
@@ -23,6 +32,17 @@ libtimeline_la_SOURCES = \
 	analysis/timeline/engine/shuffle_reader.c analysis/timeline/engine/shuffle_reader.h \
 	analysis/timeline/engine/shuffle_writer.c analysis/timeline/engine/shuffle_writer.h \
 	analysis/timeline/engine/step.c analysis/timeline/engine/step.h \
+	analysis/timeline/loop/excess.c analysis/timeline/loop/excess.h \
+	analysis/timeline/loop/homes.c analysis/timeline/loop/homes.h \
+	analysis/timeline/loop/levels.c analysis/timeline/loop/levels.h \
+	analysis/timeline/loop/loop.c analysis/timeline/loop/loop.h \
+	analysis/timeline/loop/median.h \
+	analysis/timeline/loop/nesting.c analysis/timeline/loop/nesting.h \
+	analysis/timeline/loop/outliers.c analysis/timeline/loop/outliers.h \
+	analysis/timeline/loop/pace.c analysis/timeline/loop/pace.h \
+	analysis/timeline/loop/periods.c analysis/timeline/loop/periods.h \
+	analysis/timeline/loop/steps.c analysis/timeline/loop/steps.h \
+	analysis/timeline/loop/symbols.c analysis/timeline/loop/symbols.h \
 	analysis/timeline/match/channels.c analysis/timeline/match/channels.h \
 	analysis/timeline/match/match.c analysis/timeline/match/match.h \
 	analysis/timeline/match/message_end.h \
@@ -32,10 +52,18 @@ libtimeline_la_SOURCES = \
 	analysis/timeline/pass.c analysis/timeline/pass.h \
 	analysis/timeline/path/path.c analysis/timeline/path/path.h \
 	analysis/timeline/ranks/input.h \
+	analysis/timeline/ranks/maps.c analysis/timeline/ranks/maps.h \
 	analysis/timeline/ranks/moment.h \
 	analysis/timeline/ranks/ranks.c analysis/timeline/ranks/ranks.h \
+	analysis/timeline/ranks/sample.h \
 	analysis/timeline/ranks/span.h \
+	analysis/timeline/replay/balance.c analysis/timeline/replay/balance.h \
+	analysis/timeline/replay/ideal.c analysis/timeline/replay/ideal.h \
 	analysis/timeline/replay/replay.c analysis/timeline/replay/replay.h \
+	analysis/timeline/replay/results.c analysis/timeline/replay/results.h \
+	analysis/timeline/replay/transfer.h \
+	analysis/timeline/replay/variants.h \
+	analysis/timeline/replay/work.h \
 	analysis/timeline/scan/calls.c analysis/timeline/scan/calls.h \
 	analysis/timeline/scan/collectives.c analysis/timeline/scan/collectives.h \
 	analysis/timeline/scan/ending.c analysis/timeline/scan/ending.h \
@@ -44,8 +72,12 @@ libtimeline_la_SOURCES = \
 	analysis/timeline/scan/regions.c analysis/timeline/scan/regions.h \
 	analysis/timeline/scan/scan.c analysis/timeline/scan/scan.h \
 	analysis/timeline/scan/sites.c analysis/timeline/scan/sites.h \
+	analysis/timeline/scan/stacks.c analysis/timeline/scan/stacks.h \
 	analysis/timeline/shares/bins.c analysis/timeline/shares/bins.h \
 	analysis/timeline/shares/shares.c analysis/timeline/shares/shares.h \
+	analysis/timeline/survey/loads.c analysis/timeline/survey/loads.h \
+	analysis/timeline/survey/savings.c analysis/timeline/survey/savings.h \
+	analysis/timeline/survey/survey.c analysis/timeline/survey/survey.h \
 	analysis/timeline/tables/tables.c analysis/timeline/tables/tables.h \
 	analysis/timeline/timeline.c analysis/timeline/timeline.h \
 	analysis/timeline/waits/collectives.c analysis/timeline/waits/collectives.h \

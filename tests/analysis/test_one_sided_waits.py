@@ -69,11 +69,11 @@ def test_a_flush_waits_for_a_target_outside_mpi(job, target, size, end, waited):
     does(a, LOCK, target, 1, 2)
     does(a, PUT, 1, 10, 11, size=size)
     does(a, FLUSH, target, 100, end)
-    b.call("MPI_Pack", 50 * US, 51 * US)
+    b.call("MPI_Irecv", 50 * US, 51 * US)
     b.call("MPI_Iprobe", 700 * US, 701 * US)
     b.call("MPI_Iprobe", 702 * US, 703 * US)
     assert merge(job, ranks).origins == [
-        (1, "MPI_Pack", "MPI_Iprobe", None, "MPI_Win_flush", waited * US, 0)] * bool(waited)
+        (1, "MPI_Irecv", "MPI_Iprobe", None, "MPI_Win_flush", waited * US, 0)] * bool(waited)
 
 
 @pytest.mark.parametrize("polls, waited", [(5, 150), (500, 0)])

@@ -193,9 +193,9 @@ def test_taking_turns_blames_each_other(job):
 
 def test_origin_is_the_long_stretch_and_its_innermost_region(job):
     a, b = ranks = make_ranks(2, 20_000)
-    a.call("MPI_Type_free", 8000, 8001)
+    a.call("MPI_Startall", 8000, 8001)
     for start in range(14_000, 16_000, 10):
-        a.call("MPI_Pack", start, start + 1)
+        a.call("MPI_Irecv", start, start + 1)
     a.call("MPI_Wtime", 11_000, 11_001)
     a.send(1, 16_000, 16_001)
     a.visit("main", 0, 20_000)
@@ -205,7 +205,7 @@ def test_origin_is_the_long_stretch_and_its_innermost_region(job):
     a.visit("pack", 13_500, 13_900, depth=1)
     b.receive(0, 9000, 16_010)
     assert merge(job, ranks).origins == [
-        (0, "MPI_Type_free", "MPI_Pack", "force", "MPI_Recv", 7000, 0)]
+        (0, "MPI_Startall", "MPI_Irecv", "force", "MPI_Recv", 7000, 0)]
 
 
 def test_replay_keeps_a_dependency_that_a_slow_network_hid(job):

@@ -15,6 +15,9 @@ PUT, GET, ACCUMULATE, WRITE, READ, LOCK, UNLOCK, FLUSH = range(11, 19)
 UNKNOWN, RUNNING, FINALIZED = range(3)
 NONE, ANY, FOREIGN = -1, -2, -3
 WORLD = 1
+STATES = ("user", "kernel", "io", "sleep", "lock", "idle", "gpu_wait", "preempted", "mpi", "paused",
+          "tool")
+SAMPLE_PERIOD_NS = 10 ** 7
 
 BOOT_NS = 10 ** 12
 EPOCH_NS = 17 * 10 ** 17
@@ -30,6 +33,7 @@ class Call:
     def __init__(self, rank, function, start, end, thread, polls, gap):
         self.rank, self.function, self.start, self.end = rank, function, start, end
         self.thread, self.polls, self.gap = thread, polls, gap
+        self.path = None
 
     def posts(self, kind, peer=NONE, **details):
         """An operation that this call posts and, unless `ends` names another or None, completes."""
@@ -48,8 +52,10 @@ class Rank:
         self.clock = lambda true_ns: true_ns
         self.calls, self.operations, self.visits, self.comms = [], [], [], []
         self.sequences, self.neighbors, self.pending = {}, [], []
+        self.samples, self.gaps, self.frames = [], [], {}
 
     def call(self, function, start, end, thread=0, polls=0, gap=0):
+        """MPI_Send@2 is another site than MPI_Send."""
         self.calls.append(Call(self, function, start, end, thread, polls, gap))
         return self.calls[-1]
 
@@ -81,6 +87,16 @@ class Rank:
     def visit(self, region, start, end, depth=0):
         self.visits.append((end, -depth, start, region))
 
+    def sample(self, stack, start, end, state="user"):
+        """A stack reads "main:12;solve". State "mpi" is time preempted in a call."""
+        self.samples.append((end, start, self.frame(stack), STATES.index(state)))
+
+    def frame(self, stack):
+        if stack and stack not in self.frames:
+            self.frame(stack.rpartition(";")[0])
+            self.frames[stack] = len(self.frames)
+        return self.frames.get(stack, -1)
+
     def comm(self, number, members, remote=()):
         self.comms.append(("comm", number, len(members), len(remote), members.index(self.number),
                            *members, *remote))
@@ -101,13 +117,23 @@ class Rank:
                EPOCH_NS + self.real_time_error,
                -1 if self.timeline_end is None else time(self.timeline_end), self.paused,
                int(self.profile_mode), self.signal, time(self.end) if self.signal else 0, self.host)
-        yield from (("site", 0, function) for function in sites)
+        for site in sites:
+            function, _, offset = site.partition("@")
+            yield ("site", offset or 0, function)
+        paths = [self.frame(call.path) for call in calls]
+        for stack in self.frames:
+            above, _, innermost = stack.rpartition(";")
+            name, _, line = innermost.partition(":")
+            yield ("frame", self.frame(above), line or 1, name)
         yield from self.comms
         yield from self.neighbors
         yield from (("region", region) for region in regions)
-        for call in calls:
+        for call, path in zip(calls, paths):
             yield ("call", time(call.start), time(call.end) - time(call.start) - call.gap, call.gap,
-                   call.polls, sites.index(call.function), call.thread)
+                   call.polls, sites.index(call.function), call.thread, path)
+        for end, start, *rest in sorted(self.samples):
+            yield ("sample", time(start), time(end) - time(start), *rest)
+        yield from (("gap", time(start), time(end)) for start, end in self.gaps)
         for call, ends, *rest in self.operations:
             yield ("op", rows.get(call, -1), rows.get(ends, -1), *rest,
                    sites.index(call.function) if call else -1)

@@ -9,6 +9,9 @@ from support import build, synthetic
 
 KINDS = ("late_sender", "late_receiver", "collective", "finalize", "lock", "late_target",
          "unfinished")
+PHASES = ("steady", "setup", "outlier", "end")
+EXCESSES = ("setup", "outliers", "slowdown")
+REMEDIES = ("balance", "group_balance", "io", "sleep", "preemption", "latency", "bandwidth")
 
 
 def columns_of(table):
@@ -28,6 +31,42 @@ class Timeline:
             names = [name.decode() for name in file["functions"]["name"]]
             self.sites = [*(names[row] for row in file["sites"]["function"]), None]
             self.regions = [*(name.decode() for name in file["regions"]["name"]), None]
+            routines = [name.decode() for name in file["routines"]["name"]] \
+                if "routines" in file else []
+            self.frames = [(row["parent"], routines[row["routine"]])
+                           for row in (file["frames"][()] if routines else ())]
+
+    def stack(self, frame):
+        """As in "main;solve"; "" for no frame."""
+        if frame < 0:
+            return ""
+        parent, name = self.frames[frame]
+        return f"{self.stack(parent)};{name}".lstrip(";")
+
+    def sums(self, table, amount, *columns):
+        """{columns' values: summed amount}, with frames as stacks and enums by name."""
+        names = {"frame": self.stack, "state": synthetic.STATES.__getitem__,
+                 "phase": PHASES.__getitem__, "remedy": REMEDIES.__getitem__,
+                 "site": self.sites.__getitem__,
+                 "kind": (EXCESSES if table == "excess" else KINDS).__getitem__}
+        sums = defaultdict(int)
+        for value, *key in self.rows(table, amount, *columns) if table in self.tables else ():
+            key = tuple(names.get(column, int)(cell) for column, cell in zip(columns, key))
+            sums[key if len(key) > 1 else key[0]] += value
+        return dict(sums)
+
+    def culprits(self, *columns):
+        return self.sums("culprits", "wait_ns", *columns)
+
+    @property
+    def gains(self):
+        return self.sums("gains", "gain_ns", "remedy")
+
+    @property
+    def loop(self):
+        """None if there is none."""
+        table = self.tables.get("loop")
+        return table and {column: values[0].item() for column, values in table.items()}
 
     def rows(self, table, *columns):
         return list(zip(*(self.tables[table][column].tolist() for column in columns)))
@@ -55,7 +94,8 @@ class Timeline:
 
     def __eq__(self, other):
         return self.totals == other.totals and all(
-            numpy.array_equal(values, other.tables[name][column])
+            numpy.array_equal(values, other.tables[name][column],
+                              equal_nan=values.dtype.kind == "f")
             for name, table in self.tables.items() for column, values in table.items())
 
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/rows.h"
 #include "timeline/blame/history.h"
 #include "timeline/engine/ring.h"
 
@@ -15,11 +16,13 @@ typedef struct {
     int64_t end_ns, wait_ns;
     mt_origin origin;
     int32_t awaited_rank;
+    int32_t delay; /* of the origin */
 } wait_part;
 
-/* The end of a call that depended on another rank, and how long this one had waited until then. */
+/* The end of a call that depended on another rank, and how long this one had waited and computed.
+ */
 typedef struct {
-    int64_t time_ns, waited_ns;
+    int64_t time_ns, waited_ns, compute_ns;
 } meeting;
 
 typedef struct mt_blamed_rank {
@@ -33,17 +36,31 @@ typedef struct mt_blamed_rank {
     mt_history history;
 } blamed_rank;
 
-static inline mt_status count_part(mt_blame *blame, blamed_rank *own, const wait_part *part,
-                                   mt_wait_kind kind, int32_t job_site)
+/* The call whose wait is being counted. */
+typedef struct {
+    blamed_rank *own;
+    mt_wait_kind kind;
+    mt_waiting_place place; /* with the job's site */
+    bool counts;            /* if not, it is only kept for the chains that lead through it */
+} counting;
+
+static inline mt_status count_part(mt_blame *blame, const counting *call, const wait_part *part)
 {
+    blamed_rank *own = call->own;
     if (!mt_ring_push(&own->parts, blame->most_parts))
         return mt_fail_memory();
     *mt_ring_back(&own->parts, 0) = *part;
     mt_ring_prefetch(&own->parts);
-    mt_wait_key by_rank = {mt_origin_somewhere_on(part->origin.rank), own->history.rank, kind};
+    if (!call->counts)
+        return MT_OK;
+    int32_t rank = own->history.rank, origin_rank = part->origin.rank;
+    mt_wait_key by_rank = {mt_origin_somewhere_on(origin_rank), rank, call->kind};
     MT_TRY(mt_wait_sums_add(&blame->by_rank, by_rank, false, part->wait_ns));
-    return mt_wait_sums_add(&blame->by_site, (mt_wait_key){part->origin, job_site, kind},
-                            part->origin.rank != part->awaited_rank, part->wait_ns);
+    MT_TRY(
+        mt_delays_charge(blame->delays, part->delay, origin_rank, rank, call->kind, part->wait_ns));
+    return mt_wait_sums_add(&blame->by_site,
+                            (mt_wait_key){part->origin, call->place.site, call->kind},
+                            origin_rank != part->awaited_rank, part->wait_ns);
 }
 
 /* The awaited rank's waits between its last meeting with the waiting one and its arrival. */
@@ -81,11 +98,11 @@ static bool is_same_origin(const mt_origin *a, const mt_origin *b)
 }
 
 /* With too many origins the smallest is dropped, so that it stays with the awaited rank. */
-static void add_chain(chain_list *chains, const mt_origin *origin, int64_t wait_ns)
+static void add_chain(chain_list *chains, const wait_part *part, int64_t wait_ns)
 {
     size_t smallest = 0;
     for (size_t i = 0; i < chains->count; i++) {
-        if (is_same_origin(&chains->parts[i].origin, origin)) {
+        if (is_same_origin(&chains->parts[i].origin, &part->origin)) {
             chains->parts[i].wait_ns += wait_ns;
             return;
         }
@@ -97,14 +114,14 @@ static void add_chain(chain_list *chains, const mt_origin *origin, int64_t wait_
         for (chains->count--; smallest < chains->count; smallest++)
             chains->parts[smallest] = chains->parts[smallest + 1];
     }
-    chains->parts[chains->count++] = (wait_part){.wait_ns = wait_ns, .origin = *origin};
+    chains->parts[chains->count++] =
+        (wait_part){.wait_ns = wait_ns, .origin = part->origin, .delay = part->delay};
 }
 
-static void find_chains(const mt_blame *blame, const blamed_rank *own, int32_t cause_rank,
-                        int64_t cause_ns, int64_t wait_ns, chain_list *chains)
+static void find_chains(const mt_blame *blame, const blamed_rank *own, const meeting *met,
+                        int32_t cause_rank, const mt_interval *wait, chain_list *chains)
 {
-    const meeting *met = &own->meetings[mt_meeting_slot(cause_rank)];
-    met = met->time_ns > own->met_all.time_ns ? met : &own->met_all;
+    int64_t cause_ns = wait->end_ns, wait_ns = wait->wait_ns;
     look_back look = {&blame->blamed[cause_rank], own->history.rank, met->time_ns, cause_ns, 0};
     int64_t excess_ns = met->waited_ns - own->waited_ns, part_ns;
     while (excess_ns < wait_ns && next_part(&look, &part_ns))
@@ -112,7 +129,7 @@ static void find_chains(const mt_blame *blame, const blamed_rank *own, int32_t c
     excess_ns = MIN(excess_ns, wait_ns);
     look.age = 0;
     for (const wait_part *part; excess_ns > 0 && (part = next_part(&look, &part_ns));) {
-        add_chain(chains, &part->origin, MIN(part_ns, excess_ns));
+        add_chain(chains, part, MIN(part_ns, excess_ns));
         excess_ns -= part_ns;
     }
 }
@@ -146,67 +163,137 @@ static inline int64_t claim(blamed_rank *own, mt_interval wait)
     return claimed_ns;
 }
 
-static inline void add_to_totals(mt_blame *blame, blamed_rank *own, const mt_interval *wait)
+static inline mt_status add_to_totals(mt_blame *blame, const counting *call,
+                                      const mt_interval *wait)
 {
-    own->waited_ns += wait->wait_ns;
+    call->own->waited_ns += wait->wait_ns;
+    mt_bins_add(blame->bins, call->own->lane, wait->start_ns, wait->end_ns, wait->wait_ns);
+    if (!call->counts)
+        return MT_OK;
     blame->wait_ns = MIN(blame->wait_ns + wait->wait_ns, 32 * MT_MAX_NODE_NS);
-    mt_bins_add(blame->bins, own->lane, wait->start_ns, wait->end_ns, wait->wait_ns);
+    if (call->kind == MT_WAIT_FINALIZE)
+        return MT_OK;
+    mt_path_wait *sum = mt_hash_at(&blame->by_path, call->place);
+    if (!sum)
+        return mt_fail_memory();
+    sum->wait_ns = MIN(sum->wait_ns + wait->wait_ns, 4 * MT_MAX_NODE_NS);
+    return MT_OK;
+}
+
+static inline counting begin_counting(mt_blame *blame, const mt_outcome *outcome,
+                                      mt_waiting_place place)
+{
+    return (counting){&blame->blamed[outcome->rank],
+                      outcome->kind,
+                      {mt_rank_job_site(blame->ranks, outcome->rank, place.site), place.frame},
+                      mt_rank_counts_at(blame->ranks, outcome->rank, mt_moment_ns(outcome->end))};
+}
+
+/* The part of a wait that no earlier wait explains. */
+static mt_status blame_awaited(mt_blame *blame, const counting *call, const mt_outcome *outcome,
+                               const meeting *met, int64_t wait_ns)
+{
+    const mt_interval *wait = &outcome->wait;
+    mt_history *history = &blame->blamed[outcome->cause_rank].history;
+    wait_part part = {
+        wait->end_ns, wait_ns,
+        mt_history_origin(history, outcome->cause_start, wait->end_ns - wait->start_ns),
+        outcome->cause_rank, -1};
+    int64_t since_ns = MIN(met->time_ns, wait->start_ns);
+    mt_lead_up lead_up = mt_history_lead_up(history, outcome->cause_start, wait->end_ns - since_ns);
+    mt_lateness late = {outcome->rank,
+                        outcome->cause_rank,
+                        part.origin.site_before,
+                        part.origin.site_after,
+                        wait_ns,
+                        since_ns,
+                        wait->end_ns,
+                        {lead_up.compute_ns, MAX(outcome->compute_ns - met->compute_ns, 0)},
+                        lead_up.call_frame,
+                        lead_up.plausible_ns};
+    MT_TRY(mt_delays_add(blame->delays, &late, &part.delay));
+    return count_part(blame, call, &part);
 }
 
 /* What another thread of the rank has already waited in that time is left out. */
-mt_status mt_blame_count(mt_blame *blame, const mt_outcome *outcome, int32_t site)
+mt_status mt_blame_count(mt_blame *blame, const mt_outcome *outcome, mt_waiting_place place)
 {
-    blamed_rank *own = &blame->blamed[outcome->rank];
+    counting call = begin_counting(blame, outcome, place);
     mt_interval wait = outcome->wait;
     int32_t cause_rank = outcome->cause_rank;
-    if ((wait.wait_ns = claim(own, wait)) == 0)
+    if ((wait.wait_ns = claim(call.own, wait)) == 0)
         return MT_OK;
+    const meeting *met = &call.own->meetings[mt_meeting_slot(cause_rank)];
+    met = met->time_ns > call.own->met_all.time_ns ? met : &call.own->met_all;
     chain_list chains;
     chains.count = 0;
-    find_chains(blame, own, cause_rank, wait.end_ns, wait.wait_ns, &chains);
-    int32_t job_site = mt_rank_job_site(blame->ranks, outcome->rank, site);
+    find_chains(blame, call.own, met, cause_rank, &wait, &chains);
     int64_t left_ns = wait.wait_ns;
     while (chains.count > 0) {
         wait_part *part = &chains.parts[--chains.count];
         left_ns -= part->wait_ns;
         part->end_ns = wait.end_ns - left_ns;
         part->awaited_rank = cause_rank;
-        MT_TRY(count_part(blame, own, part, outcome->kind, job_site));
+        MT_TRY(count_part(blame, &call, part));
     }
-    if (left_ns > 0) {
-        mt_origin origin = mt_history_origin(&blame->blamed[cause_rank].history,
-                                             outcome->cause_start, wait.end_ns - wait.start_ns);
-        MT_TRY(count_part(blame, own, &(wait_part){wait.end_ns, left_ns, origin, cause_rank},
-                          outcome->kind, job_site));
-    }
-    add_to_totals(blame, own, &wait);
-    return MT_OK;
+    if (left_ns > 0)
+        MT_TRY(blame_awaited(blame, &call, outcome, met, left_ns));
+    return add_to_totals(blame, &call, &wait);
+}
+
+/* In a wait that never ended, all that its origin did meanwhile counts, and nothing against it. */
+static mt_status find_last_delay(mt_blame *blame, const mt_outcome *outcome, wait_part *part)
+{
+    int32_t rank = outcome->cause_rank;
+    int64_t stop_ns =
+        mt_job_time_ns(mt_rank_clock(blame->ranks, rank), mt_moment_ns(outcome->cause_start));
+    int64_t busy_ns = MAX(MIN(stop_ns - outcome->wait.start_ns, part->wait_ns), 0);
+    mt_lateness late = {outcome->rank,
+                        rank,
+                        part->origin.site_before,
+                        part->origin.site_after,
+                        part->wait_ns,
+                        outcome->wait.start_ns,
+                        part->end_ns,
+                        {busy_ns, 0},
+                        MT_NO_FRAME,
+                        part->wait_ns};
+    return blame->ranks->facts[rank].has_timeline
+               ? mt_delays_add(blame->delays, &late, &part->delay)
+               : MT_OK;
 }
 
 mt_status mt_blame_charge(mt_blame *blame, const mt_outcome *outcome, int32_t site,
                           int32_t awaited_rank)
 {
-    blamed_rank *own = &blame->blamed[outcome->rank];
+    counting call = begin_counting(blame, outcome, (mt_waiting_place){site, MT_NO_FRAME});
     mt_interval wait = outcome->wait;
     int32_t cause_rank = outcome->cause_rank;
-    if ((wait.wait_ns = claim(own, wait)) == 0)
+    if ((wait.wait_ns = claim(call.own, wait)) == 0)
         return MT_OK;
-    wait_part part = {wait.end_ns, wait.wait_ns, mt_origin_somewhere_on(cause_rank), awaited_rank};
-    if (cause_rank >= 0)
+    wait_part part = {wait.end_ns, wait.wait_ns, mt_origin_somewhere_on(cause_rank), awaited_rank,
+                      -1};
+    if (cause_rank >= 0) {
         part.origin =
             mt_history_origin(&blame->blamed[cause_rank].history, outcome->cause_start, 0);
-    add_to_totals(blame, own, &wait);
-    return count_part(blame, own, &part, outcome->kind,
-                      mt_rank_job_site(blame->ranks, outcome->rank, site));
+        MT_TRY(find_last_delay(blame, outcome, &part));
+    }
+    MT_TRY(add_to_totals(blame, &call, &wait));
+    return count_part(blame, &call, &part);
 }
 
 mt_status mt_blame_take(mt_blame *blame, const mt_outcome *outcomes, size_t count)
 {
     for (const mt_outcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
         blamed_rank *own = &blame->blamed[outcome->rank];
-        if (outcome->cause_rank >= 0)
-            MT_TRY(mt_blame_count(blame, outcome, mt_history_site(&own->history, outcome->end)));
-        meeting met = {mt_job_time_ns(own->clock, mt_moment_ns(outcome->end)), own->waited_ns};
+        if (outcome->cause_rank >= 0) {
+            const mt_span *span = mt_history_call(&own->history, outcome->end);
+            MT_TRY(mt_blame_count(blame, outcome,
+                                  span ? (mt_waiting_place){span->site, span->frame}
+                                       : (mt_waiting_place){-1, MT_NO_FRAME}));
+        }
+        meeting met = {mt_job_time_ns(own->clock, mt_moment_ns(outcome->end)), own->waited_ns,
+                       outcome->compute_ns};
         if (outcome->meets_all)
             own->met_all = met;
         for (uint32_t slots = outcome->met_slots; slots; slots &= slots - 1)
@@ -215,8 +302,10 @@ mt_status mt_blame_take(mt_blame *blame, const mt_outcome *outcomes, size_t coun
     return MT_OK;
 }
 
-mt_status mt_blame_open(mt_blame *blame, const mt_ranks *ranks, mt_shuffle *spans, mt_bins *bins)
+mt_status mt_blame_open(mt_blame *blame, const mt_ranks *ranks, mt_shuffle *spans, mt_bins *bins,
+                        mt_delays *delays)
 {
+    blame->delays = delays;
     blame->ranks = ranks;
     blame->bins = bins;
     blame->most_parts = mt_ring_share(JOB_PARTS, ranks->count, FEWEST_PARTS, MOST_PARTS);
@@ -231,9 +320,18 @@ mt_status mt_blame_open(mt_blame *blame, const mt_ranks *ranks, mt_shuffle *span
     return MT_OK;
 }
 
+static int compare_paths(const void *left, const void *right)
+{
+    const mt_path_wait_row *a = left, *b = right;
+    return a->site != b->site ? MT_ORDER(a->site, b->site) : MT_ORDER(a->frame, b->frame);
+}
+
 mt_status mt_blame_list(const mt_blame *blame, mt_timeline *result)
 {
     result->totals.wait_ns = blame->wait_ns;
+    MT_HASH_EACH (sum, &blame->by_path)
+        MT_TRY(MT_APPEND(&result->path_waits, sum->key.site, sum->key.frame, sum->wait_ns));
+    MT_SORT(&result->path_waits, compare_paths);
     MT_TRY(mt_wait_sums_list_waits(&blame->by_rank, result));
     return mt_wait_sums_list_origins(&blame->by_site, blame->ranks, result);
 }
@@ -246,5 +344,6 @@ void mt_blame_close(mt_blame *blame)
     }
     mt_hash_free(&blame->by_rank.rows);
     mt_hash_free(&blame->by_site.rows);
+    mt_hash_free(&blame->by_path);
     free(blame->blamed);
 }

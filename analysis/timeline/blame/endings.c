@@ -11,6 +11,8 @@ enum { UNSEEN = -2, ON_THE_WAY = -3 }; /* in place of a chain's end */
 mt_status mt_blame_finalize(mt_blame *blame, mt_bins *bins)
 {
     const mt_ranks *ranks = blame->ranks;
+    if (ranks->input->ends_early)
+        return MT_OK;
     for (int32_t rank = 0; rank < ranks->count; rank++)
         if (!ranks->facts[rank].finalized || ranks->facts[rank].is_cut)
             return MT_OK;
@@ -24,8 +26,11 @@ mt_status mt_blame_finalize(mt_blame *blame, mt_bins *bins)
                               .cause_rank = last_rank,
                               .wait = {start_ns, last_ns, last_ns - start_ns},
                               .cause_start = mt_moment_at(ranks->facts[last_rank].end_ns),
+                              .end = mt_moment_at(ranks->facts[rank].end_ns),
+                              .compute_ns = ranks->facts[rank].compute_ns,
                               .kind = MT_WAIT_FINALIZE};
-        MT_TRY(mt_blame_count(blame, &outcome, ranks->facts[rank].last_site));
+        MT_TRY(mt_blame_count(blame, &outcome,
+                              (mt_waiting_place){ranks->facts[rank].last_site, MT_NO_FRAME}));
         mt_bins_add(bins, mt_bins_lane(bins, rank), start_ns, last_ns, last_ns - start_ns);
     }
     return MT_OK;
@@ -90,7 +95,8 @@ static mt_status blame_chain(const chains *all, int32_t rank)
     const mt_unfinished_call *call = &ranks->facts[rank].unfinished;
     int64_t start_ns = mt_job_time_ns(mt_rank_clock(ranks, rank), call->start_ns);
     int64_t end_ns = mt_rank_end_ns(ranks, rank);
-    mt_outcome rest = {.rank = rank,
+    mt_outcome rest = {.end = mt_moment_at(ranks->facts[rank].end_ns),
+                       .rank = rank,
                        .wait = {start_ns, end_ns, end_ns - mt_rank_active_until_ns(ranks, rank)},
                        .kind = MT_WAIT_UNFINISHED};
     int32_t awaited = all->awaited[rank], cause = awaited;

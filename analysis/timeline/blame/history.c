@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "timeline/ranks/moment.h"
+#include "trace/code.h"
 
 static const mt_span *span_at(const mt_history *history, size_t index)
 {
@@ -28,6 +29,7 @@ static inline mt_stretch stretch_at(const mt_history *history, size_t index)
 void mt_history_open(mt_history *history, mt_shuffle *spans, int32_t rank, int64_t start_ns)
 {
     history->rank = rank;
+    history->start_ns = start_ns;
     history->spans = mt_shuffle_reader_open(spans, rank);
     history->recent[0] = (mt_span){.end = mt_moment_at(start_ns), .site = -1};
     history->span_count = history->first_unretired = 1;
@@ -81,10 +83,34 @@ static size_t reach(mt_history *history, int64_t moment)
     return index;
 }
 
-int32_t mt_history_site(mt_history *history, int64_t end)
+const mt_span *mt_history_call(mt_history *history, int64_t end)
 {
     const mt_span *span = span_at(history, reach(history, end));
-    return span->end == end ? span->site : -1;
+    return span->end == end ? span : NULL;
+}
+
+mt_lead_up mt_history_lead_up(mt_history *history, int64_t start, int64_t window_ns)
+{
+    size_t index = reach(history, start + 1), oldest = oldest_stretch(history) - 1;
+    int64_t until_ns = mt_moment_ns(start), longest_ns = 0;
+    int64_t since_ns = MAX(until_ns - window_ns, history->start_ns);
+    mt_lead_up found = {until_ns - since_ns, 0, MT_NO_FRAME};
+    for (index++; index-- > oldest && mt_moment_ns(span_at(history, index)->end) > since_ns;) {
+        const mt_span *span = span_at(history, index);
+        int64_t end_ns = mt_moment_ns(span->end);
+        int64_t inside_ns = MIN(end_ns, until_ns) - MAX(end_ns - span->span_ns, since_ns);
+        if (inside_ns <= 0)
+            continue;
+        if (span->gap_ns)
+            inside_ns -= (int64_t)((__int128)inside_ns * span->gap_ns / span->span_ns);
+        found.compute_ns = MAX(found.compute_ns - inside_ns, 0);
+        found.plausible_ns += MIN(mt_span_plausible_ns(span), inside_ns);
+        if (inside_ns > longest_ns) {
+            longest_ns = inside_ns;
+            found.call_frame = span->frame;
+        }
+    }
+    return found;
 }
 
 typedef struct {

@@ -20,6 +20,7 @@ typedef struct {
 /* mt_shuffle_reader_close(&history.spans) ends it. */
 typedef struct {
     int32_t rank;
+    int64_t start_ns;
     mt_shuffle_reader spans;
     size_t span_count, old_count;
     size_t first_unretired; /* of the spans */
@@ -30,8 +31,18 @@ typedef struct {
 /* Takes a zeroed history, and the rank's start on its node's clock. */
 void mt_history_open(mt_history *history, mt_shuffle *spans, int32_t rank, int64_t start_ns);
 
-/* The site of the call that ends at that moment, or -1. */
-int32_t mt_history_site(mt_history *history, int64_t end);
+/* The call that ends at that moment, or NULL. */
+const mt_span *mt_history_call(mt_history *history, int64_t end);
+
+/* What the rank did in the given time before a call's start. Time before its recent calls counts as
+ * compute. */
+typedef struct {
+    int64_t compute_ns;
+    int64_t plausible_ns; /* for its calls */
+    int32_t call_frame;   /* of the longest of those */
+} mt_lead_up;
+
+mt_lead_up mt_history_lead_up(mt_history *history, int64_t start, int64_t window_ns);
 
 /* The stretch that takes up most of the given time before a call's start. */
 mt_origin mt_history_origin(mt_history *history, int64_t start, int64_t window_ns);

@@ -143,6 +143,8 @@ typedef struct {
 
 static int32_t owner_of(const delivery *trip, const mt_packet *packet)
 {
+    if (packet->is_copy)
+        return trip->team->process;
     if (!trip->firsts)
         return trip->only_process;
     int32_t low = 0, high = trip->team->processes - 1;
@@ -197,6 +199,7 @@ static void fill_round(delivery *trip, size_t last)
             continue;
         mt_packet *list = (mt_packet *)(head + 1), *sent = &list[head->packets++];
         *sent = *packet;
+        sent->is_copy = trip->shuffle->is_reread;
         sent->offset = (int64_t)trip->filled_bytes[owner];
         trip->filled_bytes[owner] += packet->size;
         mt_shuffle_read(trip->shuffle, packet, 0,

@@ -20,6 +20,7 @@ typedef struct {
     int32_t to, from;
     uint32_t serial; /* rises with each packet of a sender */
     uint32_t rows, size;
+    uint32_t is_copy; /* of another process's, and so never passed on */
     int64_t first_key;
     int64_t offset;
 } mt_packet;

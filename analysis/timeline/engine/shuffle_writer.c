@@ -205,7 +205,7 @@ static void store_rows(mt_shuffle_writer *writer)
  * writer itself. So both grow only as the square root of the rows. */
 static bool should_grow(const mt_shuffle_writer *writer)
 {
-    return writer->count == writer->capacity && writer->capacity < MOST_ROWS &&
+    return 2 * writer->count > writer->capacity && writer->capacity < MOST_ROWS &&
            (writer->count < writer->sorter->packets.count * FEWEST_PACKET_ROWS ||
             writer->shuffle->stored_packets > writer->capacity * MOST_PACKETS_A_ROW);
 }

@@ -25,6 +25,13 @@ static inline void mt_shuffle_writer_begin(mt_shuffle_writer *writer, int32_t fr
     writer->serial = 0;
 }
 
+/* The next so many rows, up to 1,024, stay where they are until more than those are added. */
+static inline void mt_shuffle_writer_reserve(mt_shuffle_writer *writer, size_t rows)
+{
+    if (writer->count + rows > writer->capacity)
+        mt_shuffle_writer_flush(writer);
+}
+
 static inline void *mt_shuffle_writer_add(mt_shuffle_writer *writer, int32_t address,
                                           size_t row_size)
 {

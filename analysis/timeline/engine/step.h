@@ -5,7 +5,7 @@
 
 #include "timeline/engine/shuffle_writer.h"
 
-enum { MT_STEP_MAX_SHUFFLES = 8 };
+enum { MT_STEP_MAX_SHUFFLES = 12 };
 
 /* `writers` are this thread's, one for each of the step's outputs. */
 typedef mt_status mt_step_task(void *context, int32_t index, int32_t thread,

@@ -10,9 +10,12 @@ static inline void add_dependency(const mt_pairing *pairing, int32_t rank,
         (mt_dependency){.moment = waiting->completed,
                         .peer = peer,
                         .type = type,
+                        .is_blocking = mt_moment_ns(waiting->completed) - waiting->blocked_ns ==
+                                       mt_moment_ns(waiting->posted),
                         .compute_ns = waiting->compute_ns + waiting->overlap_ns,
                         .length_ns = waiting->blocked_ns,
-                        .peer_call = {cause->posted, cause->compute_ns}};
+                        .peer_call = {cause->posted, cause->compute_ns,
+                                      waiting->flags & MT_END_PROBE ? 0 : waiting->bytes}};
 }
 
 static inline mt_status depend_on_sender(const mt_pairing *pairing, int32_t sender,

@@ -82,22 +82,38 @@ static mt_status read_plan(mt_ranks *ranks, int32_t processes)
 
 mt_status mt_ranks_open(mt_ranks *ranks, const mt_team *team, const mt_timeline_input *input)
 {
-    mt_status status = MT_OK;
-    if (team->process == 0) {
-        ranks->given = input->ranks;
-        status = write_plan(input, team->processes > 1, &ranks->plan);
-    }
-    MT_TRY(mt_team_agree(team, status));
+    bool is_root = team->process == 0;
+    MT_TRY(mt_team_agree(team,
+                         is_root ? write_plan(input, team->processes > 1, &ranks->plan) : MT_OK));
+    MT_TRY(mt_maps_share(&ranks->maps, team, input));
+    ranks->input = &ranks->maps.input;
+    ranks->given = ranks->input->ranks;
     MT_TRY(mt_team_broadcast(team, &ranks->plan));
     return mt_team_agree(team, read_plan(ranks, team->processes));
 }
 
 void mt_ranks_close(mt_ranks *ranks)
 {
+    mt_maps_free(&ranks->maps);
     free(ranks->plan.data);
     free(ranks->facts);
     free(ranks->paths);
     free(ranks->firsts);
+}
+
+static int compare_with_range(const void *time_ns, const void *range)
+{
+    const mt_time_range *within = range;
+    return *(const int64_t *)time_ns < within->start_ns
+               ? -1
+               : *(const int64_t *)time_ns > within->end_ns;
+}
+
+bool mt_rank_has_selected(const mt_ranks *ranks, int32_t rank, int64_t node_ns)
+{
+    const mt_timeline_rank *given = &ranks->given[rank];
+    return given->selected_count && bsearch(&node_ns, given->selected, given->selected_count,
+                                            sizeof *given->selected, compare_with_range);
 }
 
 int32_t mt_ranks_last_active(const mt_ranks *ranks)

@@ -3,7 +3,7 @@
 #define MT_TIMELINE_RANKS_RANKS_H
 
 #include "timeline/engine/team.h"
-#include "timeline/ranks/input.h"
+#include "timeline/ranks/maps.h"
 #include "timeline/ranks/moment.h"
 #include "timeline/tables/tables.h"
 
@@ -21,13 +21,18 @@ typedef struct {
     bool has_clock, has_timeline;
     bool is_cut;   /* operations may be missing from the end of its timeline */
     bool has_gaps; /* it is cut, paused or damaged */
+    bool has_samples;
+    bool has_unseen_noise; /* it was paused or preempted, and no sample says when */
     bool finalized;
     bool crashed; /* it ended by itself, before MPI_Finalize */
     /* It made calls whose waits the trace does not show: */
     bool has_unknown_neighbors, has_unknown_epochs;
     int64_t epoch_offset_ns, start_ns, end_ns, compute_ns;
-    int64_t last_return_ns; /* of a call */
-    int64_t died_ns;        /* 0 if that was not seen */
+    int64_t sample_period_ns;
+    int64_t preempted_ns, mpi_preempted_ns; /* outside its calls and inside, by its samples */
+    int64_t left_out_ns;                    /* between the stretches that a bounded timeline kept */
+    int64_t last_return_ns;                 /* of a call */
+    int64_t died_ns;                        /* 0 if that was not seen */
     int32_t last_site;
     mt_unfinished_call unfinished;
     int64_t unseen_sends, unseen_receives; /* with peers outside the world */
@@ -38,8 +43,10 @@ typedef struct {
     int32_t *firsts; /* the first rank of each process, and then the end */
     mt_rank_facts *facts;
     const char **paths;
-    const mt_node_clock *clocks;   /* by node, once they are fitted */
-    const mt_timeline_rank *given; /* on the root only */
+    const mt_node_clock *clocks; /* by node, once they are fitted */
+    mt_maps maps;
+    const mt_timeline_input *input; /* in those; only the root has its paths and regions */
+    const mt_timeline_rank *given;  /* its ranks */
     const char *scratch_directory;
     bool wants_messages;
     mt_bytes plan; /* holds the texts */
@@ -50,7 +57,7 @@ typedef struct {
 mt_status mt_ranks_open(mt_ranks *ranks, const mt_team *team, const mt_timeline_input *input);
 void mt_ranks_close(mt_ranks *ranks);
 
-/* The job's row for a row of a rank's table, or -1. On the root only. */
+/* The job's row for a row of a rank's table, or -1. */
 static inline int32_t mt_rank_job_site(const mt_ranks *ranks, int32_t rank, int32_t site)
 {
     const mt_timeline_rank *given = &ranks->given[rank];
@@ -61,6 +68,22 @@ static inline int32_t mt_rank_job_region(const mt_ranks *ranks, int32_t rank, in
 {
     const mt_timeline_rank *given = &ranks->given[rank];
     return (size_t)region < given->region_count ? given->regions[region] : -1;
+}
+
+/* The share of its time in calls in which the rank had no core. */
+static inline double mt_rank_preempted_share(const mt_rank_facts *facts)
+{
+    int64_t mpi_ns = facts->end_ns - facts->start_ns - facts->compute_ns - facts->left_out_ns;
+    return mpi_ns > facts->mpi_preempted_ns ? (double)facts->mpi_preempted_ns / (double)mpi_ns
+                                            : facts->mpi_preempted_ns > 0;
+}
+
+/* Whether what the rank did at that time on its node's clock counts. */
+bool mt_rank_has_selected(const mt_ranks *ranks, int32_t rank, int64_t node_ns);
+
+static inline bool mt_rank_counts_at(const mt_ranks *ranks, int32_t rank, int64_t node_ns)
+{
+    return !ranks->input->is_selective || mt_rank_has_selected(ranks, rank, node_ns);
 }
 
 /* What follows needs the clocks, and gives job time. */

@@ -1,68 +1,56 @@
-/* The run on an ideal network: ranks keep their compute stretches, and a call takes no time but for
- * the calls that it needs. So a call starts at its rank's compute time so far, plus a lag that
- * grows whenever the rank has to wait. Calls are replayed in the order of their real ends. */
+/* The run with something changed, in several variants at once. Each rank has a shift in each: how
+ * much later than in the real run it gets where it is. A change to a stretch or a transfer adds to
+ * that, and a call that needs others ends as long after the last of them as it really did. So with
+ * nothing changed every shift stays 0. Calls are replayed in the order of their real ends. */
 #ifndef MT_TIMELINE_REPLAY_REPLAY_H
 #define MT_TIMELINE_REPLAY_REPLAY_H
 
-#include "timeline/engine/ring.h"
+#include "timeline/engine/shuffle.h"
 #include "timeline/ranks/ranks.h"
+#include "timeline/replay/variants.h"
 
 typedef struct {
-    int64_t ns;
-    bool is_guess; /* the lag of that time has been forgotten */
-} mt_ideal_time;
-
-typedef struct {
-    int64_t since; /* a moment */
-    int64_t lag_ns;
-} mt_lag;
-
-typedef MT_RING(mt_lag) mt_lags;
+    double latency_ns, bandwidth_ns;
+    int64_t messages, bytes;
+} mt_site_transfers;
 
 typedef struct {
     const mt_ranks *ranks;
-    mt_lags *lags; /* by rank */
-    size_t most_lags;
-    bool is_estimated;
+    mt_scenario scenario;
+    struct mt_replayed_rank *replayed;
+    size_t most_shifts;
+    MT_ARRAY(mt_site_transfers) transfers; /* by the job's site, from -1 */
+    bool is_short_of_memory;
 } mt_replay;
 
-/* Takes a zeroed replay. Close it also on failure, or if it was never opened. */
-mt_status mt_replay_open(mt_replay *replay, const mt_ranks *ranks);
+/* Takes a zeroed replay, and the shuffles of mt_span, mt_saving and mt_stretch_total. Close it also
+ * on failure, or if it was never opened. */
+mt_status mt_replay_open(mt_replay *replay, const mt_ranks *ranks, mt_shuffle *spans,
+                         mt_shuffle *savings, mt_shuffle *stretches);
 void mt_replay_close(mt_replay *replay);
 
-/* When a call starts that comes after all of the rank's that have been replayed. */
-static inline int64_t mt_replay_next_start_ns(const mt_lags *lags, int64_t compute_ns)
-{
-    return compute_ns + mt_ring_back(lags, 0)->lag_ns;
-}
+/* The shifts at the start of the rank's call that really started at that moment. Good until the
+ * replay is next used. */
+const mt_variants *mt_replay_shifts(mt_replay *replay, int32_t rank, int64_t start);
 
-/* The lag that held at the moment, or the oldest that is remembered, which is no smaller. */
-const mt_lag *mt_replay_earlier_lag(const mt_lags *lags, int64_t moment);
+/* When a message gets to the receiver in the scenario, if it sets out at sent_ns there. The
+ * receiver's link takes one at a time. A large one waits for a receive that is posted at posted_ns.
+ */
+double mt_replay_deliver(mt_replay *replay, int32_t receiver, double sent_ns, double posted_ns,
+                         int64_t bytes);
 
-/* When a call starts that really started at that moment. */
-static inline mt_ideal_time mt_replay_start(const mt_lags *lags, int64_t moment, int64_t compute_ns)
-{
-    const mt_lag *lag = mt_ring_back(lags, 0);
-    if (lag->since > moment)
-        lag = mt_replay_earlier_lag(lags, moment);
-    return (mt_ideal_time){compute_ns + lag->lag_ns, lag->since > moment};
-}
+/* What a call needed of others. */
+typedef struct {
+    int64_t end;        /* a moment */
+    int64_t ready_ns;   /* when it had all that, or began; in job time */
+    int64_t wait_ns;    /* up to then */
+    mt_variants needed; /* when it has it in the variants */
+    bool is_collective;
+} mt_replayed_call;
 
-/* Replays a call that really ended at `end`, and that cannot end before `needed`. */
-static inline mt_status mt_replay_call(mt_replay *replay, mt_lags *lags, int64_t end,
-                                       int64_t compute_ns, mt_ideal_time needed)
-{
-    if (needed.ns <= mt_replay_next_start_ns(lags, compute_ns))
-        return MT_OK;
-    replay->is_estimated |= needed.is_guess;
-    if (!mt_ring_push(lags, replay->most_lags))
-        return mt_fail_memory();
-    *mt_ring_back(lags, 0) = (mt_lag){end, needed.ns - compute_ns};
-    mt_ring_prefetch(lags);
-    return MT_OK;
-}
+void mt_replay_call(mt_replay *replay, int32_t rank, const mt_replayed_call *call);
 
-/* Once all calls are replayed: when the last rank ends, or enters a call that never returns. */
-int64_t mt_replay_end_ns(const mt_replay *replay);
+/* Replays the rest. Gives when the last rank ends, or enters a call that never returns. */
+mt_status mt_replay_finish(mt_replay *replay, mt_variants *ends);
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "timeline/ranks/span.h"
 #include "timeline/scan/sites.h"
 #include "timeline/waits/dependency.h"
 
@@ -21,6 +20,19 @@ static int64_t next_moment(mt_calls *calls, int64_t ns)
     else if ((calls->last_moment & last_tie) != last_tie)
         calls->last_moment++;
     return calls->last_moment;
+}
+
+static inline int32_t number_stretch(mt_calls *calls, int32_t site)
+{
+    mt_numbered_stretch *stretch = mt_hash_at(&calls->stretches, {calls->last_site, site});
+    calls->last_site = site;
+    if (!stretch) {
+        mt_shuffle_fail(calls->spans->shuffle, mt_fail_memory());
+        return 0;
+    }
+    if (!stretch->number)
+        stretch->number = (int32_t)calls->stretches.count;
+    return stretch->number;
 }
 
 __attribute__((always_inline)) static inline void add_span(mt_calls *calls, mt_timed_call *call,
@@ -42,8 +54,49 @@ __attribute__((always_inline)) static inline void add_span(mt_calls *calls, mt_t
     call->has_span = true;
     calls->facts->compute_ns = call->compute_ns + gap_ns;
     calls->busy_until_ns = MAX(calls->busy_until_ns, end_ns);
-    *mt_shuffle_add(calls->spans, calls->rank, mt_span) = (mt_span){
-        call->end, end_ns - start_ns, call->compute_ns, gap_ns, call->site, region, polls};
+    call->span = mt_shuffle_add(calls->spans, calls->rank, mt_span);
+    *call->span = (mt_span){call->end,
+                            end_ns - start_ns,
+                            call->compute_ns,
+                            gap_ns,
+                            call->site,
+                            region,
+                            number_stretch(calls, call->site),
+                            MT_NO_FRAME,
+                            .polls = (int32_t)MIN(polls, INT32_MAX)};
+}
+
+static void find_next_gap(mt_calls *calls)
+{
+    const mt_profile *profile = calls->profile;
+    calls->next_gap_ns = calls->next_gap < profile->gaps.count
+                             ? profile->gaps.rows[calls->next_gap].start_ns
+                             : INT64_MAX;
+}
+
+/* What the timeline leaves out before that time becomes one span, so that it is not compute. */
+__attribute__((noinline)) static void pass_gaps(mt_calls *calls, int64_t time_ns)
+{
+    int64_t start_ns = MAX(calls->next_gap_ns, calls->busy_until_ns), end_ns = start_ns;
+    for (; calls->next_gap_ns < time_ns; find_next_gap(calls))
+        end_ns = MAX(end_ns, MIN(calls->profile->gaps.rows[calls->next_gap++].end_ns, time_ns));
+    if (end_ns <= start_ns)
+        return;
+    mt_timed_call gap = {.site = -1};
+    add_span(calls, &gap, start_ns, end_ns, 0, 0, false);
+    gap.span->flags = MT_SPAN_LEFT_OUT;
+    for (size_t i = 0; i < calls->profile->threads.count; i++)
+        calls->threads[i].polled = false;
+    calls->facts->left_out_ns += end_ns - start_ns;
+    *mt_shuffle_add(calls->gaps, calls->rank, mt_time_range) = (mt_time_range){start_ns, end_ns};
+}
+
+static inline void describe_span(mt_calls *calls, const mt_call_row *row, mt_span *span)
+{
+    span->flags = (row->polls ? MT_SPAN_POLLS : 0) |
+                  (calls->site_traits[row->site] & MT_SITE_FILE ? MT_SPAN_FILE : 0);
+    if (row->start_ns >= calls->paths.next_ns)
+        span->frame = mt_call_paths_find(&calls->paths, row->start_ns, row->thread);
 }
 
 static void take_polls(mt_calls *calls, const mt_call_row *row, mt_timed_call *call,
@@ -107,8 +160,12 @@ static void take_call(mt_calls *calls, const mt_call_row *row, mt_timed_call *ca
         call->compute_ns = calls->facts->compute_ns + MAX(start_ns - calls->busy_until_ns, 0);
         call->blocked_ns = 0;
         call->has_span = false;
+        call->span = NULL;
         return;
     }
+    thread->calls++;
+    if (start_ns > calls->next_gap_ns)
+        pass_gaps(calls, start_ns);
     bool awaits = thread->polled && (row->polls || calls->site_traits[row->site] & MT_SITE_AWAITS);
     bool follows_spin = awaits && start_ns - thread->polls_end_ns <= SPIN_GAP_NS;
     if (follows_spin) {
@@ -118,9 +175,11 @@ static void take_call(mt_calls *calls, const mt_call_row *row, mt_timed_call *ca
     }
     if (row->polls) {
         take_polls(calls, row, call, start_ns, end_ns, follows_spin);
+        describe_span(calls, row, call->span);
         return;
     }
     add_span(calls, call, start_ns, end_ns, 0, 0, follows_spin);
+    describe_span(calls, row, call->span);
     thread->polled = false;
     if (!awaits)
         return;
@@ -128,10 +187,19 @@ static void take_call(mt_calls *calls, const mt_call_row *row, mt_timed_call *ca
     add_polls(calls, call, thread->polls_start_ns, thread->polls_end_ns, thread->polls_busy_ns);
 }
 
+/* Operations come in the order of their calls, so by now those of the last batch are known. */
+static void seal_spans(mt_calls *calls)
+{
+    for (int64_t row = MAX(calls->count - MT_SCAN_BATCH_ROWS, 0); row < calls->count; row++)
+        calls->window[row & (MT_CALL_WINDOW_ROWS - 1)].span = NULL;
+    mt_shuffle_writer_reserve(calls->spans, 2 * (size_t)MT_SCAN_BATCH_ROWS);
+}
+
 static mt_status read_batch(mt_calls *calls)
 {
     mt_call_row rows[MT_SCAN_BATCH_ROWS];
     size_t count;
+    seal_spans(calls);
     MT_TRY(mt_reader_read(calls->reader, rows, MT_SCAN_BATCH_ROWS, &count));
     for (const mt_call_row *row = rows; row < rows + count; row++) {
         if (!mt_is_node_time(row->start_ns | row->duration_ns | row->gap_ns) || row->polls < 0 ||
@@ -175,6 +243,9 @@ mt_status mt_calls_open(mt_calls *calls, mt_scratch *scratch)
 {
     const mt_profile *profile = calls->profile;
     calls->last_moment = MT_NO_MOMENT;
+    calls->last_site = -1;
+    find_next_gap(calls);
+    mt_call_paths_open(&calls->paths, calls->file);
     calls->busy_until_ns = calls->facts->start_ns;
     calls->site_traits = malloc(profile->sites.count + 1);
     calls->threads = calloc(profile->threads.count + 1, sizeof *calls->threads);
@@ -191,12 +262,23 @@ mt_status mt_calls_open(mt_calls *calls, mt_scratch *scratch)
 
 void mt_calls_close(mt_calls *calls, int32_t site, int64_t start_ns)
 {
+    if (start_ns > calls->next_gap_ns)
+        pass_gaps(calls, start_ns);
     add_span(calls, &(mt_timed_call){.site = site}, start_ns, calls->facts->end_ns, 0, 0, false);
     calls->facts->last_site = site;
 }
 
+int32_t mt_calls_main_thread(const mt_calls *calls)
+{
+    size_t most = 0;
+    for (size_t i = 1; i < calls->profile->threads.count; i++)
+        most = calls->threads[i].calls > calls->threads[most].calls ? i : most;
+    return (int32_t)most;
+}
+
 mt_status mt_calls_free(mt_calls *calls)
 {
+    mt_hash_free(&calls->stretches);
     free(calls->site_traits);
     free(calls->threads);
     free(calls->window);

@@ -2,10 +2,15 @@
 #ifndef MT_TIMELINE_SCAN_CALLS_H
 #define MT_TIMELINE_SCAN_CALLS_H
 
+#include <sys/param.h>
+
+#include "base/hash_map.h"
 #include "base/heap.h"
 #include "timeline/engine/shuffle_writer.h"
 #include "timeline/ranks/ranks.h"
+#include "timeline/ranks/span.h"
 #include "timeline/scan/regions.h"
+#include "timeline/scan/stacks.h"
 #include "trace/rank_file.h"
 
 enum { MT_SCAN_BATCH_ROWS = 256, MT_CALL_WINDOW_ROWS = 4096 };
@@ -15,13 +20,22 @@ typedef struct {
     int64_t compute_ns, blocked_ns;
     int32_t site, thread;
     bool has_span;
+    mt_span *span; /* while its operations can still be added to it; else NULL */
 } mt_timed_call;
 
 typedef struct {
+    int64_t calls;
     int64_t end_ns; /* of its last call */
     bool polled;    /* that was a fruitless poll, the last of these: */
     int64_t polls_start_ns, polls_end_ns, polls_busy_ns;
 } mt_calling_thread;
+
+typedef struct {
+    struct {
+        int32_t site_before, site_after;
+    } key;
+    int32_t number; /* from 1 */
+} mt_numbered_stretch;
 
 /* The first member of an operation whose completing call is still to be read. `call` is NULL if
  * that never comes. */
@@ -35,7 +49,8 @@ typedef struct {
     mt_rank_facts *facts;
     mt_file *file;
     const mt_profile *profile;
-    mt_shuffle_writer *spans, *dependencies;
+    mt_shuffle_writer *spans, *dependencies, *gaps;
+    mt_call_paths paths;
 
     uint8_t *site_traits;
     mt_calling_thread *threads;
@@ -45,7 +60,11 @@ typedef struct {
     bool ended;
     int64_t count; /* read so far */
     int64_t last_start_ns, last_moment;
-    int64_t busy_until_ns;   /* the latest end of a call */
+    int64_t busy_until_ns; /* the latest end of a call */
+    int32_t last_site;     /* of a span */
+    MT_HASH_MAP(mt_numbered_stretch) stretches;
+    size_t next_gap;         /* of the profile's */
+    int64_t next_gap_ns;     /* its start */
     mt_timed_call *window;   /* call i is at i % MT_CALL_WINDOW_ROWS */
     mt_heap open_operations; /* by the call that completes them */
 } mt_calls;
@@ -70,6 +89,16 @@ static inline int64_t mt_call_compute_ns(const mt_timed_call *call)
     return call->has_span ? call->compute_ns : -1;
 }
 
+/* Notes that the call completed an operation. */
+static inline void mt_call_count_message(const mt_timed_call *call, int64_t bytes)
+{
+    mt_span *span = call->span;
+    if (!span)
+        return;
+    span->messages += span->messages < MT_MAX_SPAN_MESSAGES;
+    span->bytes = MIN(span->bytes + MIN(MAX(bytes, 0), MT_MAX_NODE_NS), MT_MAX_NODE_NS);
+}
+
 /* A blocking call that callbacks interrupted is in pieces. The first posts its operations, at
  * `start`, and the last completes them. */
 static inline bool mt_call_resumes(const mt_timed_call *last, int32_t posting_site, int64_t start)
@@ -92,6 +121,9 @@ void mt_calls_give_up_awaiting(mt_calls *calls);
 
 /* Ends the timeline with a span from start_ns to the rank's end. */
 void mt_calls_close(mt_calls *calls, int32_t site, int64_t start_ns);
+
+/* The one that made most calls. */
+int32_t mt_calls_main_thread(const mt_calls *calls);
 
 /* Tells whether the regions were named rightly. Takes calls that were never opened. */
 mt_status mt_calls_free(mt_calls *calls);

@@ -14,6 +14,7 @@ typedef struct {
     mt_dependency enter;
     bool bounds_clocks;
     int32_t site;
+    int64_t bytes;
     const mt_neighbor_row *sources, *sources_end; /* whose data it takes */
 } posted_collective;
 
@@ -130,6 +131,7 @@ static inline void leave(const posted_collective *posted, const mt_timed_call *c
     if (!call)
         return;
     mt_timed_call joined;
+    mt_call_count_message(call, posted->bytes);
     if (mt_call_resumes(call, posted->site, posted->enter.moment))
         call = mt_calls_join(calls, posted->enter.moment, posted->enter.compute_ns, call, &joined);
     mt_dependency *row = mt_shuffle_add(calls->dependencies, calls->rank, mt_dependency);
@@ -185,11 +187,18 @@ mt_status mt_collective_scan_take(mt_collective_scan *scan, const mt_op_row *row
     posted_collective posted = {
         {leave_later},
         scan,
-        {call->start, row->peer, MT_DEPENDENCY_ENTER, kind, scan->is_second_side,
-         comm->remote_size > 0, call->compute_ns, 0,
+        {call->start,
+         row->peer,
+         MT_DEPENDENCY_ENTER,
+         kind,
+         {scan->is_second_side},
+         comm->remote_size > 0,
+         call->compute_ns,
+         0,
          .collective = {(int64_t)comm->key, row->sequence, members, comm->own_rank}},
         scan->intervals && kind == row->kind && bounds_clocks(scan, row, call),
         call->site,
+        MAX(row->bytes_sent, row->bytes_received),
         scan->sources,
         row->bytes_received > 0 ? scan->sources_end : scan->sources};
     *mt_shuffle_add(calls->dependencies, calls->rank, mt_dependency) = posted.enter;

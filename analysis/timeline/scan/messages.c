@@ -42,6 +42,8 @@ static inline void complete_posted(const mt_calls *calls, mt_message_end *end, b
                                    int32_t posting_site, const mt_timed_call *call)
 {
     mt_timed_call joined;
+    if (call && !(end->flags & MT_END_PROBE))
+        mt_call_count_message(call, end->bytes);
     if (call && mt_call_resumes(call, posting_site, end->posted))
         call = mt_calls_join(calls, end->posted, end->compute_ns, call, &joined);
     complete(end, is_send, call);

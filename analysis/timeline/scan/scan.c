@@ -5,10 +5,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/rows.h"
 #include "timeline/clocks/collectives.h"
 #include "timeline/engine/partition.h"
 #include "timeline/engine/step.h"
-#include "timeline/ranks/span.h"
+#include "timeline/ranks/sample.h"
 #include "timeline/scan/collectives.h"
 #include "timeline/scan/ending.h"
 #include "timeline/scan/messages.h"
@@ -17,7 +18,8 @@
 #include "timeline/waits/targets.h"
 #include "timeline/waits/unfinished.h"
 
-enum { SPANS, SENDS, RECEIVES, DEPENDENCIES, INTERVALS, ACCESSES, STANDINGS };
+enum { SPANS, SENDS, RECEIVES, DEPENDENCIES, INTERVALS, ACCESSES, STANDINGS, SAMPLES, GAPS };
+enum { USUAL_PERIOD_NS = 10000000 }; /* at which states are found where stacks are refused */
 
 typedef struct {
     mt_ranks *ranks;
@@ -32,7 +34,22 @@ typedef struct {
     mt_collective_scan collectives;
     mt_one_sided_scan one_sided;
     const mt_comm_row *comm; /* the one last looked up */
+    int64_t one_sided_bytes; /* that no call has made sure of yet */
 } rank_scan;
+
+/* One-sided data moves in the call that names it, or in the next that synchronises. */
+static void count_one_sided(rank_scan *scan, const mt_op_row *row, const mt_timed_call *call)
+{
+    if (row->kind >= MT_OP_PUT && row->kind <= MT_OP_ACCUMULATE) {
+        int64_t bytes = MAX(row->bytes_sent, row->bytes_received);
+        mt_call_count_message(call, bytes);
+        mt_add(&scan->one_sided_bytes, bytes);
+    } else if (scan->one_sided_bytes && (row->kind == MT_OP_BARRIER || row->kind == MT_OP_UNLOCK ||
+                                         row->kind == MT_OP_FLUSH)) {
+        mt_call_count_message(call, scan->one_sided_bytes);
+        scan->one_sided_bytes = 0;
+    }
+}
 
 static inline mt_status take_operation(rank_scan *scan, const mt_op_row *row, int64_t order)
 {
@@ -43,6 +60,10 @@ static inline mt_status take_operation(rank_scan *scan, const mt_op_row *row, in
     if (!scan->comm || scan->comm->id != row->comm)
         scan->comm = mt_profile_comm(&scan->profile, row->comm);
     const mt_timed_call *call = mt_calls_find(&scan->calls, row->call);
+    if (call && call->span && row->kind != MT_OP_PROBE)
+        call->span->flags |= MT_SPAN_POSTS;
+    if (call && row->kind > MT_OP_PROBE)
+        count_one_sided(scan, row, call);
     if (row->kind >= MT_OP_SEND && row->kind <= MT_OP_PROBE)
         return mt_message_scan_take(&scan->messages, row, order, scan->comm, call);
     if (mt_op_is_collective(row->kind))
@@ -103,7 +124,20 @@ static mt_status learn_facts(const rank_scan *scan, int32_t rank_count)
     return MT_OK;
 }
 
-static mt_status scan_file(const job_scan *job, rank_scan *scan, mt_shuffle_writer *standings)
+static mt_status read_samples(rank_scan *scan, mt_shuffle_writer *samples)
+{
+    const mt_calls *calls = &scan->calls;
+    const mt_rank_info *info = &scan->profile.info;
+    mt_rank_facts *facts = calls->facts;
+    bool has_period = info->sample_period_ns > 0 && mt_is_node_time(info->sample_period_ns);
+    facts->sample_period_ns = has_period ? info->sample_period_ns : USUAL_PERIOD_NS;
+    MT_TRY(mt_scan_samples(calls->file, calls->paths.given, calls->rank,
+                           mt_calls_main_thread(calls), facts, samples));
+    facts->has_unseen_noise = info->paused_ns > 0 || (!facts->has_samples && info->preemptions > 0);
+    return MT_OK;
+}
+
+static mt_status scan_file(const job_scan *job, rank_scan *scan, mt_shuffle_writer *out)
 {
     mt_calls *calls = &scan->calls;
     MT_TRY(mt_rank_open(job->ranks->paths[calls->rank], &calls->file, &scan->profile));
@@ -117,13 +151,15 @@ static mt_status scan_file(const job_scan *job, rank_scan *scan, mt_shuffle_writ
         calls->facts->has_timeline = false;
         return status;
     }
+    calls->facts->has_gaps |= scan->profile.gaps.count > 0;
     mt_collective_scan_open(&scan->collectives, &scan->profile);
     status = read_operations(scan);
     mt_calls_give_up_awaiting(calls);
     mt_message_scan_close(&scan->messages);
     mt_one_sided_scan_close(&scan->one_sided);
-    mt_scan_ending(calls, standings);
-    return status;
+    mt_scan_ending(calls, &out[STANDINGS]);
+    MT_TRY(status);
+    return read_samples(scan, &out[SAMPLES]);
 }
 
 static void add_note(mt_shuffle *notes, const mt_calls *calls)
@@ -145,13 +181,14 @@ static mt_status scan_rank(void *context, int32_t rank, int32_t thread, mt_shuff
         return MT_OK;
     rank_scan scan = {
         .calls = {rank, facts, NULL, &scan.profile, .spans = &out[SPANS],
-                  .dependencies = &out[DEPENDENCIES]},
+                  .dependencies = &out[DEPENDENCIES], .gaps = &out[GAPS],
+                  .paths = {&job->ranks->given[rank], .next_ns = INT64_MAX}},
         .messages = {&scan.calls, .sends = &out[SENDS], .receives = &out[RECEIVES]},
         .collectives = {&scan.calls,
                         .intervals = job->ranks->node_count > 1 ? &out[INTERVALS] : NULL},
         .one_sided = {&scan.calls, .accesses = &out[ACCESSES]},
     };
-    mt_status status = scan_file(job, &scan, &out[STANDINGS]);
+    mt_status status = scan_file(job, &scan, out);
     if (status != MT_OK && status != MT_ERR_NO_MEMORY) {
         facts->is_cut = facts->has_gaps = true;
         add_note(job->notes, &scan.calls);
@@ -172,9 +209,11 @@ static void open_rows(mt_scanned *rows, int32_t ranks, mt_scratch *scratch)
     mt_shuffle_open(&rows->intervals, sizeof(mt_collective_interval), MT_INTERVAL_BUCKETS, scratch);
     mt_shuffle_open(&rows->accesses, sizeof(mt_slow_access), ranks, scratch);
     mt_shuffle_open(&rows->standings, sizeof(mt_standing), 1, scratch);
+    mt_shuffle_open(&rows->samples, sizeof(mt_thread_sample), ranks, scratch);
+    mt_shuffle_open(&rows->gaps, sizeof(mt_time_range), ranks, scratch);
     mt_shuffle_open(&rows->notes, sizeof(int64_t), 1, scratch);
     rows->sends.by_sender = rows->accesses.by_sender = true;
-    rows->spans.is_reread = true;
+    rows->spans.is_reread = rows->samples.is_reread = true;
 }
 
 mt_status mt_scan_ranks(const mt_team *team, mt_ranks *ranks, mt_scratch *scratch, mt_scanned *rows)
@@ -190,7 +229,9 @@ mt_status mt_scan_ranks(const mt_team *team, mt_ranks *ranks, mt_scratch *scratc
                      [DEPENDENCIES] = &rows->dependencies,
                      [INTERVALS] = &rows->intervals,
                      [ACCESSES] = &rows->accesses,
-                     [STANDINGS] = &rows->standings},
+                     [STANDINGS] = &rows->standings,
+                     [SAMPLES] = &rows->samples,
+                     [GAPS] = &rows->gaps},
                     {&rows->notes}};
     MT_TRY(mt_step_run(team, &step));
     return mt_partition_share(team, ranks->firsts, ranks->facts, sizeof *ranks->facts);
@@ -199,7 +240,8 @@ mt_status mt_scan_ranks(const mt_team *team, mt_ranks *ranks, mt_scratch *scratc
 void mt_scanned_close(mt_scanned *rows)
 {
     mt_shuffle *all[] = {&rows->spans,     &rows->sends,    &rows->receives,  &rows->dependencies,
-                         &rows->intervals, &rows->accesses, &rows->standings, &rows->notes};
+                         &rows->intervals, &rows->accesses, &rows->standings, &rows->samples,
+                         &rows->gaps,      &rows->notes};
     for (size_t i = 0; i < MT_COUNT(all); i++)
         mt_shuffle_close(all[i]);
 }

@@ -14,6 +14,8 @@ typedef struct {
     mt_shuffle intervals;       /* mt_collective_interval */
     mt_shuffle accesses;        /* mt_slow_access */
     mt_shuffle standings;       /* mt_standing */
+    mt_shuffle samples;         /* mt_thread_sample */
+    mt_shuffle gaps;            /* mt_time_range: what a bounded timeline leaves out */
     mt_shuffle notes;           /* a packet of text for each rank that could not be read whole */
 } mt_scanned;
 

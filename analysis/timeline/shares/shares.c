@@ -63,7 +63,8 @@ static mt_status walk_spans(const mt_ranks *ranks, walker *walk, mt_shuffle_read
     for (const mt_span *span; (span = mt_shuffle_next(spans, mt_span));) {
         int64_t end_ns = mt_job_time_ns(clock, mt_moment_ns(span->end));
         int64_t start_ns = MIN(from_ns + MAX(span->compute_ns - computed_ns, 0), end_ns);
-        int64_t mpi_ns = MAX(end_ns - start_ns - span->gap_ns, 0);
+        int64_t mpi_ns =
+            span->flags & MT_SPAN_LEFT_OUT ? 0 : MAX(end_ns - start_ns - span->gap_ns, 0);
         mt_bins_add(walk->bins, lane, start_ns, end_ns, mpi_ns);
         if (walk->segment && walk->segment->start_ns < end_ns)
             MT_TRY(add_to_path(walk, span->site, from_ns, start_ns, end_ns, mpi_ns));
@@ -173,16 +174,30 @@ static int compare_sites(const void *left, const void *right)
         (array)->count = kept;                                                                     \
     } while (0)
 
+static void add_traced(const mt_ranks *ranks, int32_t rank, mt_shuffle *gaps, mt_bins *traced)
+{
+    const mt_node_clock *clock = mt_rank_clock(ranks, rank);
+    int64_t *lane = mt_bins_lane(traced, rank), start_ns = mt_rank_start_ns(ranks, rank);
+    mt_shuffle_reader reader = mt_shuffle_reader_open(gaps, rank);
+    for (const mt_time_range *gap; (gap = mt_shuffle_next(&reader, mt_time_range));) {
+        int64_t end_ns = mt_job_time_ns(clock, gap->start_ns);
+        mt_bins_add(traced, lane, start_ns, end_ns, end_ns - start_ns);
+        start_ns = mt_job_time_ns(clock, gap->end_ns);
+    }
+    mt_shuffle_reader_close(&reader);
+    int64_t end_ns = mt_rank_end_ns(ranks, rank);
+    mt_bins_add(traced, lane, start_ns, end_ns, end_ns - start_ns);
+}
+
 /* So far mpi_ns includes waiting, but for that at MPI_Finalize. */
-static mt_status finish_bins(const mt_ranks *ranks, const mt_wait_bins *waits, mt_timeline *result)
+static mt_status finish_bins(const mt_ranks *ranks, mt_shuffle *gaps, const mt_wait_bins *waits,
+                             mt_timeline *result)
 {
     mt_bins traced;
     MT_TRY(mt_bins_open(&traced, &result->totals));
-    for (int32_t rank = 0; rank < ranks->count; rank++) {
-        int64_t start_ns = mt_rank_start_ns(ranks, rank), end_ns = mt_rank_end_ns(ranks, rank);
+    for (int32_t rank = 0; rank < ranks->count; rank++)
         if (ranks->facts[rank].has_timeline)
-            mt_bins_add(&traced, mt_bins_lane(&traced, rank), start_ns, end_ns, end_ns - start_ns);
-    }
+            add_traced(ranks, rank, gaps, &traced);
     for (size_t i = 0; i < result->bins.count; i++) {
         int64_t idle_ns = waits->at_finalize.cells_ns[i], all_ns = traced.cells_ns[i] + idle_ns;
         int64_t wait_ns = MIN(waits->all.cells_ns[i], all_ns);
@@ -190,7 +205,7 @@ static mt_status finish_bins(const mt_ranks *ranks, const mt_wait_bins *waits, m
         result->bins.rows[i] = (mt_bin_row){all_ns - busy_ns, busy_ns - wait_ns, wait_ns};
     }
     free(traced.cells_ns);
-    return MT_OK;
+    return mt_shuffle_status(gaps);
 }
 
 static mt_status sum_and_gather(summing *job)
@@ -207,7 +222,8 @@ static mt_status sum_and_gather(summing *job)
 }
 
 mt_status mt_sum_shares(const mt_team *team, const mt_ranks *ranks, mt_shuffle *spans,
-                        mt_shuffle *segments, const mt_wait_bins *waits, mt_timeline *result)
+                        mt_shuffle *segments, mt_shuffle *gaps, const mt_wait_bins *waits,
+                        mt_timeline *result)
 {
     summing job = {team, ranks, spans, segments, .result = result};
     mt_status status = sum_and_gather(&job);
@@ -219,5 +235,7 @@ mt_status mt_sum_shares(const mt_team *team, const mt_ranks *ranks, mt_shuffle *
     DROP_EMPTY_ROWS(&result->path_ranks);
     DROP_EMPTY_ROWS(&result->path_sites);
     MT_SORT(&result->path_sites, compare_sites);
-    return mt_team_agree(team, team->process == 0 ? finish_bins(ranks, waits, result) : MT_OK);
+    MT_TRY(mt_shuffle_deliver_to(gaps, team, 0));
+    return mt_team_agree(team,
+                         team->process == 0 ? finish_bins(ranks, gaps, waits, result) : MT_OK);
 }

@@ -13,9 +13,10 @@ typedef struct {
     mt_bins at_finalize; /* the part that lies after the ranks' ends */
 } mt_wait_bins;
 
-/* Reads the spans and the path's segments. Fills in the root's bins, path_ranks and path_sites. The
- * whole team calls it. */
+/* Reads the spans, the path's segments and the timelines' gaps. Fills in the root's bins,
+ * path_ranks and path_sites. The whole team calls it. */
 mt_status mt_sum_shares(const mt_team *team, const mt_ranks *ranks, mt_shuffle *spans,
-                        mt_shuffle *segments, const mt_wait_bins *waits, mt_timeline *result);
+                        mt_shuffle *segments, mt_shuffle *gaps, const mt_wait_bins *waits,
+                        mt_timeline *result);
 
 #endif

@@ -27,6 +27,8 @@ static const mt_column total_columns[] = {
     TOTAL(stalled_ns, "ns",
           "the end of the run, with every living rank in an unfinished call, or -1",
           .optional = true, .fallback = -1),
+    TOTAL(left_out_ns, "ns", "what a bounded timeline leaves out, on the mean rank",
+          .max = INT64_MAX, .optional = true),
     TOTAL(clock_uncertainty_ns, "ns", "the largest of the nodes', or -1"),
     TOTAL(clock_violation_ns, "ns", "the most by which the fit leaves an effect before its cause"),
     TOTAL(path_sampled, "", "1 if the table of path segments is coarser than the path"),

@@ -30,12 +30,17 @@ typedef struct {
     int64_t moment;
     int32_t peer; /* or root, or target */
     uint8_t type, op_kind;
-    uint8_t side, is_inter; /* the two groups of an intercommunicator are sides 0 and 1 */
-    int64_t compute_ns;     /* at the call's start; -1 if it has no span */
-    int64_t length_ns;      /* of the call; if polls came before it, only their row has it right */
+    union {
+        uint8_t side;        /* the two groups of an intercommunicator are sides 0 and 1 */
+        uint8_t is_blocking; /* the call posted its own end of the message too */
+    };
+    uint8_t is_inter;
+    int64_t compute_ns; /* at the call's start; -1 if it has no span */
+    int64_t length_ns;  /* of the call; if polls came before it, only their row has it right */
     union {
         struct {
             int64_t start, compute_ns;
+            int64_t bytes; /* of the message */
         } peer_call;
         struct {
             int64_t start_ns, end_ns, busy_ns;

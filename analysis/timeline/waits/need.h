@@ -2,7 +2,8 @@
 #ifndef MT_TIMELINE_WAITS_NEED_H
 #define MT_TIMELINE_WAITS_NEED_H
 
-#include "timeline/replay/replay.h"
+#include "timeline/replay/ideal.h"
+#include "timeline/replay/variants.h"
 
 /* The start of a call that another one needed. */
 typedef struct {
@@ -14,14 +15,15 @@ typedef struct {
         -1, INT64_MIN, 0                                                                           \
     }
 
-/* The latest start among some calls, in the real run and in the ideal one. */
+/* The latest start among some calls, in the real run and in the replays. */
 typedef struct {
     mt_cause cause;
     int64_t ideal_ns;
+    mt_variants replayed;
 } mt_arrival;
 #define MT_NO_ARRIVAL                                                                              \
     {                                                                                              \
-        MT_NO_CAUSE, INT64_MIN                                                                     \
+        MT_NO_CAUSE, .ideal_ns = INT64_MIN                                                         \
     }
 
 static inline void mt_arrival_include(mt_arrival *latest, const mt_arrival *other)
@@ -29,6 +31,7 @@ static inline void mt_arrival_include(mt_arrival *latest, const mt_arrival *othe
     if (other->cause.time_ns > latest->cause.time_ns)
         latest->cause = other->cause;
     latest->ideal_ns = MAX(latest->ideal_ns, other->ideal_ns);
+    mt_variants_include(&latest->replayed, &other->replayed, 0);
 }
 
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef MT_TIMELINE_WAITS_OPEN_CALL_H
 #define MT_TIMELINE_WAITS_OPEN_CALL_H
 
+#include "timeline/replay/replay.h"
 #include "timeline/waits/dependency.h"
 #include "timeline/waits/need.h"
 #include "timeline/waits/outcome.h"
@@ -21,6 +22,7 @@ typedef struct {
     /* It waits for data or a lock first, and only after that for those who must take its own. */
     mt_awaited giver, taker;
     mt_ideal_time ideal_end;
+    mt_replayed_call replayed;
 } mt_open_call;
 
 static inline void mt_open_call_begin(mt_open_call *call, const mt_dependency *row,
@@ -35,6 +37,7 @@ static inline void mt_open_call_begin(mt_open_call *call, const mt_dependency *r
     call->end_ns = end_ns;
     call->compute_ns = row->compute_ns;
     call->polls = (mt_interval){start_ns, start_ns, 0};
+    call->replayed = (mt_replayed_call){.end = row->moment};
 }
 
 static inline bool mt_open_call_covers(const mt_open_call *call, int64_t time_ns)
@@ -52,6 +55,7 @@ static inline void mt_open_call_depend(mt_open_call *call, mt_cause cause, mt_id
         cause.moment -= mt_moment_at(MIN(cause.time_ns - call->end_ns, mt_moment_ns(cause.moment)));
         cause.time_ns = call->end_ns;
     }
+    call->replayed.ready_ns = MAX(call->replayed.ready_ns, cause.time_ns);
     call->met_slots |= UINT32_C(1) << mt_meeting_slot(cause.rank);
     if (cause.rank != call->rank && cause.time_ns > awaited->cause.time_ns)
         *awaited = (mt_awaited){cause, kind};
@@ -75,6 +79,7 @@ static inline void mt_open_call_describe(const mt_open_call *call, int64_t start
     int64_t end_ns = awaited->cause.time_ns;
     outcome->end = call->end;
     outcome->rank = call->rank;
+    outcome->compute_ns = call->compute_ns;
     outcome->cause_rank = -1;
     outcome->met_slots = 0;
     outcome->meets_all = false;

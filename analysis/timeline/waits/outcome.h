@@ -27,6 +27,7 @@ typedef struct {
     int32_t cause_rank; /* -1 if it did not wait */
     mt_interval wait;
     int64_t cause_start; /* a moment: the start of the call that ended the wait */
+    int64_t compute_ns;  /* the rank's own, up to the call's start */
     uint32_t met_slots;
     uint8_t kind;
     bool meets_all;

@@ -19,18 +19,57 @@ static inline int64_t time_of(const swept_rank *own, int64_t moment)
 }
 
 /* The start of a call, as others may need it. */
-static inline mt_arrival arrival_of(const swept_rank *own, const mt_dependency *row,
-                                    int64_t time_ns)
+static inline mt_arrival arrival_of(const mt_sweep *sweep, const swept_rank *own,
+                                    const mt_dependency *row, int64_t time_ns)
 {
-    return (mt_arrival){{own->call.rank, time_ns, row->moment},
-                        mt_replay_next_start_ns(own->lags, row->compute_ns)};
+    mt_arrival arrival = {{own->call.rank, time_ns, row->moment},
+                          .ideal_ns = mt_ideal_next_start_ns(own->lags, row->compute_ns)};
+    mt_variants_include(&arrival.replayed,
+                        mt_replay_shifts(sweep->replay, own->call.rank, row->moment),
+                        (double)time_ns);
+    return arrival;
 }
 
+/* `latency_ns` is what the scenario adds on the way. */
 static inline void depend_on(mt_open_call *call, const mt_arrival *arrival, mt_awaited *awaited,
-                             mt_wait_kind kind)
+                             mt_wait_kind kind, double latency_ns)
 {
+    double early_ns = (double)MAX(arrival->cause.time_ns - call->end_ns, 0);
+    double *needed_ns = &call->replayed.needed.ns[MT_IN_SCENARIO];
+    mt_variants_include(&call->replayed.needed, &arrival->replayed, -early_ns);
+    *needed_ns = MAX(*needed_ns, arrival->replayed.ns[MT_IN_SCENARIO] - early_ns + latency_ns);
     mt_open_call_depend(call, arrival->cause, (mt_ideal_time){arrival->ideal_ns, false}, awaited,
                         kind);
+}
+
+/* When the scenario's network has done what the call needs of the peer's, which starts at peer_ns.
+ * A synchronous send needs its message to get there, and the answer to come back. */
+static double cross_network(const mt_sweep *sweep, const mt_open_call *call,
+                            const mt_dependency *row, double peer_ns)
+{
+    mt_replay *replay = sweep->replay;
+    double posted_ns = 0, latency_ns = (double)replay->scenario.latency_ns;
+    if (row->is_blocking)
+        posted_ns = (double)call->start_ns +
+                    mt_replay_shifts(replay, call->rank, call->end)->ns[MT_IN_SCENARIO];
+    if (row->type == MT_DEPENDENCY_SENDER)
+        return mt_replay_deliver(replay, call->rank, peer_ns, posted_ns, row->peer_call.bytes);
+    if (row->type == MT_DEPENDENCY_SYNCHRONOUS_RECEIVER)
+        return MAX(peer_ns, posted_ns + latency_ns) + latency_ns;
+    return peer_ns;
+}
+
+static inline void replay_peer_call(const mt_sweep *sweep, mt_open_call *call,
+                                    const mt_dependency *row, mt_cause cause)
+{
+    double time_ns = (double)MIN(cause.time_ns, call->end_ns);
+    const mt_variants *shifts = mt_replay_shifts(sweep->replay, cause.rank, cause.moment);
+    mt_variants_include(&call->replayed.needed, shifts, time_ns);
+    if (!sweep->ranks->input->scenario)
+        return;
+    double *needed_ns = &call->replayed.needed.ns[MT_IN_SCENARIO];
+    double crossed_ns = cross_network(sweep, call, row, time_ns + shifts->ns[MT_IN_SCENARIO]);
+    *needed_ns = MAX(*needed_ns, crossed_ns);
 }
 
 static inline void take_peer_call(const mt_sweep *sweep, mt_open_call *call,
@@ -40,7 +79,8 @@ static inline void take_peer_call(const mt_sweep *sweep, mt_open_call *call,
     mt_cause cause = {row->peer, time_of(peer, row->peer_call.start), row->peer_call.start};
     if (row->type == MT_DEPENDENCY_RECEIVER && !mt_open_call_covers(call, cause.time_ns))
         return;
-    mt_ideal_time ideal = mt_replay_start(peer->lags, cause.moment, row->peer_call.compute_ns);
+    mt_ideal_time ideal = mt_ideal_start(peer->lags, cause.moment, row->peer_call.compute_ns);
+    replay_peer_call(sweep, call, row, cause);
     if (row->type == MT_DEPENDENCY_SENDER)
         mt_open_call_depend(call, cause, ideal, &call->giver, MT_WAIT_LATE_SENDER);
     else
@@ -56,6 +96,14 @@ static void take_polls(swept_rank *own, const mt_dependency *row)
     own->call.polls = (mt_interval){start_ns, end_ns, MIN(row->polls.busy_ns, end_ns - start_ns)};
 }
 
+/* How many messages in a row a collective takes, as trees and recursive doubling do it. */
+static int rounds_of(const mt_dependency *row)
+{
+    if (row->op_kind == MT_OP_NEIGHBOR || row->op_kind == MT_OP_UNKNOWN_NEIGHBORS)
+        return 1;
+    return 32 - __builtin_clz((uint32_t)(row->collective.members - 1) | 1);
+}
+
 /* Returns false if the member left before the others entered, by the clocks. */
 static bool take_leave(mt_sweep *sweep, mt_open_call *call, const mt_dependency *row)
 {
@@ -64,15 +112,19 @@ static bool take_leave(mt_sweep *sweep, mt_open_call *call, const mt_dependency 
     if (!mt_collective_leave(&sweep->collectives, row, call->rank, !call->was_deferred, &need,
                              &destinations))
         return false;
+    call->replayed.is_collective = !need.is_optional;
     if (need.is_optional && !mt_open_call_covers(call, need.latest.cause.time_ns))
         return true;
     call->meets_all |= need.meets_all;
     call->met_slots |= need.met_slots;
     mt_awaited unnamed = {MT_NO_CAUSE, MT_WAIT_COLLECTIVE};
     if (need.latest.cause.rank >= 0)
-        depend_on(call, &need.latest, need.is_guess ? &unnamed : &call->giver, MT_WAIT_COLLECTIVE);
+        depend_on(call, &need.latest, need.is_guess ? &unnamed : &call->giver, MT_WAIT_COLLECTIVE,
+                  need.is_optional && !need.is_guess
+                      ? 0
+                      : (double)sweep->replay->scenario.latency_ns * rounds_of(row));
     if (destinations.cause.rank >= 0 && mt_open_call_covers(call, destinations.cause.time_ns))
-        depend_on(call, &destinations, &call->taker, MT_WAIT_COLLECTIVE);
+        depend_on(call, &destinations, &call->taker, MT_WAIT_COLLECTIVE, 0);
     return true;
 }
 
@@ -86,14 +138,15 @@ static bool take_lock(const mt_sweep *sweep, swept_rank *own, const mt_dependenc
     mt_arrival holder =
         mt_lock_last_holder(&sweep->locks, row, call->rank, time_of(own, row->lock.asked));
     if (holder.cause.time_ns > call->polls.start_ns)
-        depend_on(call, &holder, &call->giver, MT_WAIT_LOCK);
+        depend_on(call, &holder, &call->giver, MT_WAIT_LOCK,
+                  (double)sweep->replay->scenario.latency_ns);
     return true;
 }
 
 static mt_status take_start(mt_sweep *sweep, const swept_rank *own, const mt_dependency *row,
                             int64_t time_ns)
 {
-    mt_arrival arrival = arrival_of(own, row, time_ns);
+    mt_arrival arrival = arrival_of(sweep, own, row, time_ns);
     if (row->type == MT_DEPENDENCY_ENTER)
         return mt_collective_enter(&sweep->collectives, row, &arrival);
     return mt_lock_release(&sweep->locks, row,
@@ -120,8 +173,11 @@ static inline mt_status close_call(mt_sweep *sweep, swept_rank *own)
     mt_status status = MT_OK;
     if (call->compute_ns >= 0 && (call->met_slots || call->meets_all)) {
         sweep->out = mt_open_call_outcomes(call, sweep->out);
+        call->replayed.ready_ns = MAX(call->replayed.ready_ns, call->polls.start_ns);
+        call->replayed.wait_ns = mt_open_call_waited_ns(call, call->replayed.ready_ns);
+        mt_replay_call(sweep->replay, call->rank, &call->replayed);
         status =
-            mt_replay_call(&sweep->replay, own->lags, call->end, call->compute_ns, call->ideal_end);
+            mt_ideal_call(&sweep->ideal, own->lags, call->end, call->compute_ns, call->ideal_end);
     }
     call->end = MT_NO_MOMENT;
     return status;
@@ -159,7 +215,7 @@ static inline mt_status take_turn(mt_sweep *sweep, swept_rank *own, mt_heap_entr
 static mt_status start_rank(mt_sweep *sweep, int32_t rank)
 {
     swept_rank *own = &sweep->swept[rank];
-    *own = (swept_rank){*mt_rank_clock(sweep->ranks, rank), &sweep->replay.lags[rank],
+    *own = (swept_rank){*mt_rank_clock(sweep->ranks, rank), &sweep->ideal.lags[rank],
                         mt_shuffle_reader_open(sweep->dependencies, rank),
                         .call = {.rank = rank, .end = MT_NO_MOMENT}};
     while ((own->next = mt_shuffle_next(&own->rows, mt_dependency)) &&
@@ -172,15 +228,16 @@ static mt_status start_rank(mt_sweep *sweep, int32_t rank)
 }
 
 mt_status mt_sweep_open(mt_sweep *sweep, const mt_ranks *ranks, mt_shuffle *dependencies,
-                        int64_t slack_ns)
+                        int64_t slack_ns, mt_replay *replay)
 {
+    sweep->replay = replay;
     sweep->ranks = ranks;
     sweep->dependencies = dependencies;
     sweep->slack_ns = slack_ns;
     sweep->collectives.rank_count = ranks->count;
     if (!(sweep->swept = calloc((size_t)ranks->count, sizeof(swept_rank))))
         return mt_fail_memory();
-    MT_TRY(mt_replay_open(&sweep->replay, ranks));
+    MT_TRY(mt_ideal_open(&sweep->ideal, ranks));
     for (int32_t rank = 0; rank < ranks->count; rank++)
         MT_TRY(start_rank(sweep, rank));
     return MT_OK;
@@ -204,8 +261,8 @@ mt_status mt_sweep_on(mt_sweep *sweep, mt_outcome *outcomes, size_t capacity, si
 
 mt_ideal_time mt_sweep_ideal_end(const mt_sweep *sweep)
 {
-    return (mt_ideal_time){mt_replay_end_ns(&sweep->replay),
-                           sweep->replay.is_estimated || sweep->collectives.has_forgotten};
+    return (mt_ideal_time){mt_ideal_end_ns(&sweep->ideal),
+                           sweep->ideal.is_estimated || sweep->collectives.has_forgotten};
 }
 
 void mt_sweep_close(mt_sweep *sweep)
@@ -214,7 +271,7 @@ void mt_sweep_close(mt_sweep *sweep)
         mt_shuffle_reader_close(&sweep->swept[rank].rows);
     mt_collectives_free(&sweep->collectives);
     mt_locks_free(&sweep->locks);
-    mt_replay_close(&sweep->replay);
+    mt_ideal_close(&sweep->ideal);
     free(sweep->swept);
     free(sweep->turns.rows);
 }

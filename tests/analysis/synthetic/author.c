@@ -7,6 +7,10 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "base/rows.h"
+
+enum { LONG_CALL_NS = 100000 };
+
 static void must(mt_status status)
 {
     if (status == MT_OK)
@@ -161,8 +165,77 @@ void author_visit(author *rank, mt_visit_row visit)
     must(mt_writer_append(rank->writer.streams[MT_STREAM_VISITS], &visit, 1));
 }
 
+void author_frame(author *rank, mt_frame_row frame)
+{
+    if (rank->profile.modules.count == 0) {
+        *NEW_ROW(&rank->profile.modules) = (mt_module_row){"/synthetic/app.py", ""};
+        *NEW_ROW(&rank->profile.modules) = (mt_module_row){"/synthetic/app", "0123456789abcdef"};
+    }
+    frame.name = keep(rank, frame.name);
+    *NEW_ROW(&rank->profile.frames) = frame;
+    rank->profile.info.sample_period_ns = SAMPLE_PERIOD_NS;
+}
+
+void author_sample(author *rank, mt_stack_sample_row sample)
+{
+    must(mt_writer_append(rank->writer.streams[MT_STREAM_STACK_SAMPLES], &sample, 1));
+    if (sample.state == MT_DOING_MPI) {
+        rank->profile.threads.rows->mpi_preempted_ns += sample.duration_ns;
+        return;
+    }
+    stack_number *known = got(mt_hash_at(&rank->stacks, {sample.frame, sample.state}));
+    if (!known->number) {
+        *NEW_ROW(&rank->profile.stacks) = (mt_stack_row){0, sample.frame, sample.state, 0};
+        known->number = rank->profile.stacks.count;
+    }
+    rank->profile.stacks.rows[known->number - 1].duration_ns += sample.duration_ns;
+}
+
+static mt_site_path_row *path_row(author *rank, int32_t site, int32_t frame)
+{
+    MT_EACH (row, &rank->profile.site_paths)
+        if (row->site == site && row->frame == frame)
+            return row;
+    mt_site_path_row *added = NEW_ROW(&rank->profile.site_paths);
+    *added = (mt_site_path_row){site, frame, .duration_ns = 0};
+    return added;
+}
+
+/* As in a real trace, only a long call has its path on the timeline. */
+void author_path(author *rank, mt_call_row call, int32_t frame)
+{
+    path_row(rank, call.site, frame)->duration_ns += call.duration_ns;
+    if (call.duration_ns >= LONG_CALL_NS)
+        must(mt_writer_append(rank->writer.streams[MT_STREAM_CALL_PATHS],
+                              &(mt_call_path_row){call.start_ns, call.thread, frame}, 1));
+}
+
+void author_gap(author *rank, mt_gap_row gap)
+{
+    *NEW_ROW(&rank->profile.gaps) = gap;
+}
+
+/* What no sample puts in another state is user time. */
+static void add_times(mt_profile *profile)
+{
+    int64_t states_ns[MT_DOING_COUNT] = {[MT_DOING_MPI] = profile->info.mpi_ns};
+    int64_t rest_ns = profile->info.end_ns - profile->info.start_ns - profile->info.mpi_ns;
+    MT_EACH (row, &profile->stacks)
+        if (row->state != MT_DOING_USER) {
+            states_ns[row->state] += row->duration_ns;
+            rest_ns -= row->duration_ns;
+        }
+    states_ns[MT_DOING_USER] = MAX(rest_ns, 0);
+    for (int state = 0; state < MT_DOING_COUNT; state++)
+        if (states_ns[state])
+            *NEW_ROW(&profile->times) = (mt_time_row){0, (uint8_t)state, states_ns[state]};
+}
+
 void author_end(author *rank)
 {
+    if (rank->profile.frames.count)
+        add_times(&rank->profile);
+    mt_hash_free(&rank->stacks);
     size_t kept = 0;
     for (size_t i = 0; i < rank->profile.sizes.count; i++)
         if (rank->profile.sizes.rows[i].messages)

@@ -1,6 +1,9 @@
 /* A ring of ranks. In each step a rank computes, makes two MPI_Irecv, two MPI_Isend and an
  * MPI_Waitall with its neighbours, and joins an MPI_Allreduce: six calls. Odd nodes' clocks, the
- * real-time one included, can be given an offset and a drift. */
+ * real-time one included, can be given an offset and a drift.
+ *
+ * With stacks=1 the ranks are sampled. They compute in KERNELS functions, 10 to 25 calls deep, and
+ * the slow rank's delay is in a function of its own. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +13,16 @@
 
 enum { CALL_NS = 100, BYTES = 4096 };
 enum { INIT, RECEIVE_LEFT, RECEIVE_RIGHT, SEND_LEFT, SEND_RIGHT, WAIT, REDUCE, FINALIZE };
+/* The frames: a trunk, a branch of callers from it, the lines of the kernels on those, the delay,
+ * and the sites. */
+enum { TRUNK = 9, CALLERS = 80, KERNELS = 60, LINES = 5, FIRST_LINE = TRUNK + CALLERS };
+enum { DELAY = FIRST_LINE + KERNELS * LINES, FIRST_SITE };
 #define BOOT_NS INT64_C(1000000000000)
 #define EPOCH_NS INT64_C(1700000000000000000)
 
 static int64_t ranks = 4, nodes = 1, steps = 100, compute_ns = 100000, jitter_ns, latency_ns = 2000;
 static int64_t slow_rank, delay_ns, offset_ns, drift_ppm;
+static int64_t stacks;
 static int64_t part, parts = 1; /* write only every parts-th rank, so that several can share */
 
 static const struct {
@@ -23,7 +31,8 @@ static const struct {
 } settings[] = {{"ranks", &ranks},           {"nodes", &nodes},         {"steps", &steps},
                 {"compute_ns", &compute_ns}, {"jitter_ns", &jitter_ns}, {"latency_ns", &latency_ns},
                 {"slow_rank", &slow_rank},   {"delay_ns", &delay_ns},   {"offset_ns", &offset_ns},
-                {"drift_ppm", &drift_ppm},   {"part", &part},           {"parts", &parts}};
+                {"drift_ppm", &drift_ppm},   {"part", &part},           {"parts", &parts},
+                {"stacks", &stacks}};
 
 static int64_t node_of(int64_t rank)
 {
@@ -35,13 +44,16 @@ static int64_t node_time_ns(int64_t rank, int64_t true_ns)
     return BOOT_NS + true_ns + node_of(rank) % 2 * (offset_ns + true_ns * drift_ppm / 1000000);
 }
 
+static int64_t chance(int64_t rank, int64_t draw)
+{
+    uint64_t hash = (uint64_t)(draw * ranks + rank + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    return (int64_t)((hash ^ hash >> 31) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);
+}
+
 /* This and the next are times since the step's start. */
 static int64_t computed_ns(int64_t rank, int64_t step)
 {
-    uint64_t hash = (uint64_t)(step * ranks + rank + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    hash = (hash ^ hash >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
-    return compute_ns + (int64_t)(hash >> 32) % (jitter_ns + 1) +
-           (rank == slow_rank ? delay_ns : 0);
+    return compute_ns + chance(rank, step) % (jitter_ns + 1) + (rank == slow_rank ? delay_ns : 0);
 }
 
 static int64_t exchanged_ns(int64_t rank, int64_t step)
@@ -56,8 +68,49 @@ static int64_t add_call(author *out, int32_t site, int64_t start_ns, int64_t end
 {
     int32_t rank = out->profile.info.rank;
     start_ns = node_time_ns(rank, start_ns);
-    return author_call(
-        out, (mt_call_row){start_ns, node_time_ns(rank, end_ns) - start_ns, .site = site});
+    mt_call_row call = {start_ns, node_time_ns(rank, end_ns) - start_ns, .site = site};
+    if (stacks)
+        author_path(out, call, FIRST_SITE + site);
+    return author_call(out, call);
+}
+
+static void add_frame(author *out, int32_t parent, int32_t function, int64_t offset)
+{
+    uint64_t start = 4096 * ((uint64_t)function + 1);
+    author_frame(out,
+                 (mt_frame_row){parent, PROGRAM_MODULE, start + (uint64_t)offset, start, "", 0});
+}
+
+/* Samples fall on other instructions in each rank. */
+static void write_frames(author *out)
+{
+    for (int32_t frame = 0; frame < FIRST_LINE; frame++)
+        add_frame(out, frame >= TRUNK && (frame - TRUNK) % 16 == 0 ? TRUNK - 1 : frame - 1, frame,
+                  16);
+    for (int32_t line = 0; line < KERNELS * LINES; line++)
+        add_frame(out, TRUNK + line / LINES * CALLERS / KERNELS, FIRST_LINE + line / LINES,
+                  256 * (line % LINES) + chance(out->profile.info.rank, line) % 16 * 4);
+    for (int32_t frame = DELAY; frame <= FIRST_SITE + FINALIZE; frame++)
+        add_frame(out, TRUNK - 1, frame, 16);
+}
+
+/* A sample falls due for each period of compute time, of which `done_ns` came before. */
+static void write_samples(author *out, int64_t start_ns, int64_t step, int64_t *done_ns)
+{
+    int32_t rank = out->profile.info.rank;
+    int64_t all_ns = computed_ns(rank, step),
+            kernels_ns = all_ns - (rank == slow_rank ? delay_ns : 0);
+    for (int64_t at_ns = SAMPLE_PERIOD_NS - *done_ns % SAMPLE_PERIOD_NS; at_ns <= all_ns;
+         at_ns += SAMPLE_PERIOD_NS) {
+        int32_t frame =
+            at_ns > kernels_ns
+                ? DELAY
+                : FIRST_LINE + (int32_t)(chance(rank, *done_ns + at_ns) % (KERNELS * LINES));
+        author_sample(out,
+                      (mt_stack_sample_row){node_time_ns(rank, start_ns + at_ns) - SAMPLE_PERIOD_NS,
+                                            SAMPLE_PERIOD_NS, .frame = frame});
+    }
+    *done_ns += all_ns;
 }
 
 static void write_step(author *out, int64_t step, const int64_t *starts_ns)
@@ -99,9 +152,14 @@ static void write_rank(const char *directory, int32_t rank, const int64_t *start
                                 .timeline_end_ns = -1});
     for (size_t site = 0; site < MT_COUNT(functions); site++)
         author_site(&out, functions[site], 16 * site);
+    if (stacks)
+        write_frames(&out);
     add_call(&out, INIT, -CALL_NS, 0);
-    for (int64_t step = 0; step < steps; step++)
+    for (int64_t step = 0, done_ns = 0; step < steps; step++) {
+        if (stacks)
+            write_samples(&out, starts_ns[step], step, &done_ns);
         write_step(&out, step, starts_ns);
+    }
     add_call(&out, FINALIZE, starts_ns[steps], starts_ns[steps] + CALL_NS);
     author_end(&out);
 }

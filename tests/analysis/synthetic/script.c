@@ -51,8 +51,29 @@ static void read_comm(author *rank)
 
 static void read_call(author *rank)
 {
-    const int64_t *n = numbers(6);
-    author_call(rank, (mt_call_row){n[0], n[1], n[2], n[3], n[4], n[5]});
+    const int64_t *n = numbers(7);
+    mt_call_row call = {n[0], n[1], n[2], n[3], n[4], n[5]};
+    author_call(rank, call);
+    if (n[6] != MT_NO_FRAME)
+        author_path(rank, call, n[6]);
+}
+
+static void read_frame(author *rank)
+{
+    const int64_t *n = numbers(2);
+    author_frame(rank, (mt_frame_row){n[0], SCRIPT_MODULE, n[1], 1, word(), MT_FRAME_SCRIPT});
+}
+
+static void read_sample(author *rank)
+{
+    const int64_t *n = numbers(4);
+    author_sample(rank, (mt_stack_sample_row){n[0], n[1], 0, n[2], n[3]});
+}
+
+static void read_gap(author *rank)
+{
+    const int64_t *n = numbers(2);
+    author_gap(rank, (mt_gap_row){n[0], n[1]});
 }
 
 static void read_operation(author *rank)
@@ -99,7 +120,8 @@ static int write_script(const char *directory)
         void (*read)(author *rank);
     } lines[] = {{"site", read_site},         {"comm", read_comm},       {"call", read_call},
                  {"op", read_operation},      {"visit", read_visit},     {"region", read_region},
-                 {"neighbor", read_neighbor}, {"pending", read_pending}, {"end", author_end}};
+                 {"neighbor", read_neighbor}, {"pending", read_pending}, {"frame", read_frame},
+                 {"sample", read_sample},     {"gap", read_gap},         {"end", author_end}};
     author rank = {0};
     for (const char *name; *(name = word());) {
         size_t i = 0;

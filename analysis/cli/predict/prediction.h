@@ -1,0 +1,15 @@
+/* How long a run would take with some changes: by a replay, or else as far as its totals tell. */
+#ifndef MT_CLI_PREDICT_PREDICTION_H
+#define MT_CLI_PREDICT_PREDICTION_H
+
+#include "model/job.h"
+
+typedef struct {
+    int64_t measured_ns, predicted_ns;
+    const char *bound_reason; /* why it is only the shortest that it could be; else NULL */
+    double replayed_share;    /* of the run; the rest is taken to change alike */
+} mt_prediction;
+
+mt_status mt_predict(const mt_job *job, const mt_scenario *scenario, mt_prediction *prediction);
+
+#endif
