@@ -72,6 +72,7 @@ struct mt_component {
     const char *name; /* the prefix of its events */
     const char *description;
     bool runs_command; /* a reading takes milliseconds and starts a child */
+    bool allocates;    /* a reading may, so no signal handler can take one */
     bool is_local;     /* its counters are a thread's or a process's, and none is the node's */
 
     /* Discovers the counters, once, and says why if there are none. `list` and `find` call it. */

@@ -108,7 +108,7 @@ mt_status mt_sysfs_glob(glob_t *paths, const char *format, ...)
     return status;
 }
 
-static mt_status read_number(uint64_t *value, const char *path)
+mt_status mt_sysfs_number_at(uint64_t *value, const char *path)
 {
     char text[64], *end;
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -138,7 +138,7 @@ mt_status mt_sysfs_number(uint64_t *value, const char *format, ...)
     va_start(arguments, format);
     char *path = print_after("", format, arguments);
     va_end(arguments);
-    mt_status status = path ? read_number(value, path) : mt_fail_memory();
+    mt_status status = path ? mt_sysfs_number_at(value, path) : mt_fail_memory();
     free(path);
     return status;
 }
@@ -161,7 +161,7 @@ mt_status mt_sysfs_open(const mt_counter *const *counters, size_t count,
 {
     uint64_t value;
     for (size_t i = 0; i < count; i++)
-        MT_TRY(read_number(&value, counters[i]->data));
+        MT_TRY(mt_sysfs_number_at(&value, counters[i]->data));
     return mt_plain_group_open(counters, count, options, group);
 }
 
@@ -169,6 +169,6 @@ mt_status mt_sysfs_read(void *group, uint64_t *values)
 {
     const mt_plain_group *files = group;
     for (size_t i = 0; i < files->count; i++)
-        MT_TRY(read_number(&values[i], files->counters[i]->data));
+        MT_TRY(mt_sysfs_number_at(&values[i], files->counters[i]->data));
     return MT_OK;
 }

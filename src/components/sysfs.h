@@ -27,6 +27,8 @@ mt_status mt_sysfs_glob(glob_t *paths, const char *format, ...) MT_PRINTF(2);
 
 /* The number that a file begins with, in decimal or with 0x, up to a space, '@' or ':'. */
 mt_status mt_sysfs_number(uint64_t *value, const char *format, ...) MT_PRINTF(2);
+/* The same without allocating. */
+mt_status mt_sysfs_number_at(uint64_t *value, const char *path);
 
 /* What is known of a counter beyond the name of its file. A table ends with a NULL pattern. */
 typedef struct {

@@ -425,8 +425,9 @@ mt_status mt_event_set_stop(mt_event_set *set, int64_t *values)
 
 void mt_event_set_hold(mt_event_set *set, bool held)
 {
-    if (mt_event_set_is_running(set))
-        enable(set, !held);
+    for (size_t i = 0; mt_event_set_is_running(set) && i < set->sources.count; i++)
+        if (set->sources.rows[i].component->sampled_index)
+            (void)mt_source_enable(&set->sources.rows[i], !held);
 }
 
 static mt_coverage coverage_of(const mt_event_set *set)

@@ -64,7 +64,8 @@ int mt_event_set_team_factor(const mt_event_set *set, size_t index, size_t place
 mt_status mt_event_set_sample(mt_event_set *set, const mt_event *event, uint64_t period);
 /* For a signal handler: the index of the event that raised a signal with this si_fd, or -1. */
 int mt_event_set_sampled_index(const mt_event_set *set, int descriptor);
-/* For a signal handler: halts or resumes a running set's counters, and keeps their counts. */
+/* For a signal handler: halts or resumes those of a running set's counters that can interrupt,
+ * and keeps their counts. */
 void mt_event_set_hold(mt_event_set *set, bool held);
 
 #endif

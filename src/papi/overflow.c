@@ -180,8 +180,12 @@ static int need_signal_safe_reads(const mt_papi_set *set)
 {
     for (size_t i = 0; i < mt_event_set_count(set->core); i++) {
         const mt_event *event = mt_event_set_event(set->core, i);
-        if (mt_components[mt_papi_component_of(event)]->runs_command)
+        const mt_component *component = mt_components[mt_papi_component_of(event)];
+        if (component->runs_command)
             return mt_papi_refuse(PAPI_ECOMBO, "%s is read by a command, which a timer cannot run",
+                                  mt_event_name(event));
+        if (component->allocates)
+            return mt_papi_refuse(PAPI_ECOMBO, "%s cannot be read in a timer's signal handler",
                                   mt_event_name(event));
     }
     return PAPI_OK;

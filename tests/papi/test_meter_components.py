@@ -19,7 +19,8 @@ def test_powercap_has_papis_names_and_wraps_at_each_zones_own_range(job):
     def zones(step):
         return {**rapl_zone("0", "package-0", RAPL_HIGHEST - 50 + 100 * step),
                 **rapl_zone("0:1", "dram", 65712999613 - 5 + 7 * step, highest=65712999613),
-                **rapl_zone("1", "package-1", 9 * step)}
+                **rapl_zone("1", "package-1", 9 * step), **rapl_zone("2", "psys", 0),
+                "sys/class/powercap/intel-rapl:2/energy_uj": None}
 
     check(job, Machine(job.directory, zones(0), zones(1)), {
         f"{ZONE}0": 100, f"{ZONE}0_SUBZONE1": 7, f"{ZONE}1".lower(): 9, f"{ZONE}2": "refused"})

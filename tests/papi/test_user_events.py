@@ -71,7 +71,7 @@ def as_cells(separator, quote=""):
 @pytest.mark.parametrize("text", [
     "\ufeff" + CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", "\r"), CLEAN.rstrip(), CLEAN.lower(),
     CLEAN.replace(",", " ,\t ").replace("\n", "  \n\n  "), CLEAN.replace(",", ",\u00a0"),
-    CLEAN.replace("\n", "  # why, and how\n"), CLEAN.replace('"', ""),
+    CLEAN.replace("\n", "  # why, and how\n"), CLEAN.replace('"', "").replace("_", " "),
     CLEAN.replace(',"', ",\u201c").replace('"\n', "\u201d\n"),
     CLEAN.replace("A ratio", "Zo\xeb's").encode("latin-1"),
     as_cells(";"), as_cells("\t"), as_cells(",", '"')], ids=range(13))

@@ -87,11 +87,12 @@ static void add_requested(mt_node_table *table, const mt_component *component, c
     }
 }
 
-/* Counters that are root's are the rule, and no news to print in each job: the report tells. */
+/* Meters that are root's, or dead in a virtual machine, are no news to print in each job: the
+ * report tells of them. */
 static void tell_of_failure(mt_node_table *table, const mt_component *component)
 {
     mt_status status = component->probe();
-    if (status == MT_ERR_PERMISSION || (status != MT_OK && component->mark_used))
+    if (status == MT_ERR_PERMISSION || (status != MT_OK && component->enable))
         add_absent(table, component->name, false);
     else if (status != MT_OK && status != MT_ERR_UNAVAILABLE)
         snprintf(table->trouble, sizeof table->trouble, "no %s counters: %s", component->name,

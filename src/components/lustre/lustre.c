@@ -175,6 +175,7 @@ static mt_status find(const char *name, const mt_counter **counter)
 const mt_component mt_lustre_component = {
     .name = "lustre",
     .description = "Reads, writes and metadata calls of the node's Lustre client",
+    .allocates = true,
     .probe = probe,
     .list = list,
     .find = find,

@@ -211,6 +211,7 @@ static void mark_used(const mt_counter *const *counters, size_t count, const pid
 const mt_component mt_nvml_component = {
     .name = "nvml",
     .description = "Energy, utilization, memory and links of NVIDIA GPUs",
+    .allocates = true,
     .probe = probe,
     .list = list,
     .find = find,

@@ -15,7 +15,7 @@ static const double MOST_MICROWATTS = 2e9;
 
 typedef struct {
     mt_polled polled;
-    char path[];
+    char path[]; /* of energy_uj */
 } zone;
 
 MT_DEFINE_CATALOG(mt_powercap_component)
@@ -27,7 +27,7 @@ static bool is_present(void)
 
 static mt_status read_energy(const mt_polled *polled, uint64_t *raw)
 {
-    return mt_sysfs_number(raw, "%s/energy_uj", ((const zone *)polled)->path);
+    return mt_sysfs_number_at(raw, ((const zone *)polled)->path);
 }
 
 /* The cores and the graphics are part of their package, and "psys" holds the packages. */
@@ -44,22 +44,27 @@ static const char *name_of(const char *numbers)
                          subzone ? subzone + 1 : "");
 }
 
+/* Without a package or its memory the sum would look whole and not be; another zone may fail. */
 static mt_status add_zone(const char *path)
 {
     const char *folder = path + strlen(mt_sysfs_root());
-    uint64_t highest, energy;
-    MT_TRY(mt_sysfs_number(&highest, "%s/max_energy_range_uj", path));
-    MT_TRY(mt_sysfs_number(&energy, "%s/energy_uj", path));
     char file[128], domain[64] = "unknown";
     snprintf(file, sizeof file, "%s/name", folder);
     mt_sysfs_line(file, domain, sizeof domain);
+    uint64_t highest, energy;
+    mt_status status = mt_sysfs_number(&highest, "%s/max_energy_range_uj", path);
+    if (status == MT_OK)
+        status = mt_sysfs_number(&energy, "%s/energy_uj", path);
+    if (status != MT_OK)
+        return is_separate(domain) ? status : MT_OK;
 
-    zone *added = malloc(sizeof *added + strlen(path) + 1);
+    size_t size = strlen(path) + sizeof "/energy_uj";
+    zone *added = malloc(sizeof *added + size);
     if (!added)
         return mt_fail_memory();
     added->polled = (mt_polled){read_energy, highest + 1, MOST_MICROWATTS};
-    strcpy(added->path, path);
-    mt_status status = mt_catalog_add(
+    snprintf(added->path, size, "%s/energy_uj", path);
+    status = mt_catalog_add(
         &catalog,
         (mt_counter){.name = name_of(folder + strlen(ZONES)),
                      .description =
@@ -73,7 +78,6 @@ static mt_status add_zone(const char *path)
     return status;
 }
 
-/* A zone that cannot be read would leave a sum that looks whole and is not, so all must be. */
 static mt_status discover(void)
 {
     glob_t zones;
@@ -83,6 +87,8 @@ static mt_status discover(void)
     for (size_t i = 0; i < zones.gl_pathc && status == MT_OK; i++)
         status = add_zone(zones.gl_pathv[i]);
     globfree(&zones);
+    if (status == MT_OK && !catalog.counters.count)
+        return mt_fail(MT_ERR_UNAVAILABLE, "no RAPL zone can be read");
     if (status == MT_ERR_PERMISSION)
         mt_error_set("only root may read /sys/class/powercap/*/energy_uj here; an administrator "
                      "can open it to a group with a udev rule (docs/counters.md)");

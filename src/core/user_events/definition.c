@@ -26,8 +26,10 @@ static const struct {
     [INFIX] = {"DERIVED_INFIX", 1, MT_MAX_FIELDS},
 };
 
-static mt_status find_type(const char *name, derivation *type)
+static mt_status find_type(char *name, derivation *type)
 {
+    for (char *gap = name; (gap = strpbrk(gap, " -"));)
+        *gap = '_';
     *type = SAME;
     for (derivation each = SAME; each < MT_COUNT(types); each++)
         if (mt_text_distance(name, types[each].name) < mt_text_distance(name, types[*type].name))
