@@ -16,7 +16,7 @@ libcomponents_la_SOURCES = src/components/registry.c src/components/registry.h s
 	src/components/nvml/library.c src/components/nvml/library.h src/components/nvml/nvml.c \
 	src/components/pm_counters/pm_counters.c src/components/powercap/powercap.c \
 	src/components/io/io.c src/components/io/own.c src/components/io/own.h \
-	src/components/sde/sde.c src/components/sde/sde.h
+	src/components/sde/sde.c src/components/sde/sde.h src/components/sysdetect/sysdetect.c
 libcomponents_la_LIBADD = libperf_event.la
 
 # Built by tests/papi/test_mx_fuzz.py, with clang.

@@ -108,7 +108,7 @@ static void print_sections(const mt_survey *survey, bool of_node)
 {
     for (size_t i = 0; i < survey->sections.count; i++) {
         const mt_section *section = &survey->sections.rows[i];
-        if (section->is_node != of_node)
+        if (section->is_node != of_node || (!section->absence && !section->verdicts.count))
             continue;
         if (section->absence) {
             print_line("  %-*s none: %s", INDENT - 3, section->title, section->absence);

@@ -51,7 +51,7 @@ def test_debians_papi_command_line_gives_our_verdicts(job, event, counts):
 
 @pytest.mark.parametrize("command", [
     "papi_component_avail", "papi_native_avail", "papi_decode", "papi_error_codes", "papi_mem_info",
-    "papi_xml_event_info", "papi_version"])
+    "papi_xml_event_info", "papi_version", "papi_hardware_avail"])
 def test_debians_other_commands_run(job, command):
     assert job.run(f"/usr/bin/{command}", env=ctests.DROP_IN_PATH).stdout.strip()
 
