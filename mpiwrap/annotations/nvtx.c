@@ -49,11 +49,12 @@ typedef struct kept {
 
 static const char *keep(const char *text)
 {
-    static kept *lists[1024];
+    enum { LISTS = 1024 };
+    static kept *lists[LISTS];
     size_t hash = 0, size = text ? strlen(text) + 1 : 0;
     for (size_t i = 0; i < size; i++)
         hash = hash * 131 + (unsigned char)text[i];
-    kept **list = &lists[hash % (sizeof lists / sizeof *lists)];
+    kept **list = &lists[hash % LISTS];
     kept *first = __atomic_load_n(list, __ATOMIC_ACQUIRE);
     for (const kept *each = first; each && text; each = each->next)
         if (!strcmp(each->text, text))

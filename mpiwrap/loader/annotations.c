@@ -106,6 +106,6 @@ void *mt_annotations_choose_getenv(const mt_import *import, const mt_module *use
     bool is_usual = import->is_unbound || import->address == getenv;
     return is_usual && !mt_module_holds(user, getenv) && !mt_role_is_log() &&
                    mt_module_imports(user, is_dlopen, NULL)
-               ? answer
+               ? (void *)answer
                : import->address;
 }

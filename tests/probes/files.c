@@ -188,6 +188,7 @@ static void slow(void)
 
 static volatile sig_atomic_t handled;
 
+/* NOLINTBEGIN(bugprone-signal-handler): errno is safe here */
 static void write_in_handler(int signal)
 {
     (void)signal;
@@ -196,6 +197,8 @@ static void write_in_handler(int signal)
     close(file);
     errno = saved_errno;
 }
+
+/* NOLINTEND(bugprone-signal-handler) */
 
 static void signals(void)
 {

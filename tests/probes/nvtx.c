@@ -1,7 +1,11 @@
 /* NVTX's ranges, each around a known number of barriers. */
 #include <mpi.h>
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
-#include <stdio.h>
+#else
+#include "nvtx_stand_in.h"
+#endif
 
 int main(int argc, char **argv)
 {

@@ -9,8 +9,8 @@ from support import build
 
 
 def nvtx():
-    headers = os.environ.get("MPITALLY_TEST_NVTX", build.SOURCE / "tests/probes")
-    return build.program("probes/nvtx.c", f"-I{headers}")
+    headers = os.environ.get("MPITALLY_TEST_NVTX")
+    return build.program("probes/nvtx.c", *([f"-I{headers}"] if headers else []))
 
 
 def kokkos():

@@ -108,7 +108,7 @@ static mt_file *ask_kernel(int descriptor)
     *--link = '\0';
     for (int rest = descriptor; rest || !*link; rest /= 10)
         *--link = (char)('0' + rest % 10);
-    link = memcpy(link - strlen(folder), folder, strlen(folder));
+    link = memcpy(link - (sizeof folder - 1), folder, sizeof folder - 1);
     ssize_t length = readlink(link, path, SHORT_PATH_SIZE);
     return length == SHORT_PATH_SIZE ? file_at_long_link(descriptor, link)
            : length > 0              ? file_at_link(descriptor, path, (size_t)length)
