@@ -25,9 +25,9 @@ static const rule rules[] = {
     {MT_LIBRARY_SYSTEM, MT_MARK_IO,
      "printf vprintf fprintf vfprintf __printf_chk __vprintf_chk __fprintf_chk __vfprintf_chk "
      "fscanf __isoc99_fscanf __isoc23_fscanf fwrite* fread* __fread_* fputs* puts fputc* putc "
-     "fgets fgets_unlocked __fgets_* fgetc* getc getline getdelim fflush* aio_suspend* "
-     "_gfortran_st_* _gfortran_transfer_* "
-     "_ZNSo* _ZNSi* _ZSt16__ostream_insert* _ZNSt13basic_filebuf*"},
+     "fgets fgets_unlocked __fgets_* fgetc* getc getline getdelim fflush* aio_suspend*"},
+    {MT_LIBRARY_SYSTEM, MT_MARK_IO, "_gfortran_st_* _gfortran_transfer_*"},
+    {MT_LIBRARY_SYSTEM, MT_MARK_IO, "_ZNSo* _ZNSi* _ZSt16__ostream_insert* _ZNSt13basic_filebuf*"},
     {MT_LIBRARY_OPENMP, MT_MARK_LOCK,
      "GOMP_critical_* GOMP_atomic_* GOMP_ordered_* GOMP_loop_ordered_* GOMP_loop_ull_ordered_* "
      "GOMP_doacross_* omp_set_lock* omp_set_nest_lock* omp_unset_* omp_test_* "
@@ -126,8 +126,10 @@ enum { START_BYTES = 4, START_HASHES = 2039 };
 typedef struct {
     const mt_module *module;
     mt_library_kind library;
-    bool is_start[START_HASHES]; /* of some name in the library's rules: most names fail here */
+    uint16_t rules_by_start[START_HASHES]; /* a bit for each with a name that starts so */
 } marking;
+
+_Static_assert(MT_COUNT(rules) <= 16, "rules_by_start has a bit for each");
 
 static void add_with_jumps(const mt_module *module, const uint8_t *code, size_t bytes, mt_mark mark)
 {
@@ -166,16 +168,15 @@ static void note_starts(marking *work)
     for (const rule *each = rules; each < rules + MT_COUNT(rules); each++)
         for (const char *at = each->names; at && each->library == work->library;
              at = strchr(at + 1, ' '))
-            work->is_start[hash_start(at + (*at == ' '))] = true;
+            work->rules_by_start[hash_start(at + (*at == ' '))] |= 1 << (each - rules);
 }
 
 static void add_by_rules(const char *name, const void *code, size_t bytes, void *context)
 {
     const marking *work = context;
-    if (!work->is_start[hash_start(name)])
-        return;
-    for (const rule *each = rules; each < rules + MT_COUNT(rules); each++)
-        if (each->library == work->library && is_among(name, each->names)) {
+    unsigned candidates = work->rules_by_start[hash_start(name)];
+    for (const rule *each = rules; candidates; each++, candidates >>= 1)
+        if (candidates & 1 && is_among(name, each->names)) {
             add_with_jumps(work->module, code, bytes, each->mark);
             return;
         }
