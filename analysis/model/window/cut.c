@@ -20,6 +20,8 @@ typedef struct {
     MT_HASH_MAP(channel) channels;
     MT_ARRAY(mt_op_row) head;      /* places, and earlier operations that end in the cut or later */
     MT_ARRAY(int64_t) early_calls; /* that posted those */
+    mt_op_row batch[MT_APPEND_ROWS];
+    size_t batched;
 } cutter;
 
 static bool has_several_callers(const mt_profile *profile)
@@ -34,7 +36,7 @@ static bool has_several_callers(const mt_profile *profile)
 static mt_status find_edge(mt_file *file, const mt_profile *profile, int64_t time_ns,
                            int64_t *first, int64_t *last_end_ns)
 {
-    MT_TRY(mt_long_rows_find(file, MT_STREAM_CALLS, time_ns, first));
+    MT_TRY(mt_long_rows_find(file, MT_STREAM_CALLS, &profile->info, time_ns, first));
     int64_t end = *first;
     *last_end_ns = time_ns;
     mt_long_rows calls;
@@ -145,13 +147,21 @@ static int64_t new_call(const cutter *self, int64_t call)
     return call - calls->first + (int64_t)self->early_calls.count;
 }
 
+static mt_status flush_ops(cutter *self)
+{
+    size_t count = self->batched;
+    self->batched = 0;
+    return mt_writer_append(self->writer.streams[MT_STREAM_OPERATIONS], self->batch, count);
+}
+
 static mt_status write_op(cutter *self, mt_op_row op, int64_t call)
 {
     op.call = call;
     op.end_call = new_call(self, op.end_call);
     if (op.end_call == MT_NO_CALL && !(op.flags & (MT_OP_PAUSED | MT_OP_FREED)))
         op.flags |= MT_OP_UNFINISHED;
-    return mt_writer_append(self->writer.streams[MT_STREAM_OPERATIONS], &op, 1);
+    self->batch[self->batched++] = op;
+    return self->batched < MT_COUNT(self->batch) ? MT_OK : flush_ops(self);
 }
 
 static mt_status copy_ops(cutter *self, mt_long_rows *ops)
@@ -165,6 +175,7 @@ static mt_status copy_ops(cutter *self, mt_long_rows *ops)
         if (op->call < part->calls.end)
             MT_TRY(write_op(self, *op, new_call(self, op->call)));
     part->ops.end = ops->index + 1;
+    MT_TRY(flush_ops(self));
     return mt_long_rows_close(ops);
 }
 
@@ -250,7 +261,8 @@ static mt_status write_cut(cutter *self, int64_t horizon_ns, const char *path)
     mt_window_part *part = self->part;
     MT_TRY(find_edge(part->file, &part->profile, part->span.start_ns, &part->calls.first,
                      &(int64_t){0}));
-    MT_TRY(mt_long_rows_find(part->file, MT_STREAM_CALLS, horizon_ns, &part->calls.end));
+    MT_TRY(mt_long_rows_find(part->file, MT_STREAM_CALLS, &part->profile.info, horizon_ns,
+                             &part->calls.end));
     part->calls.end = MAX(part->calls.end, part->calls.first);
     mt_long_rows brief, whole;
     mt_long_rows_open(&brief, part->file, MT_STREAM_OPERATIONS,

@@ -37,19 +37,34 @@ mt_status mt_long_rows_close(mt_long_rows *rows)
     return rows->status;
 }
 
-mt_status mt_long_rows_find(mt_file *file, mt_rank_stream stream, int64_t time_ns, int64_t *index)
+static bool starts_before(mt_long_rows *rows, int64_t index, int64_t time_ns)
+{
+    mt_long_rows_seek(rows, index);
+    const int64_t *start_ns = mt_long_rows_next(rows);
+    return start_ns && *start_ns < time_ns;
+}
+
+/* Each look inflates a chunk, so the search begins where an even pace would put that time. */
+mt_status mt_long_rows_find(mt_file *file, mt_rank_stream stream, const mt_rank_info *info,
+                            int64_t time_ns, int64_t *index)
 {
     mt_long_rows rows;
     mt_long_rows_open(&rows, file, stream, "start_ns");
-    *index = 0;
-    for (int64_t last = rows.reader ? mt_reader_rows(rows.reader) : 0; *index < last;) {
-        int64_t middle = *index + (last - *index) / 2;
-        mt_long_rows_seek(&rows, middle);
-        const int64_t *start_ns = mt_long_rows_next(&rows);
-        if (start_ns && *start_ns < time_ns)
-            *index = middle + 1;
-        else
-            last = middle;
+    int64_t first = 0, last = rows.reader ? mt_reader_rows(rows.reader) : 0;
+    double share = (double)mt_minus(time_ns, info->start_ns) /
+                   (double)MAX(mt_minus(info->end_ns, info->start_ns), 1);
+    int64_t guess = (int64_t)(MIN(MAX(share, 0), 1) * (double)(last - 1));
+    for (int64_t step = 64; first < last; step = MIN(4 * step, last)) {
+        if (guess < first || guess >= last)
+            guess = first + (last - first) / 2;
+        if (starts_before(&rows, guess, time_ns)) {
+            first = guess + 1;
+            guess += MIN(step, (last - first) / 2 + 1);
+        } else {
+            last = guess;
+            guess -= MIN(step, (last - first) / 2 + 1);
+        }
     }
+    *index = first;
     return mt_long_rows_close(&rows);
 }

@@ -34,7 +34,8 @@ static inline const void *mt_long_rows_next(mt_long_rows *rows)
 }
 
 /* The first row that starts at that time or later, in a table that is by its column start_ns. */
-mt_status mt_long_rows_find(mt_file *file, mt_rank_stream stream, int64_t time_ns, int64_t *index);
+mt_status mt_long_rows_find(mt_file *file, mt_rank_stream stream, const mt_rank_info *info,
+                            int64_t time_ns, int64_t *index);
 
 static inline int64_t mt_call_end_ns(const mt_call_row *call)
 {

@@ -25,7 +25,7 @@ typedef struct {
 static inline mt_status mt_part_open_samples(const mt_window_part *part, mt_long_rows *samples)
 {
     int64_t first;
-    MT_TRY(mt_long_rows_find(part->file, MT_STREAM_STACK_SAMPLES,
+    MT_TRY(mt_long_rows_find(part->file, MT_STREAM_STACK_SAMPLES, &part->profile.info,
                              mt_minus(part->span.start_ns, MT_SAMPLE_DISORDER_NS), &first));
     mt_long_rows_open(samples, part->file, MT_STREAM_STACK_SAMPLES, NULL);
     mt_long_rows_seek(samples, first);
