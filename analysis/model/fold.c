@@ -16,18 +16,24 @@ mt_status mt_fold_begin(mt_fold *fold, mt_job *job)
     return mt_frame_index_create(job, &fold->places, &fold->frames);
 }
 
+/* A module that is still there may have got its debugging information since. */
 mt_status mt_fold_remember(mt_fold *fold, const mt_job *earlier, mt_remembering what)
 {
+    MT_TRY(mt_frame_index_remember(fold->frames, earlier, what));
     MT_EACH (address, &earlier->addresses) {
         const mt_place *place = &earlier->sites.rows[address->site].place;
         mt_site_row site = {
             .module = address->module, .build_id = address->build_id, .offset = address->offset};
-        bool is_same = *site.build_id || what != MT_REMEMBER_BY_BUILD_ID;
-        if (is_same && (place->line > 0 || what == MT_REMEMBER_ALL ||
-                        (place->offset > 0 && mt_module_has_changed(earlier, site.module))))
+        if (!*site.build_id && what == MT_REMEMBER_BY_BUILD_ID)
+            continue;
+        bool is_kept = place->line > 0 || what == MT_REMEMBER_ALL;
+        if (!is_kept && place->offset > 0)
+            MT_TRY(mt_frame_index_is_lost(fold->frames,
+                                          &(mt_module_row){site.module, site.build_id}, &is_kept));
+        if (is_kept)
             MT_TRY(mt_places_remember(&fold->places, &site, place));
     }
-    return mt_frame_index_remember(fold->frames, earlier, what);
+    return MT_OK;
 }
 
 static mt_status describe_job(mt_fold *fold, const mt_rank_info *rank)

@@ -1,10 +1,7 @@
 #include "model/frame_index.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/clock.h"
 #include "base/rows.h"
 #include "model/index.h"
 #include "model/origin.h"
@@ -37,8 +34,10 @@ typedef struct {
     int32_t row;         /* of job->modules */
     int32_t earlier_row; /* of the earlier job's */
     int32_t number;      /* for `places` */
-    bool remembers_lines, remembers_names, remembers_all;
+    bool remembers_lines, remembers_all;
 } module_use;
+
+typedef enum { UNTRIED, READABLE, LOST } module_state;
 
 struct mt_frame_index {
     const mt_job *job;
@@ -51,6 +50,7 @@ struct mt_frame_index {
     mt_index *routines;
     MT_HASH_MAP(struct { const char *key; }) texts;
     mt_frame_index *earlier;
+    MT_ARRAY(module_state) earlier_modules;
     mt_remembering remembering;
 };
 
@@ -103,11 +103,23 @@ mt_status mt_frame_index_create(mt_job *job, mt_places **places, mt_frame_index 
     return MT_OK;
 }
 
-bool mt_module_has_changed(const mt_job *job, const char *path)
+mt_status mt_frame_index_is_lost(mt_frame_index *index, const mt_module_row *module, bool *is_lost)
 {
-    struct stat file;
-    return stat(path, &file) != 0 || file.st_ctim.tv_sec * MT_NS_PER_SECOND + file.st_ctim.tv_nsec >
-                                         job->info.launch_epoch_ns;
+    int32_t row;
+    MT_TRY(find_module(index->earlier, module, &row));
+    module_state *state = mt_array_at(&index->earlier_modules, (size_t)row);
+    if (!state)
+        return mt_fail_memory();
+    if (*state == UNTRIED) {
+        mt_symbols *symbols = NULL;
+        *state = mt_symbols_open(module->path, module->build_id,
+                                 index->earlier->job->info.launch_epoch_ns, &symbols) == MT_OK
+                     ? READABLE
+                     : LOST;
+        mt_symbols_close(*state == READABLE ? symbols : NULL);
+    }
+    *is_lost = *state == LOST;
+    return MT_OK;
 }
 
 mt_status mt_frame_index_remember(mt_frame_index *index, const mt_job *earlier, mt_remembering what)
@@ -125,6 +137,7 @@ static void free_index(mt_frame_index *index)
     mt_hash_free(&index->addresses);
     mt_hash_free(&index->frames);
     mt_hash_free(&index->texts);
+    free(index->earlier_modules.rows);
     free(index);
 }
 
@@ -198,10 +211,7 @@ static const address_entry *find_remembered(const mt_frame_index *index, const m
     const address_entry *entry = mt_hash_find(&index->earlier->addresses, key);
     if (!entry || module->remembers_all)
         return entry;
-    const mt_job *earlier = index->earlier->job;
-    const mt_job_code_address *row = &earlier->code_addresses.rows[entry->first];
-    bool is_named = earlier->routines.rows[row->routine].is_named;
-    return row->line > 0 || (is_named && module->remembers_names) ? entry : NULL;
+    return index->earlier->job->code_addresses.rows[entry->first].line > 0 ? entry : NULL;
 }
 
 static mt_status name_address(mt_frame_index *index, const module_use *module,
@@ -298,8 +308,9 @@ static mt_status use_module(mt_frame_index *index, const mt_module_row *module, 
     }
     if (index->earlier && (*module->build_id || index->remembering != MT_REMEMBER_BY_BUILD_ID)) {
         use->remembers_lines = true;
-        use->remembers_names = mt_module_has_changed(index->earlier->job, module->path);
-        use->remembers_all = index->remembering == MT_REMEMBER_ALL || access(module->path, F_OK);
+        use->remembers_all = index->remembering == MT_REMEMBER_ALL;
+        if (!use->remembers_all)
+            MT_TRY(mt_frame_index_is_lost(index, module, &use->remembers_all));
         MT_TRY(find_module(index->earlier, module, &use->earlier_row));
     }
     return *module->path ? mt_places_module(index->places, module, &use->number) : MT_OK;

@@ -26,12 +26,13 @@ typedef enum {
     MT_REMEMBER_ALL, /* no module is read again */
 } mt_remembering;
 
-/* Whether the module is gone, or may have been replaced since that job ran. */
-bool mt_module_has_changed(const mt_job *job, const char *path);
-
 /* Takes names from an earlier job, which must outlive the index. */
 mt_status mt_frame_index_remember(mt_frame_index *index, const mt_job *earlier,
                                   mt_remembering what);
+
+/* After that: whether a module is gone or was rebuilt, so that the earlier names are all there is.
+ */
+mt_status mt_frame_index_is_lost(mt_frame_index *index, const mt_module_row *module, bool *is_lost);
 
 /* A frame of that routine alone, without its callers. */
 mt_status mt_frame_index_add_cut(mt_frame_index *index, int32_t routine, int32_t *frame);

@@ -45,7 +45,8 @@ static mt_status add(const mt_report *report, const mt_job_path *path, mt_rows *
     return MT_ROW(
         rows, mt_cell_function_at(job, path->site),
         mt_cell_text(path->caller < 0 ? site.text : mt_frame_text(job, path->caller, text)),
-        mt_cell_text(path->caller == path->frame || !mt_frame_routine(job, path->frame)->is_named
+        mt_cell_text(path->frame < 0 || path->caller == path->frame ||
+                             !mt_frame_routine(job, path->frame)->is_named
                          ? ""
                          : mt_place_of(job, path->site)->caller),
         mt_cell_text(site.text), mt_cell_estimated(is_estimate, mt_cell_ns(path->duration_ns)),
