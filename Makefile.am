@@ -18,7 +18,7 @@ CLEANFILES =
 TESTS =
 EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh setup.cfg .clang-format .clang-tidy docs examples scripts
 
-# A fragment adds NAME.pc.in here. It is filled in at install time, when the prefix is final.
+# A fragment adds NAME.pc.in here. Its folders are relative to its own, so a prefix can be moved.
 PKGCONFIG_TEMPLATES =
 EXTRA_DIST += $(PKGCONFIG_TEMPLATES)
 
@@ -47,13 +47,15 @@ include mpiwrap/launch/centre/local.mk
 include mpiwrap/adapter/local.mk
 include mpiwrap/local.mk
 endif
+include packaging/local.mk
 include tests/local.mk
 include tests/install/local.mk
 
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(pkgconfigdir)"
 	for template in $(PKGCONFIG_TEMPLATES); do \
-	    sed -e 's|%libdir%|$(libdir)|' -e 's|%includedir%|$(includedir)|' \
+	    sed -e "s|%libdir%|\$${pcfiledir}/$(call relative,$(pkgconfigdir),$(libdir))|" \
+	        -e "s|%includedir%|\$${pcfiledir}/$(call relative,$(pkgconfigdir),$(includedir))|" \
 	        -e 's|%version%|$(VERSION)|' "$(srcdir)/$$template" \
 	        >"$(DESTDIR)$(pkgconfigdir)/$$(basename $$template .in)" || exit; \
 	done

@@ -206,6 +206,14 @@ def test_sanitizers_and_other_allocators_run_as_before(job, site, logs):
     assert [row["complete"] for row in centre.await_jobs(job, logs, 3)] == [1, 1, 1]
 
 
+def test_two_installations_in_one_preload_give_one_log(job, site, logs):
+    preload = f"{site.library}:{build.LIBDIR}/libmpitally.so"
+    assert said(run(job, site, logs, 0, 0, env={"LD_PRELOAD": preload})) == ("done\n", "")
+    [row] = centre.await_jobs(job, logs, 1)
+    assert [call["calls"] for call in job.query("calls", row["path"])
+            if call["function"] == "MPI_Allreduce"] == [10, 10]
+
+
 def test_a_container_without_the_library_hears_nothing_of_it(job, site, logs):
     env = {**site.environment(logs), "LD_PRELOAD": f"{site.library}:libm.so.6"}
     shown = ("sh", "-c", "/bin/true; echo $LD_PRELOAD")
