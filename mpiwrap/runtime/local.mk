@@ -20,6 +20,7 @@ libruntime_la_SOURCES = mpiwrap/runtime/budget.h \
 	mpiwrap/runtime/counters/events.c mpiwrap/runtime/counters/events.h \
 	mpiwrap/runtime/counters/usage.c mpiwrap/runtime/counters/usage.h \
 	mpiwrap/runtime/spool/define.c mpiwrap/runtime/spool/define.h \
+	mpiwrap/runtime/spool/excerpts.c mpiwrap/runtime/spool/excerpts.h \
 	mpiwrap/runtime/spool/fold.c mpiwrap/runtime/spool/fold.h \
 	mpiwrap/runtime/spool/readings.c mpiwrap/runtime/spool/readings.h \
 	mpiwrap/runtime/spool/stream.c mpiwrap/runtime/spool/stream.h \

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "runtime/run/directory.h"
+#include "runtime/spool/excerpts.h"
 #include "runtime/spool/file.h"
 #include "runtime/state.h"
 
@@ -119,7 +120,7 @@ static const char *or_empty(const char *text)
 
 static bool may_define_comm(void)
 {
-    if (!mt_checked_get(&mt_header->cut))
+    if (!mt_checked_get(&mt_header->cut) || mt_excerpts_have_room())
         return true;
     late_comm_definitions += late_comm_definitions <= LATE_COMM_DEFINITIONS;
     return late_comm_definitions <= LATE_COMM_DEFINITIONS;

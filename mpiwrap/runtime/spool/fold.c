@@ -97,7 +97,7 @@ size_t mt_fold_tally_count(void)
     return tally_count;
 }
 
-void mt_fold_block(const mt_block_head *block, size_t words)
+void mt_fold_block(const mt_block_head *block, size_t words, mt_excerpt_source *source)
 {
     mt_id_bounds bounds = {mt_header->world_size, MT_MAX_THREADS, MT_MAX_EVENTS, MT_MAX_REGIONS};
     mt_cursor cursor = {0};
@@ -105,8 +105,11 @@ void mt_fold_block(const mt_block_head *block, size_t words)
     mt_totals_set_window(&totals, mt_header);
     mt_cursor_start(&cursor, block, words, &bounds);
     for (mt_record_type type; mt_cursor_peek(&cursor, &type);)
-        if (mt_cursor_take(&cursor, type, &record))
+        if (mt_cursor_take(&cursor, type, &record)) {
             mt_totals_add(&totals, &record);
+            if (source && mt_record_is_op(type))
+                mt_excerpts_count(source, type, &record.op);
+        }
     mt_totals_at(&totals, MT_TALLY_SLOT, (int32_t)block->slot, 0)->slot.block = block->number;
     totals.incomplete |= cursor.broken;
     tally_count = totals.tallies.count;

@@ -4,7 +4,7 @@
 #define MT_RUNTIME_FOLD_H
 
 #include "base/error.h"
-#include "trace/spool/format.h"
+#include "runtime/spool/excerpts.h"
 
 mt_status mt_fold_start(void);
 
@@ -14,7 +14,8 @@ void mt_fold_cut_timeline(uint64_t ticks);
 /* How many totals there are. It needs no lock. */
 size_t mt_fold_tally_count(void);
 
-/* Adds a block to the totals, and saves them. */
-void mt_fold_block(const mt_block_head *block, size_t words);
+/* Adds a block to the totals, and saves them. It counts the channels of `source`, unless that
+ * is NULL. */
+void mt_fold_block(const mt_block_head *block, size_t words, mt_excerpt_source *source);
 
 #endif

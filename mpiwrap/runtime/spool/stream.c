@@ -17,6 +17,7 @@ typedef struct stream {
     uint64_t block_start;
     bool unplaced; /* its slot is not in the file */
     bool folds;
+    mt_excerpt_source source;
 } stream;
 
 /* Guarded by the spool's lock. */
@@ -27,7 +28,7 @@ static uint32_t stream_count;
 static bool is_at_max_size(void)
 {
     uint64_t to_come = (stream_count + UINT64_C(1)) * MT_SLOT_BYTES;
-    return mt_checked_get(&mt_header->length) + to_come > (uint64_t)mt_settings.max_bytes;
+    return mt_checked_get(&mt_header->length) + to_come > mt_excerpts_whole_bytes();
 }
 
 static mt_status add_stream(void)
@@ -80,6 +81,8 @@ mt_call *mt_stream_for_samples(void)
 {
     mt_spool_lock();
     stream *taken = take_stream();
+    if (taken)
+        taken->source.holds_samples = true;
     mt_spool_unlock();
     return taken ? &taken->call : NULL;
 }
@@ -143,6 +146,15 @@ void mt_stream_append(mt_call *call, mt_record_head head, const void *body,
     mt_call_commit(call);
 }
 
+static void fold(stream *own, size_t used)
+{
+    const mt_block_head *block = &own->call.slot->block;
+    mt_excerpt_source *source = mt_excerpts_are_on() ? &own->source : NULL;
+    if (source)
+        mt_excerpts_offer(source, block, used);
+    mt_fold_block(block, used, source);
+}
+
 /* Fails if the block could not be written, which ends the timeline where the block began. */
 static mt_status empty_block(stream *own)
 {
@@ -154,10 +166,12 @@ static mt_status empty_block(stream *own)
         status = mt_spool_append(MT_CHUNK_BLOCK, &slot->block, sizeof slot->block + used * 8);
     if (status != MT_OK)
         mt_fold_cut_timeline(own->block_start);
-    if (own->folds || status != MT_OK)
-        mt_fold_block(&slot->block, used);
-    else if (is_at_max_size())
+    if (own->folds || status != MT_OK) {
+        fold(own, used);
+    } else if (is_at_max_size() && !mt_checked_get(&mt_header->cut)) {
         mt_fold_cut_timeline(mt_now());
+        mt_excerpts_start();
+    }
 
     own->folds = mt_checked_get(&mt_header->cut);
     own->block_start = mt_now();

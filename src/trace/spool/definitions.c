@@ -198,6 +198,10 @@ mt_status mt_spool_define(mt_spool *spool, mt_chunk_type type, const char *body,
 {
     if (type < MT_CHUNK_INFO || type >= MT_CHUNK_DEFINITION_END)
         return MT_OK;
+    if (type == MT_CHUNK_THINNING) {
+        spool->is_thinned = true;
+        return MT_OK;
+    }
     if (type == MT_CHUNK_FRAMES)
         return define_frames(&spool->profile, body, bytes) ? MT_OK : MT_ERR_CORRUPT;
     definition parsed;

@@ -66,7 +66,7 @@ typedef struct {
     mt_checked unsaved; /* MT_UNSAVED_* */
     mt_checked start;   /* when the application went on after MPI_Init */
     mt_checked end;     /* the call of MPI_Finalize, MPI_Abort or exit */
-    mt_checked cut;     /* when the timeline stopped */
+    mt_checked cut;     /* when the timeline stopped, or began to be thinned */
     mt_checked length;  /* of the file, in bytes, up to the end of the latest whole chunk */
     mt_checked slots;   /* how many are ready; the rank may have died while making one more */
     mt_checked reserved; /* how many definitions went into an area, for want of other room */
@@ -122,9 +122,11 @@ typedef enum {
     MT_CHUNK_FRAMES,      /* only mt_frame_definition, each followed by its name */
     MT_CHUNK_THREAD_CPUS, /* affinity list */
     MT_CHUNK_SAMPLING,    /* the period in nanoseconds, or 0 if running threads give no stacks */
+    MT_CHUNK_THINNING,    /* the timeline goes on past the cut, in excerpts */
     MT_CHUNK_DEFINITION_END,
     MT_CHUNK_FILES = 64, /* see files.h */
     MT_CHUNK_MEMORY,     /* see memory.h */
+    MT_CHUNK_EXCERPT,    /* see excerpt.h */
 } mt_chunk_type;
 
 typedef struct {

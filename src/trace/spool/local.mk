@@ -9,6 +9,7 @@ noinst_LTLIBRARIES += libspool_format.la
 libspool_format_la_SOURCES = src/trace/spool/adding.h \
 	src/trace/spool/checked.h \
 	src/trace/spool/cursor.c src/trace/spool/cursor.h \
+	src/trace/spool/excerpt.h \
 	src/trace/spool/format.c src/trace/spool/format.h \
 	src/trace/spool/record.h \
 	src/trace/spool/slot.c src/trace/spool/slot.h \
@@ -19,6 +20,7 @@ libspool_la_SOURCES = src/trace/spool/definitions.c src/trace/spool/definitions.
 	src/trace/spool/files.c src/trace/spool/files.h \
 	src/trace/spool/memory.c src/trace/spool/memory.h \
 	src/trace/spool/format1.c src/trace/spool/format1.h \
+	src/trace/spool/gaps.c src/trace/spool/gaps.h \
 	src/trace/spool/header.c src/trace/spool/header.h \
 	src/trace/spool/inspect.c \
 	src/trace/spool/operations.c src/trace/spool/operations.h \

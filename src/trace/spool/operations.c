@@ -119,6 +119,34 @@ mt_status mt_operations_close(mt_operations *operations, uint64_t request, mt_op
     return MT_OK;
 }
 
+static mt_status abandon(mt_operations *operations, uint64_t request)
+{
+    mt_op_row *row = NULL;
+    if (request)
+        MT_TRY(mt_operations_close(operations, request, &row));
+    if (!row)
+        return MT_OK;
+    row->flags &= ~MT_OP_UNFINISHED;
+    row->flags |= row->flags & MT_OP_WILDCARD ? MT_OP_CANCELLED : MT_OP_FREED;
+    return MT_OK;
+}
+
+mt_status mt_operations_abandon(mt_operations *operations)
+{
+    for (size_t i = 0; i < MT_RECENT_OPS; i++)
+        MT_TRY(abandon(operations, operations->recent[i].key));
+    MT_ARRAY(uint64_t) requests = {0};
+    if (!mt_array_reserve(&requests, operations->open.count))
+        return mt_fail_memory();
+    MT_HASH_EACH (open, &operations->open)
+        requests.rows[requests.count++] = open->key;
+    mt_status status = MT_OK;
+    for (size_t i = 0; i < requests.count && status == MT_OK; i++)
+        status = abandon(operations, requests.rows[i]);
+    free(requests.rows);
+    return status;
+}
+
 mt_status mt_operations_finish(mt_operations *operations)
 {
     MT_TRY(write_held(operations, operations->held.count));

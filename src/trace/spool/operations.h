@@ -33,6 +33,9 @@ typedef struct {
 mt_status mt_operations_finish(mt_operations *operations);
 void mt_operations_free(mt_operations *operations);
 
+/* Ends the open ones unseen. A wildcard then holds no place: its channel is not known. */
+mt_status mt_operations_abandon(mt_operations *operations);
+
 mt_status mt_operations_make_room(mt_operations *operations);
 mt_status mt_operations_keep_older(mt_operations *operations, mt_open_op older);
 
@@ -42,6 +45,12 @@ mt_status mt_operations_close(mt_operations *operations, uint64_t request, mt_op
 static inline mt_open_op *mt_operations_recent(mt_operations *operations, uint64_t request)
 {
     return &operations->recent[request / ((uint64_t)MT_MAX_SLOTS * MT_MAX_SITES) % MT_RECENT_OPS];
+}
+
+static inline bool mt_operations_is_open(mt_operations *operations, uint64_t request)
+{
+    return mt_operations_recent(operations, request)->key == request ||
+           mt_hash_find(&operations->open, request);
 }
 
 static inline void mt_op_row_end(mt_op_row *row, const mt_op *op, int64_t call)

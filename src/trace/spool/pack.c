@@ -7,6 +7,7 @@
 
 #include "trace/idle.h"
 #include "trace/rank_file.h"
+#include "trace/spool/gaps.h"
 #include "trace/spool/operations.h"
 #include "trace/spool/pending.h"
 #include "trace/spool/reader.h"
@@ -115,25 +116,43 @@ static mt_status add_op(packing *state, const mt_record *record)
     return MT_OK;
 }
 
-static mt_status add_record(packing *state, mt_walk *walk, mt_record_type type)
+static mt_status put_record(packing *state, mt_record_type type, const mt_record *record)
 {
-    mt_record record = {0};
-    if (!mt_walk_take(walk, type, &record))
-        return MT_OK;
-    if (type == MT_RECORD_CALL_PART && record.rare->head.boundary && !record.rare->span.depth) {
-        state->interrupted.thread = record.thread;
+    if (type == MT_RECORD_CALL_PART && record->rare->head.boundary && !record->rare->span.depth) {
+        state->interrupted.thread = record->thread;
         state->interrupted.call = state->call_count;
         state->interrupted.operations = operation_count(state);
     }
     if (mt_record_is_call(type))
-        return add_call(state, &record);
+        return add_call(state, record);
     if (mt_record_is_op(type))
-        return add_op(state, &record);
+        return add_op(state, record);
     if (type == MT_RECORD_SAMPLE)
-        return add_sample(state, record.rare);
+        return add_sample(state, record->rare);
     if (mt_record_has_frame(type) && mt_spool_has_stacks(&state->spool))
-        return add_stack(state, record.rare);
-    return type == MT_RECORD_VISIT ? add_visit(state, record.rare) : MT_OK;
+        return add_stack(state, record->rare);
+    return type == MT_RECORD_VISIT ? add_visit(state, record->rare) : MT_OK;
+}
+
+static mt_status add_record(packing *state, mt_walk *walk, mt_record_type type)
+{
+    mt_record record = {0};
+    return mt_walk_take(walk, type, &record) ? put_record(state, type, &record) : MT_OK;
+}
+
+static mt_status add_thinned_records(packing *state)
+{
+    mt_walk walk;
+    mt_gap_filter filter = {.walk = &walk, .operations = &state->operations};
+    mt_status status = mt_walk_start(&walk, &state->spool);
+    for (mt_record_type type; status == MT_OK && mt_walk_peek(&walk, &type);) {
+        mt_record record = {0};
+        bool is_kept;
+        status = mt_gap_filter_take(&filter, type, &record, &is_kept);
+        if (status == MT_OK && is_kept)
+            status = put_record(state, type, &record);
+    }
+    return mt_walk_end(&walk, mt_gap_filter_end(&filter, status));
 }
 
 /* The common types are given as constants, so that each gets code of its own. */
@@ -186,7 +205,7 @@ static mt_status write_trace(packing *state, const char *trace_path)
     MT_TRY(mt_rank_create_from(state->spool.path, trace_path, &state->out));
     state->operations.writer = state->out.streams[MT_STREAM_OPERATIONS];
     state->interrupted.thread = -1;
-    mt_status status = add_records(state);
+    mt_status status = state->spool.is_thinned ? add_thinned_records(state) : add_records(state);
     if (status == MT_OK)
         status = mt_writer_append(state->out.streams[MT_STREAM_CALLS], state->calls,
                                   (size_t)state->call_count % MT_APPEND_ROWS);

@@ -4,7 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/rows.h"
 #include "trace/spool/definitions.h"
+#include "trace/spool/excerpt.h"
 #include "trace/spool/files.h"
 #include "trace/spool/format1.h"
 #include "trace/spool/header.h"
@@ -77,6 +79,18 @@ static mt_status take_block(scan *state, const mt_extent *extent)
     return MT_OK;
 }
 
+/* Whether it is whole shows when it is walked. */
+static mt_status take_excerpt(scan *state, const mt_extent *extent)
+{
+    mt_excerpt_head head;
+    if (extent->bytes < sizeof head || extent->bytes > MT_MAX_EXCERPT_BYTES ||
+        !mt_spool_read_at(state->spool, &head, sizeof head, extent->offset) ||
+        head.slot >= MT_MAX_SLOTS)
+        return MT_ERR_CORRUPT;
+    mt_lane *lane = mt_array_at(&state->spool->lanes, head.slot);
+    return lane ? MT_APPEND(&lane->excerpts, head.number, *extent) : mt_fail_memory();
+}
+
 static mt_status take_body(scan *state, mt_chunk_type type, const char *body, size_t bytes)
 {
     switch (type) {
@@ -96,6 +110,8 @@ static mt_status take_chunk(scan *state, mt_chunk_type type, const mt_extent *ex
 {
     if (type == MT_CHUNK_BLOCK)
         return take_block(state, extent);
+    if (type == MT_CHUNK_EXCERPT)
+        return take_excerpt(state, extent);
     if (type == MT_CHUNK_SLOT || type == MT_CHUNK_AREA) {
         if (type == MT_CHUNK_SLOT && extent->bytes < MT_SLOT_BYTES)
             return MT_ERR_CORRUPT;
@@ -180,6 +196,8 @@ static void scan_area(scan *state, mt_extent area)
         mt_extent body = {at + sizeof head, head.bytes, head.checksum};
         if (take_chunk(state, head.type, &body) != MT_OK)
             return;
+        if (head.type == MT_CHUNK_EXCERPT)
+            return; /* after it lies the rest of an older one */
         state->reserved += is_definition(head.type);
         at = body.offset + body.bytes;
     }
@@ -229,6 +247,11 @@ static void take_slot(scan *state, size_t index)
     free(slot);
 }
 
+static int by_number(const void *a, const void *b)
+{
+    return MT_ORDER(((const mt_excerpt *)a)->number, ((const mt_excerpt *)b)->number);
+}
+
 static void settle_lanes(scan *state)
 {
     mt_spool *spool = state->spool;
@@ -236,6 +259,10 @@ static void settle_lanes(scan *state)
         mt_lane *lane = &spool->lanes.rows[i];
         uint64_t folded = mt_totals_find(&spool->totals, MT_TALLY_SLOT, (int32_t)i)->slot.block;
         uint64_t known = folded ? folded : lane->written.count; /* the walk checks the numbers */
+        MT_SORT(&lane->excerpts, by_number);
+        while (lane->excerpts.count &&
+               lane->excerpts.rows[lane->excerpts.count - 1].number > folded)
+            lane->excerpts.count--;
         if (!lane->live)
             continue;
         lane->tool_ticks = mt_checked_get(&lane->live->tool_ticks);

@@ -32,6 +32,7 @@ void mt_spool_close(mt_spool *spool)
         close(spool->file);
     for (size_t i = 0; i < spool->lanes.count; i++) {
         free(spool->lanes.rows[i].written.rows);
+        free(spool->lanes.rows[i].excerpts.rows);
         free(spool->lanes.rows[i].live);
     }
     free(spool->lanes.rows);

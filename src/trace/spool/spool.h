@@ -12,9 +12,15 @@ typedef struct {
     uint64_t offset, bytes, checksum; /* of a chunk's body */
 } mt_extent;
 
+typedef struct {
+    uint64_t number;
+    mt_extent extent;
+} mt_excerpt;
+
 /* The blocks that went through one slot. They are in time order, whichever threads filled them. */
 typedef struct {
     MT_ARRAY(mt_extent) written;
+    MT_ARRAY(mt_excerpt) excerpts; /* copies of folded blocks, in order */
     uint64_t tool_ticks;
     mt_slot *live;           /* a checked copy of the slot; or NULL */
     size_t used;             /* of its words */
@@ -32,6 +38,7 @@ typedef struct {
     mt_spool_header header; /* as of the present format, but for its version */
     uint64_t end;           /* header.end */
     bool running;
+    bool is_thinned;
     double ns_per_tick;
     mt_id_bounds bounds;
     MT_ARRAY(mt_lane) lanes;

@@ -12,15 +12,22 @@ static void lose_block(mt_walk *walk, const mt_walker *at)
         walk->timeline_end = at->time + 1;
 }
 
+static bool read_body(const mt_walk *walk, mt_walker *at, const mt_extent *extent)
+{
+    mt_block_head *buffer = realloc(at->buffer, extent->bytes);
+    if (!buffer)
+        return false;
+    at->buffer = buffer;
+    return mt_spool_read_at(walk->spool, buffer, extent->bytes, extent->offset) &&
+           mt_spool_checksum_is(extent->checksum, buffer, extent->bytes);
+}
+
 static bool load_written(mt_walk *walk, mt_walker *at, const mt_extent *extent)
 {
-    mt_block_head *block = realloc(at->buffer, extent->bytes);
-    if (!block)
+    if (!read_body(walk, at, extent))
         return false;
-    at->buffer = block;
-    if (!mt_spool_read_at(walk->spool, block, extent->bytes, extent->offset) ||
-        !mt_spool_checksum_is(extent->checksum, block, extent->bytes))
-        return false;
+    const mt_block_head *block = at->buffer;
+    at->number = block->number;
     if (block->number != at->next_block)
         lose_block(walk, at);
     if (block->tool_ticks > at->lane->tool_ticks)
@@ -32,6 +39,30 @@ static bool load_written(mt_walk *walk, mt_walker *at, const mt_extent *extent)
     return true;
 }
 
+static void start_unwritten(const mt_walk *walk, mt_walker *at, const mt_block_head *block,
+                            size_t words)
+{
+    at->follows_gap |= block->number != at->number + 1;
+    at->is_unwritten = true;
+    at->number = block->number;
+    mt_cursor_start(&at->cursor, block, words, &walk->spool->bounds);
+}
+
+/* One that is torn, or that a running rank has replaced, only widens a gap. */
+static bool load_excerpt(mt_walk *walk, mt_walker *at, const mt_excerpt *excerpt)
+{
+    if (excerpt->number <= at->number || !read_body(walk, at, &excerpt->extent))
+        return false;
+    const mt_excerpt_head *head = (const void *)at->buffer;
+    size_t before = sizeof *head + (size_t)head->channels * sizeof(mt_channel);
+    if (head->number != excerpt->number || before + sizeof(mt_block_head) > excerpt->extent.bytes)
+        return false;
+    at->excerpt = head;
+    start_unwritten(walk, at, (const void *)((const char *)head + before),
+                    (excerpt->extent.bytes - before - sizeof(mt_block_head)) / 8);
+    return true;
+}
+
 static bool load_block(mt_walk *walk, mt_walker *at)
 {
     const mt_lane *lane = at->lane;
@@ -40,12 +71,16 @@ static bool load_block(mt_walk *walk, mt_walker *at)
             return true;
         lose_block(walk, at);
     }
+    at->excerpt = NULL;
+    while (at->next_excerpt < lane->excerpts.count)
+        if (load_excerpt(walk, at, &lane->excerpts.rows[at->next_excerpt++]))
+            return true;
     if (at->next_block++ > lane->written.count || !lane->live_is_new)
         return false;
     bool is_cut = mt_checked_get(&walk->spool->header.cut);
     if (lane->live_is_lost || (!is_cut && lane->live->block.number != at->next_block))
         lose_block(walk, at);
-    mt_cursor_start(&at->cursor, &lane->live->block, lane->used, &walk->spool->bounds);
+    start_unwritten(walk, at, &lane->live->block, lane->used);
     return true;
 }
 
@@ -106,7 +141,7 @@ mt_status mt_walk_start(mt_walk *walk, mt_spool *spool)
     uint64_t cut = mt_checked_get(&spool->header.cut);
     *walk = (mt_walk){.spool = spool,
                       .walkers = calloc(spool->lanes.count + 1, sizeof(mt_walker)),
-                      .timeline_end = cut ? cut : UINT64_MAX,
+                      .timeline_end = cut && !spool->is_thinned ? cut : UINT64_MAX,
                       .covered = mt_checked_get(&spool->header.start)};
     if (!walk->walkers)
         return mt_fail_memory();

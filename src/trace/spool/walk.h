@@ -8,6 +8,7 @@
 
 #include "base/heap.h"
 #include "trace/spool/adding.h"
+#include "trace/spool/excerpt.h"
 #include "trace/spool/spool.h"
 
 typedef struct {
@@ -16,6 +17,13 @@ typedef struct {
     mt_block_head *buffer;
     mt_cursor cursor;
     uint64_t time; /* of the lane's latest call, or change of thread */
+
+    /* Where the timeline is thinned. The walk sets the last, and its user clears it. */
+    size_t next_excerpt;
+    uint64_t number;                /* of the block */
+    const mt_excerpt_head *excerpt; /* if the block is one, and so in the totals already */
+    bool is_unwritten;              /* it is an excerpt, or still in its slot */
+    bool follows_gap;
 } mt_walker;
 
 typedef struct {
@@ -93,6 +101,8 @@ static inline bool mt_walk_take(mt_walk *walk, mt_record_type type, mt_record *r
             return false;
         }
     }
+    if (at->excerpt)
+        return at->time < walk->timeline_end;
     mt_totals_add(&walk->spool->totals, record);
     if (mt_record_is_call(type))
         mt_walk_cover(walk, record);

@@ -1,0 +1,137 @@
+#include "runtime/spool/excerpts.h"
+
+#include "base/rows.h"
+#include "runtime/spool/file.h"
+#include "runtime/state.h"
+
+enum {
+    SMALLEST_SIZE = 8 << 20,
+    SIZE_PER_START = 3,
+    SIZE_PER_SPARE = 16, /* for definitions, totals and slots to come */
+    AREAS_PER_STRETCH = 8,
+    MOST_STRETCHES = 64,
+    AREA_BYTES = sizeof(mt_chunk_head) + MT_MAX_EXCERPT_BYTES,
+};
+
+typedef struct {
+    mt_area area;
+    int64_t start_ns, end_ns; /* on the real-time clock */
+    bool is_newest;           /* of its slot, whose next block needs its channels */
+} excerpt;
+
+/* What excerpts are judged by. */
+typedef struct {
+    int64_t spacing_ns; /* a power of two, so that a wider grid is part of a closer one */
+    int64_t stretches, now_ns;
+} grid;
+
+static MT_ARRAY(excerpt) excerpts;
+static char *body; /* NULL unless the timeline is being thinned */
+static int64_t started_ns, last_calls_ns;
+
+uint64_t mt_excerpts_whole_bytes(void)
+{
+    uint64_t size = (uint64_t)mt_settings.max_bytes;
+    return size < SMALLEST_SIZE ? size : size / SIZE_PER_START;
+}
+
+void mt_excerpts_start(void)
+{
+    if (mt_settings.max_bytes < SMALLEST_SIZE || !(body = malloc(MT_MAX_EXCERPT_BYTES)))
+        return;
+    started_ns = mt_clock_ns(CLOCK_REALTIME);
+    if (mt_spool_append(MT_CHUNK_THINNING, &(mt_definition){0}, sizeof(mt_definition)) != MT_OK) {
+        free(body);
+        body = NULL;
+    }
+}
+
+bool mt_excerpts_are_on(void)
+{
+    return body;
+}
+
+static bool has_room(uint64_t bytes)
+{
+    uint64_t size = (uint64_t)mt_settings.max_bytes;
+    return mt_checked_get(&mt_header->length) + bytes <= size - size / SIZE_PER_SPARE;
+}
+
+bool mt_excerpts_have_room(void)
+{
+    return body && has_room(0);
+}
+
+static grid grid_at(int64_t now_ns)
+{
+    int64_t areas = mt_settings.max_bytes / SIZE_PER_START * (SIZE_PER_START - 1) / AREA_BYTES;
+    grid at = {1, MIN(MAX(areas / AREAS_PER_STRETCH, 4), MOST_STRETCHES), now_ns};
+    while (at.spacing_ns < (now_ns - mt_header->first.epoch_ns) / at.stretches)
+        at.spacing_ns *= 2;
+    return at;
+}
+
+/* How far it lies after a moment of the grid, or before the end. The end is as long as half the
+ * stretches together. A hung rank fills blocks only with samples, so its last calls are an end too.
+ */
+static int64_t remoteness(const excerpt *kept, const grid *at)
+{
+    int64_t after_ns = kept->start_ns % at->spacing_ns;
+    if (kept->start_ns - after_ns + at->spacing_ns <= kept->end_ns)
+        return 0;
+    int64_t end_ns = kept->start_ns <= last_calls_ns ? last_calls_ns : at->now_ns;
+    return MIN(after_ns, MAX(end_ns - kept->end_ns, 0) / (at->stretches / 2));
+}
+
+static excerpt *most_remote(int64_t now_ns)
+{
+    grid at = grid_at(now_ns);
+    excerpt *found = NULL;
+    int64_t most = -1;
+    MT_EACH (each, &excerpts) {
+        int64_t far = each->is_newest ? -1 : remoteness(each, &at);
+        if (far > most || (far == most && found && each->start_ns < found->start_ns)) {
+            found = each;
+            most = far;
+        }
+    }
+    return found;
+}
+
+static excerpt *find_room(int64_t now_ns)
+{
+    mt_area area;
+    if (has_room(AREA_BYTES) && mt_array_reserve(&excerpts, excerpts.count) &&
+        mt_spool_add_area(AREA_BYTES, &area) == MT_OK) {
+        excerpts.rows[excerpts.count] = (excerpt){.area = area};
+        return &excerpts.rows[excerpts.count++];
+    }
+    return most_remote(now_ns);
+}
+
+static size_t fill_body(const mt_excerpt_source *source, const mt_block_head *block, size_t words)
+{
+    mt_excerpt_head head = {block->number, block->slot, (uint32_t)source->channels.count};
+    char *end = mempcpy(body, &head, sizeof head);
+    MT_HASH_EACH (channel, &source->channels)
+        end = mempcpy(end, channel, sizeof *channel);
+    end = mempcpy(end, block, sizeof *block + words * 8);
+    return (size_t)(end - body);
+}
+
+void mt_excerpts_offer(mt_excerpt_source *source, const mt_block_head *block, size_t words)
+{
+    int64_t now_ns = mt_clock_ns(CLOCK_REALTIME), start_ns = MAX(source->end_epoch_ns, started_ns);
+    source->end_epoch_ns = now_ns;
+    if (!source->holds_samples)
+        last_calls_ns = now_ns;
+    if (source->newest)
+        excerpts.rows[source->newest - 1].is_newest = false;
+    source->newest = 0;
+    excerpt *kept = find_room(now_ns);
+    if (!kept)
+        return;
+    mt_spool_put(kept->area.offset, MT_CHUNK_EXCERPT, body, fill_body(source, block, words));
+    *kept = (excerpt){kept->area, start_ns, now_ns, true};
+    source->newest = (size_t)(kept - excerpts.rows) + 1;
+}
