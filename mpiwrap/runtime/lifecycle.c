@@ -164,7 +164,7 @@ bool mt_runtime_start(const mt_world *world, const char *function, const void *a
     mt_thread_set_initializing(false);
     mt_state = started ? MT_STATE_RECORDING : MT_STATE_OFF;
     if (started)
-        mt_slow_path_flags &= ~(uintptr_t)MT_SLOW_CLOSED;
+        mt_slow_path_flags &= ~(uintptr_t)MT_SLOW_ENDED;
     else
         mt_warn("cannot write a trace in %s: %s; the job runs on, unrecorded", mt_directory_path(),
                 mt_error_text());
@@ -228,7 +228,7 @@ static void seal(mt_ending ending)
 {
     if (mt_state != MT_STATE_ENDING)
         return;
-    mt_slow_path_flags |= MT_SLOW_CLOSED;
+    mt_slow_path_flags |= MT_SLOW_ENDED;
     if (mt_section_is_open()) {
         mt_state = MT_STATE_SEALED;
         mt_checked_set(&mt_header->ending,
@@ -302,7 +302,7 @@ static void at_exit(int status)
 
 static void in_forked_child(void)
 {
-    mt_slow_path_flags |= MT_SLOW_CLOSED;
+    mt_slow_path_flags |= MT_SLOW_ENDED;
     if (mt_state != MT_STATE_IDLE)
         mt_state = MT_STATE_FORKED;
     mt_threads_forget();

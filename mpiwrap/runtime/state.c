@@ -7,5 +7,5 @@ double mt_ticks_per_ns;
 uint64_t mt_clock_reading_ticks;
 _Atomic uint64_t mt_pauses;
 
-atomic_uintptr_t mt_slow_path_flags = MT_SLOW_CLOSED;
+atomic_uintptr_t mt_slow_path_flags = MT_SLOW_ENDED;
 uint64_t mt_first_ticks;

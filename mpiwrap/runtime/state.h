@@ -17,7 +17,13 @@ typedef enum {
 } mt_process_state;
 
 /* The bits of mt_slow_path_flags. */
-enum { MT_SLOW_CLOSED = 1 << 0, MT_SLOW_PAUSED = 1 << 1, MT_SLOW_UNION = 1 << 2 };
+enum {
+    MT_SLOW_ENDED = 1 << 0, /* or not yet started */
+    MT_SLOW_PAUSED = 1 << 1,
+    MT_SLOW_UNION = 1 << 2,
+    MT_SLOW_RESTING = 1 << 3,
+    MT_SLOW_CLOSED = MT_SLOW_ENDED | MT_SLOW_RESTING, /* no call is recorded */
+};
 
 extern _Atomic mt_process_state mt_state;
 extern mt_options mt_settings;

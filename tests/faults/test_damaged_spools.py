@@ -99,14 +99,15 @@ def test_the_decoder_survives_fuzzing(job):
     old = build.SOURCE / "tests/fixtures/format-1/profile/rank-000000.spool.xz"
     (corpus / "old").write_bytes(without_zeros(lzma.decompress(old.read_bytes())))
     spool_code = [path for path in (build.SOURCE / "src/trace/spool").glob("*.c")
-                  if path.stem not in ("pack", "packer", "operations")]
+                  if path.stem not in ("pack", "packer", "operations", "gaps")]
     base = [build.SOURCE / f"src/base/{name}.c"
             for name in "array clock error hash_map pool text".split()]
     fuzzer = job.directory / "fuzzer"
     job.run("clang", "-g", "-O0", "-D_GNU_SOURCE", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION",
             "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all",
             f"-I{build.SOURCE}/src", build.SOURCE / "tests/faults/spool_fuzz.c", *spool_code, *base,
-            build.SOURCE / "src/trace/profile.c", "-o", fuzzer, timeout=300)
+            build.SOURCE / "src/trace/profile.c", build.SOURCE / "src/trace/idle.c",
+            "-o", fuzzer, timeout=300)
     result = job.run(fuzzer, "-seed=1", "-max_total_time=5", "-timeout=20", "-malloc_limit_mb=256",
                      corpus, env={"ASAN_OPTIONS": "detect_leaks=1"})
     assert "DONE" in result.stderr

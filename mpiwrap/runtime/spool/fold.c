@@ -12,6 +12,7 @@ enum { FIRST_AREA_BYTES = 32 << 10 };
 static mt_tally_keys changed; /* since the last save */
 static mt_totals totals = {.changed = &changed};
 static atomic_size_t tally_count;
+static _Atomic uint64_t cost_ticks;
 static uint64_t generation;
 /* An area holds all totals, and then their changes until it is full. The two take turns, so that a
  * kill leaves one whole. */
@@ -97,9 +98,16 @@ size_t mt_fold_tally_count(void)
     return tally_count;
 }
 
+uint64_t mt_fold_cost_ticks(void)
+{
+    return cost_ticks;
+}
+
 void mt_fold_block(const mt_block_head *block, size_t words, mt_excerpt_source *source)
 {
     mt_id_bounds bounds = {mt_header->world_size, MT_MAX_THREADS, MT_MAX_EVENTS, MT_MAX_REGIONS};
+    int64_t before_ns = mt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t calls = 0;
     mt_cursor cursor = {0};
     mt_record record = {0};
     mt_totals_set_window(&totals, mt_header);
@@ -107,6 +115,7 @@ void mt_fold_block(const mt_block_head *block, size_t words, mt_excerpt_source *
     for (mt_record_type type; mt_cursor_peek(&cursor, &type);)
         if (mt_cursor_take(&cursor, type, &record)) {
             mt_totals_add(&totals, &record);
+            calls += type == MT_RECORD_CALL;
             if (source && mt_record_is_op(type))
                 mt_excerpts_count(source, type, &record.op);
         }
@@ -114,4 +123,6 @@ void mt_fold_block(const mt_block_head *block, size_t words, mt_excerpt_source *
     totals.incomplete |= cursor.broken;
     tally_count = totals.tallies.count;
     mt_spool_header_mark(mt_header, MT_UNSAVED_TOTALS, save() != MT_OK || totals.incomplete);
+    cost_ticks += calls * mt_header->call_cost_ticks +
+                  mt_ticks_in(mt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
 }

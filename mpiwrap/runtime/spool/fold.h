@@ -11,8 +11,9 @@ mt_status mt_fold_start(void);
 /* Ends the timeline at `ticks`, unless it ended before. */
 void mt_fold_cut_timeline(uint64_t ticks);
 
-/* How many totals there are. It needs no lock. */
+/* These two need no lock: how many totals there are, and what the folded calls have cost. */
 size_t mt_fold_tally_count(void);
+uint64_t mt_fold_cost_ticks(void);
 
 /* Adds a block to the totals, and saves them. It counts the channels of `source`, unless that
  * is NULL. */

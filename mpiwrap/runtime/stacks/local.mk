@@ -1,6 +1,7 @@
 libruntime_la_SOURCES += \
 	mpiwrap/runtime/stacks/affinity.c mpiwrap/runtime/stacks/affinity.h \
 	mpiwrap/runtime/stacks/descriptors.c mpiwrap/runtime/stacks/descriptors.h \
+	mpiwrap/runtime/stacks/limit.c mpiwrap/runtime/stacks/limit.h \
 	mpiwrap/runtime/stacks/pauses.c mpiwrap/runtime/stacks/pauses.h \
 	mpiwrap/runtime/stacks/records.c mpiwrap/runtime/stacks/records.h \
 	mpiwrap/runtime/stacks/ring.c mpiwrap/runtime/stacks/ring.h \

@@ -21,7 +21,8 @@ typedef struct {
 bool mt_records_start(void);
 
 void mt_record_stay(int32_t thread, mt_stay stay, const mt_reading *counts, size_t count);
-void mt_record_sampled_path(int32_t thread, int32_t site, int32_t frame, uint64_t ticks);
+void mt_record_sampled_path(int32_t thread, mt_path_source source, int32_t site, int32_t frame,
+                            uint64_t ticks);
 void mt_record_times(int32_t thread, uint64_t until, const mt_thread_times *times, bool is_last);
 
 /* Ends a batch, whose frames it saves. */

@@ -6,6 +6,7 @@
 
 #include "runtime/calls/paths.h"
 #include "runtime/probes/waiting.h"
+#include "runtime/stacks/limit.h"
 #include "runtime/stacks/pauses.h"
 #include "runtime/stacks/split.h"
 #include "runtime/stacks/tree.h"
@@ -93,16 +94,29 @@ static bool is_followed(const mt_running *running, uint64_t time)
     return false;
 }
 
-bool mt_running_take_path(const mt_running *running, mt_stack *stack, uint64_t time, uint64_t ticks,
-                          uint64_t long_call_start)
+/* For a call from a site that the recorder has never seen. */
+static bool enters_mpi(const mt_stack *stack)
 {
-    int32_t site;
-    if ((long_call_start && time >= long_call_start) || is_followed(running, time))
-        return true;
-    if (!mt_path_of_sample(stack, &site))
+    for (size_t i = 1; i < stack->count; i++) {
+        const mt_code_module *called = stack->frames[i - 1].module;
+        if (stack->frames[i].calls_tool && called && strstr(called->path, "/libmpi"))
+            return true;
+    }
+    return false;
+}
+
+bool mt_running_take_path(mt_running *running, mt_stack *stack, uint64_t time, uint64_t ticks)
+{
+    int32_t site = MT_NO_SITE, thread = running->thread->id;
+    bool is_hidden = mt_limit_hides(time, running->latest_call_start);
+    if (!mt_path_of_sample(stack, &site) && !(is_hidden && enters_mpi(stack)))
         return false;
-    if (site != MT_NO_SITE && ticks)
-        mt_record_sampled_path(running->thread->id, site, mt_tree_add(stack), ticks);
+    running->unrecorded_mpi += is_hidden ? ticks : 0;
+    if (site != MT_NO_SITE)
+        mt_record_sampled_path(thread, is_hidden ? MT_PATH_UNRECORDED : MT_PATH_SAMPLED, site,
+                               mt_tree_add(stack), ticks);
+    else if (is_hidden)
+        mt_record_sampled_path(thread, MT_PATH_UNRECORDED_NO_SITE, 0, MT_NO_FRAME, ticks);
     return true;
 }
 
@@ -207,8 +221,8 @@ static void take(void *context, const mt_ring_sample *sample)
         mt_unwind_sample(running->thread->os_id, sample->registers, sample->stack,
                          sample->stack_bytes, &stack);
         seen.calls_system = calls_system(&stack);
-        uint64_t ticks = (uint64_t)state->period * (1 + sample->missed);
-        if (!mt_running_take_path(running, &stack, seen.time, ticks, 0) &&
+        double ticks = (double)state->period * (double)(1 + sample->missed) * state->span->slowdown;
+        if (!mt_running_take_path(running, &stack, seen.time, (uint64_t)ticks) &&
             !(stack.count && stack.frames[0].calls_tool))
             record_outside(state, sample, &stack, &seen);
     }

@@ -26,6 +26,8 @@ typedef struct {
     unsigned followed_count;
     mt_neighbour previous, system_caller;
     int64_t unsampled; /* running time outside MPI that no sample stands for yet */
+    uint64_t latest_call_start;
+    uint64_t unrecorded_mpi; /* ticks so far in calls that the recorder left out, by samples */
 } mt_running;
 
 /* What is known of the span since the last reading, and what its samples add. In ticks. */
@@ -33,6 +35,7 @@ typedef struct {
     int64_t most_running; /* outside MPI */
     int64_t unplaced_io;  /* in calls on files, where the thread was not found in one */
     bool has_io;
+    double slowdown;          /* runnable time over running time */
     uint64_t long_call_start; /* of a call that is sure to be followed when it ends; or 0 */
 
     int64_t sampled; /* outside MPI */
@@ -50,8 +53,7 @@ void mt_running_close(mt_running *running);
 void mt_running_read(mt_running *running, mt_running_span *span);
 
 /* If the stack is inside an MPI call, counts `ticks` for its path, and changes it. */
-bool mt_running_take_path(const mt_running *running, mt_stack *stack, uint64_t time, uint64_t ticks,
-                          uint64_t long_call_start);
+bool mt_running_take_path(mt_running *running, mt_stack *stack, uint64_t time, uint64_t ticks);
 
 /* For the thread itself, without the lock: the call needs no samples. */
 void mt_running_note_followed(mt_running *running, const mt_call *call);

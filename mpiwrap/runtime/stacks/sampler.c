@@ -15,6 +15,7 @@
 #include "runtime/spool/file.h"
 #include "runtime/spool/stream.h"
 #include "runtime/stacks/affinity.h"
+#include "runtime/stacks/limit.h"
 #include "runtime/stacks/tree.h"
 #include "runtime/stacks/watch.h"
 #include "runtime/threads/list.h"
@@ -170,9 +171,11 @@ static void take_path(mt_call *call, const mt_stack *path)
     int32_t frame = mt_state == MT_STATE_RECORDING ? mt_tree_try_add(path) : MT_NO_FRAME;
     if (frame == MT_NO_FRAME)
         return;
-    mt_stream_append(
-        call, (mt_record_head){MT_RECORD_PATH, 1, 0, call->thread->id, (int64_t)call->start},
-        &(mt_record_span){frame, (int32_t)call->site.id, call->end - call->start, 0}, NULL, 0);
+    mt_stream_append(call,
+                     (mt_record_head){MT_RECORD_PATH, MT_PATH_FOLLOWED, 0, call->thread->id,
+                                      (int64_t)call->start},
+                     &(mt_record_span){frame, (int32_t)call->site.id, call->end - call->start, 0},
+                     NULL, 0);
     if (call->thread->watch)
         mt_running_note_followed(&call->thread->watch->running, call);
 }
@@ -232,6 +235,8 @@ static void make_round(plan *next)
         }
         add_to_plan(next, each->watch, visit.now);
     }
+    if (mt_settings.is_log && mt_settings.profile && has_rings)
+        mt_limit_update(mt_now());
     mt_records_finish();
 }
 
@@ -332,6 +337,7 @@ void mt_sampler_stop(void)
     for (size_t i = 0; is_on && i < entries.count; i++)
         end_watch(&entries.rows[i], mt_checked_get(&mt_header->end));
     mt_records_finish();
+    mt_limit_stop(mt_now());
     is_on = false;
     is_stopped = true;
     pthread_mutex_unlock(&lock);

@@ -6,12 +6,15 @@
 #include "runtime/counters/usage.h"
 #include "runtime/probes/io_time.h"
 #include "runtime/probes/waiting.h"
+#include "runtime/stacks/limit.h"
 #include "runtime/stacks/tree.h"
 #include "runtime/state.h"
 #include "runtime/unwind/unwind.h"
 
 /* Less time off the CPU than this share is not worth asking the kernel about. */
 enum { SPAN_PER_NEGLIGIBLE = 100, PERIODS_PER_RECORD = 4, RECENT_PERIODS = 100 };
+
+static const double MEMORY = 0.75;
 
 /* One visit. */
 typedef struct {
@@ -51,6 +54,7 @@ __attribute__((no_sanitize("thread"))) static uint64_t read_recorder(const mt_th
     const volatile mt_slot *slot = call->slot;
     clocks->tool = mt_checked_get((const mt_checked *)&slot->tool_ticks);
     clocks->mpi = call->mpi_ticks;
+    clocks->call_start = call->start;
     uint64_t start = slot->call_sum == MT_SLOT_IDLE ? 0 : slot->call_start;
     if (!start || call->end > start || start > clocks->time)
         return 0;
@@ -85,9 +89,12 @@ static void read_clocks(survey *seen)
 {
     mt_watch *watch = seen->watch;
     mt_thread_clocks *read = &watch->read, now = *read;
+    now.mpi = 0;
     now.time = MAX(seen->visit->now, read->time);
     seen->call_start = read_recorder(watch->running.thread, &now);
     notice_recorder(watch, now.tool);
+    watch->running.latest_call_start = now.call_start;
+    now.mpi += watch->running.unrecorded_mpi;
     seen->io_time = mt_io_time_of(watch->task.os_id);
 
     mt_span *span = &seen->span;
@@ -202,10 +209,13 @@ static void find_blocked(survey *seen)
         watch->found = MT_FOUND_BLOCKED_IN_MPI;
         if (!mt_state_is_paused() && !long_call_start(seen) && unwind_blocked(seen))
             mt_running_take_path(&watch->running, &stack, visit->now,
-                                 (uint64_t)MIN(wall, visit->period), 0);
+                                 (uint64_t)MIN(wall, visit->period));
         return;
     }
-    if (!unwind_blocked(seen) || (stack.count && stack.frames[0].calls_tool))
+    if (!unwind_blocked(seen) ||
+        (mt_limit_hides(visit->now, watch->running.latest_call_start) &&
+         mt_running_take_path(&watch->running, &stack, visit->now, (uint64_t)wall)) ||
+        (stack.count && stack.frames[0].calls_tool))
         return;
     int64_t ticks = mt_clamp(watch->unplaced_blocked, MIN(wall, visit->period), wall);
     mt_place place = {mt_tree_add(&stack), mt_waiting_judge(&stack, seen->block.seen)};
@@ -335,9 +345,12 @@ static void follow_running(survey *seen, int64_t blocked)
     bool is_found_in_io =
         watch->found_in_io &&
         watch->found_in_io + (uint64_t)(RECENT_PERIODS * visit->period) > visit->now;
+    watch->runnable = watch->runnable * MEMORY + (double)(span->running + span->queued);
+    watch->on_cpu = watch->on_cpu * MEMORY + (double)span->running;
     mt_running_span samples = {.most_running = mt_split_most_running(span, blocked),
                                .unplaced_io = is_found_in_io ? 0 : seen->io,
                                .has_io = seen->io > 0,
+                               .slowdown = (watch->runnable + 1) / (watch->on_cpu + 1),
                                .long_call_start = long_call_start(seen)};
     if (watch->running.ring)
         mt_running_read(&watch->running, &samples);

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t time;
     int64_t cpu_ns;
     uint64_t mpi, tool, paused, io;
+    uint64_t call_start; /* of its latest recorded call */
 } mt_thread_clocks;
 
 /* Where a thread was found. */
@@ -28,6 +29,7 @@ typedef struct mt_watch {
     mt_thread_clocks read; /* as far as they are accounted for */
     mt_thread_times times;
     mt_split split;
+    double runnable, on_cpu;   /* ticks, of late */
     int64_t queued_ns, blocks; /* the kernel's figures, as far as they are accounted for */
     int64_t ticked_ns[2];      /* likewise, by mt_cpu_clock */
     const mt_call *recorder;   /* whose clocks `read` has */

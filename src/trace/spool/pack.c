@@ -77,7 +77,7 @@ __attribute__((noinline)) static mt_status add_stack(packing *state, const mt_ra
     int64_t time_ns = mt_spool_time_ns(spool, (uint64_t)head->time);
     int32_t frame = mt_spool_known_frame(spool, stack->span.owner);
     if (head->type == MT_RECORD_PATH)
-        return !head->boundary || frame == MT_NO_FRAME
+        return head->boundary != MT_PATH_FOLLOWED || frame == MT_NO_FRAME
                    ? MT_OK
                    : mt_writer_append(state->out.streams[MT_STREAM_CALL_PATHS],
                                       &(mt_call_path_row){time_ns, head->thread, frame}, 1);

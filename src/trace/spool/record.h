@@ -176,8 +176,8 @@ enum { MT_MAX_READINGS = 1024 };
 typedef struct {
     uint8_t type;
     /* Of a sample. Of a visit, 1 if it lies within a visit to the same region. Of a part of a call,
-     * 1 if it is the first. Of a stack, its mt_doing. Of a path, 1 if it is a whole call's and not
-     * a sample's. Of times, 1 if they are the thread's last. */
+     * 1 if it is the first. Of a stack, its mt_doing. Of a path, its mt_path_source.
+     * Of times, 1 if they are the thread's last. */
     uint8_t boundary;
     uint16_t words; /* with the head */
     int32_t thread;
@@ -198,6 +198,14 @@ typedef enum {
     MT_TIME_MEASURED, /* the span is itself exact, and is taken from the running time */
     MT_TIME_KIND_COUNT,
 } mt_time_kind;
+
+typedef enum {
+    MT_PATH_SAMPLED,
+    MT_PATH_FOLLOWED,   /* a whole call */
+    MT_PATH_UNRECORDED, /* a sample of a call that has no record, so its time is in no other total
+                         */
+    MT_PATH_UNRECORDED_NO_SITE,
+} mt_path_source;
 
 /* Ticks of a thread's life within the wall time. The rest of it is running time. */
 typedef struct {

@@ -102,10 +102,17 @@ static void add_stack(mt_totals *totals, const mt_rare_record *stack)
 
 static void add_path(mt_totals *totals, const mt_rare_record *path)
 {
-    mt_totals_at(totals, MT_TALLY_THREAD, path->head.thread, 0);
+    mt_path_source source = path->head.boundary;
+    uint64_t ticks = path->span.ticks;
+    mt_tally *thread = mt_totals_at(totals, MT_TALLY_THREAD, path->head.thread, 0);
+    if (source >= MT_PATH_UNRECORDED)
+        thread->thread.late_mpi_ticks += ticks;
+    if (source >= MT_PATH_UNRECORDED_NO_SITE)
+        return;
+    if (source == MT_PATH_UNRECORDED)
+        mt_totals_at(totals, MT_TALLY_SITE, path->span.depth, 0)->site.ticks += ticks;
     mt_tally *tally = mt_totals_at(totals, MT_TALLY_PATH, path->span.depth, path->span.owner + 1);
-    *(path->head.boundary ? &tally->path.exact_ticks : &tally->path.sampled_ticks) +=
-        path->span.ticks;
+    *(source == MT_PATH_FOLLOWED ? &tally->path.exact_ticks : &tally->path.sampled_ticks) += ticks;
 }
 
 static void add_times(mt_totals *totals, const mt_rare_record *record)

@@ -1,0 +1,201 @@
+"""Sampled stacks and states against what the program measured itself, also under load."""
+
+import collections
+import os
+
+import h5py
+import pytest
+
+from support import build
+
+PERIOD = 0.01
+STATES = "user kernel io sleep lock idle gpu_wait preempted mpi paused tool".split()
+# Without capabilities the kernel gives no samples from inside itself.
+UNPRIVILEGED = ("setpriv", "--bounding-set", "-all", "--inh-caps", "-all")
+PRIVILEGES = [pytest.param((), id="as-is")] + \
+    [pytest.param(UNPRIVILEGED, id="unprivileged")] * (os.geteuid() == 0)
+
+
+def play(job, *scene, ranks=1, before=(), options=(), status=0):
+    program = build.program("mpi/states.c", "-O2", "-fomit-frame-pointer")
+    job.mpirun(ranks, *before, "mpitally", "record", "-o", job.trace, *options, program, *scene,
+               status=status)
+
+
+def measured(job, rank=0):
+    """Wall and CPU seconds by function."""
+    lines = (job.directory / f"own-{rank}").read_text().splitlines()
+    return {name: (float(wall), float(cpu)) for name, wall, cpu in map(str.split, lines)}
+
+
+def states(job, rank=0, thread=None):
+    seconds = collections.Counter()
+    for row in job.query("time"):
+        if row["rank"] == rank and thread in (None, row["thread"]):
+            seconds[row["state"]] += row["seconds"]
+    return seconds
+
+
+def by_function(job, rank=0):
+    """Seconds by state for each function of the program, with what it called in libraries."""
+    job.query("ranks")
+    with h5py.File(job.trace / f"rank-{rank:06}.h5") as trace:
+        frames, stacks, modules = (trace[name][:] for name in ("frames", "stacks", "modules"))
+    module = next(i for i, row in enumerate(modules) if row["path"].endswith(b"/states"))
+    symbols = job.run("nm", modules[module]["path"].decode()).stdout.splitlines()
+    names = {int(line[:16], 16): line[19:] for line in symbols if line[17] in "tT"}
+    seconds = collections.defaultdict(collections.Counter)
+    for row in stacks:
+        frame = row["frame"]
+        while frame >= 0 and frames[frame]["module"] != module:
+            frame = frames[frame]["parent"]
+        name = names.get(frames[frame]["function_offset"]) if frame >= 0 else None
+        seconds[name][STATES[row["state"]]] += row["duration_ns"] / 1e9
+    return seconds
+
+
+def near(seconds, samples=2, share=0.05):
+    return pytest.approx(seconds, rel=share, abs=samples * PERIOD)
+
+
+def on_cpu(seconds):
+    return seconds["user"] + seconds["kernel"]
+
+
+def check_lives(job, rank=0):
+    """To the nanosecond: a thread's states are its life, and its stacks are its states."""
+    job.query("ranks")
+    with h5py.File(job.trace / f"rank-{rank:06}.h5") as trace:
+        times, stacks, threads = (trace[name][:] for name in ("times", "stacks", "threads"))
+        info = dict(trace.attrs)
+    first = times[times["thread"] == 0]
+    assert first["duration_ns"].sum() == info["end_ns"] - info["start_ns"]
+    for state in ("mpi", "paused"):
+        assert first[first["state"] == STATES.index(state)]["duration_ns"].sum() == \
+            info[f"{state}_ns"]
+    summed = collections.Counter()
+    for row in stacks:
+        summed[row["thread"], row["state"]] += row["duration_ns"]
+    assert summed == {(row["thread"], row["state"]): row["duration_ns"] for row in times
+                      if row["state"] < STATES.index("mpi") and threads[row["thread"]]["role"] < 2}
+
+
+@pytest.mark.sanitize
+@pytest.mark.tsan
+@pytest.mark.parametrize("before, mode", [((), "profile"), (PRIVILEGES[-1].values[0], "trace")])
+def test_each_state_has_its_time_and_its_function(job, before, mode):
+    play(job, "each", before=before, options=("--mode", mode))
+    own, found = measured(job), by_function(job)
+    for function in ("solve", "smooth", "ask_the_clock"):
+        assert on_cpu(found[function]) == near(own[function][1], 3)
+    assert found["ask_the_clock"]["kernel"] > 0.05
+    assert found["solve"]["kernel"] < 0.08
+    assert found["doze"]["sleep"] == near(own["doze"][0], 4)
+    assert found["wait_for_lock"]["lock"] == near(own["wait_for_lock"][0], 4)
+    assert found["save"]["io"] == near(own["save"][0], 3, 0.15)
+    check_lives(job)
+
+
+@pytest.mark.parametrize("before", PRIVILEGES)
+def test_page_faults_and_their_time_go_to_the_function_that_causes_them(job, before):
+    play(job, "faults", before=before)
+    assert on_cpu(by_function(job)["touch_pages"]) == near(measured(job)["touch_pages"][1], 4, 0.2)
+    faults = {row["function"]: row["perf::PAGE-FAULTS"] or 0 for row in job.query("hotspots")}
+    assert faults["touch_pages"] > 0.8 * 50000
+    assert sum(faults.values()) == pytest.approx(50000, rel=0.02)
+
+
+def test_a_program_in_step_with_the_rate_is_not_seen_in_one_place(job):
+    play(job, "in_step", 150)
+    own, found = measured(job), by_function(job)
+    for function in ("solve", "smooth"):
+        assert on_cpu(found[function]) == near(own[function][1], 15)
+
+
+def test_ranks_that_share_a_core_tell_work_from_waiting_for_it(job):
+    play(job, "unequal", 15, ranks=3, before=("taskset", "-c", min(os.sched_getaffinity(0))))
+    for rank in range(3):
+        own, seconds = measured(job, rank), states(job, rank, 0)
+        assert on_cpu(seconds) == near(own["solve"][1], 5, 0.1)
+        assert seconds["sleep"] == near(15 * 0.02, 5, 0.3)
+        outside = on_cpu(seconds) + seconds["sleep"] + seconds["preempted"] + seconds["tool"]
+        assert outside == near(own["solve"][0] + own["doze"][0], 2, 0.15)
+        check_lives(job, rank)
+    assert sum(states(job, rank)["preempted"] for rank in range(3)) > 0.15
+    barriers = [row for row in job.query("paths") if row["function"] == "MPI_Barrier"]
+    assert [row["path"].split(";")[-2:] for row in barriers] == [["unequal", "meet"]]
+    assert barriers[0]["seconds"] == pytest.approx(
+        sum(row["seconds"] for row in job.query("calls") if row["function"] == "MPI_Barrier"),
+        abs=1e-5)
+
+
+@pytest.mark.tsan
+def test_threads_shorter_than_the_period_have_stacks(job):
+    play(job, "short", 100)
+    own, found = measured(job), by_function(job)
+    solve, smooth = on_cpu(found["solve"]), on_cpu(found["smooth"])
+    assert solve + smooth + on_cpu(found[None]) == near(own["solve"][1] + own["smooth"][1], 5, 0.1)
+    assert solve > smooth > 0
+    check_lives(job)
+
+
+def test_many_blocked_threads_are_all_found_at_their_lock(job):
+    play(job, "many", 300)
+    assert by_function(job)["wait_for_lock"]["lock"] > 300 * 0.85
+    check_lives(job)
+
+
+def test_a_pause_has_no_stacks(job):
+    play(job, "pause")
+    own, found = measured(job), by_function(job)
+    assert "smooth" not in found and "doze" not in found
+    assert on_cpu(found["solve"]) == near(own["solve"][1], 3)
+    assert states(job, thread=0)["paused"] == near(own["smooth"][0] + own["doze"][0])
+    check_lives(job)
+
+
+@pytest.mark.sanitize
+def test_a_forked_child_adds_nothing(job):
+    play(job, "fork")
+    found = by_function(job)
+    assert "smooth" not in found
+    assert on_cpu(found["solve"]) == near(0.2)
+
+
+@pytest.mark.parametrize("mode", ["trace", "profile"])
+def test_samples_outlive_a_kill(job, mode):
+    play(job, "killed", options=("--mode", mode), status=None)
+    found = by_function(job)
+    assert on_cpu(found["solve"]) == near(0.3, 3)
+    assert found["wait_for_lock"]["lock"] == near(0.4, 10, 0.3)
+    check_lives(job)
+    assert "wait_for_lock" in job.mpitally("status", job.trace, status=None).stdout
+
+
+def test_without_perf_events_the_states_stand_and_a_note_says_why(job):
+    play(job, "each", before=(build.program("faults/refuse.c"), "perf"))
+    own, seconds = measured(job), states(job)
+    assert on_cpu(seconds) == near(sum(own[f][1] for f in ("solve", "smooth", "ask_the_clock")), 5)
+    assert seconds["kernel"] > 0.05
+    assert seconds["sleep"] == near(own["doze"][0], 4)
+    assert "perf_event_paranoid" in job.mpitally("report", job.trace).stdout
+    check_lives(job)
+
+
+def test_the_rate_is_as_asked_and_a_sample_takes_few_bytes(job):
+    play(job, "in_step", 100, options=("--sample", 1000))
+    job.query("ranks")
+    with h5py.File(job.trace / "rank-000000.h5") as trace:
+        samples = trace["stack_samples"]
+        running = sum(samples["state"][:] < STATES.index("io"))
+        stored = sum(column.id.get_storage_size() for column in samples.values())
+        assert 500 < running < 1150
+        assert stored <= 16 * len(samples["state"])
+
+
+def test_sampling_can_be_turned_off(job):
+    play(job, "fork", options=("--sample", "off"))
+    job.query("ranks")
+    with h5py.File(job.trace / "rank-000000.h5") as trace:
+        assert not {"stack_samples", "stacks", "frames", "times"} & set(trace)
+        assert trace.attrs["sample_period_ns"] == 0
