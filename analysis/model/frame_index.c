@@ -5,6 +5,7 @@
 #include "base/rows.h"
 #include "model/index.h"
 #include "model/origin.h"
+#include "model/symbols.h"
 
 typedef struct {
     int64_t module;
@@ -112,11 +113,14 @@ mt_status mt_frame_index_is_lost(mt_frame_index *index, const mt_module_row *mod
         return mt_fail_memory();
     if (*state == UNTRIED) {
         mt_symbols *symbols = NULL;
-        *state = mt_symbols_open(module->path, module->build_id,
-                                 index->earlier->job->info.launch_epoch_ns, &symbols) == MT_OK
-                     ? READABLE
-                     : LOST;
-        mt_symbols_close(*state == READABLE ? symbols : NULL);
+        mt_text_pool *texts = NULL;
+        *state =
+            mt_symbols_open(module->path, module->build_id,
+                            index->earlier->job->info.launch_epoch_ns, &texts, &symbols) == MT_OK
+                ? READABLE
+                : LOST;
+        mt_symbols_close(symbols);
+        mt_pool_free(&texts);
     }
     *is_lost = *state == LOST;
     return MT_OK;
