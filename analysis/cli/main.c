@@ -6,6 +6,7 @@
 #include "cli/jobs/jobs.h"
 #include "cli/merge/merge.h"
 #include "cli/parts.h"
+#include "cli/predict/predict.h"
 #include "cli/view/view.h"
 #include "export/export.h"
 
@@ -18,7 +19,7 @@ static const struct {
     {"diff", mt_diff_command},          {"status", mt_status_command},
     {"export", mt_export_command},      {"view", mt_view_command},
     {"jobs", mt_jobs_command},          {"pack-node", mt_pack_node_part},
-    {"finish-log", mt_finish_log_part},
+    {"finish-log", mt_finish_log_part}, {"predict", mt_predict_command},
 };
 
 int main(int argc, char **argv)
