@@ -46,18 +46,21 @@ static void find_next_functions(void)
     next_dlclose = find_next("dlclose");
 }
 
-int mt_process_start_thread(pthread_t *handle, const pthread_attr_t *attributes,
-                            void *(*run)(void *), void *argument)
+/* Static, since in a second copy of this library the exported name leads back to the first. */
+static int start_unwatched(pthread_t *handle, const pthread_attr_t *attributes,
+                           void *(*run)(void *), void *argument)
 {
     find_next_functions();
     return next_pthread_create(handle, attributes, run, argument);
 }
 
+mt_thread_starter mt_process_start_thread __attribute__((alias("start_unwatched")));
+
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*run)(void *),
                    void *argument)
 {
-    mt_thread_starter *start = runtime ? runtime->start_thread : mt_process_start_thread;
+    mt_thread_starter *start = runtime ? runtime->start_thread : start_unwatched;
     return start(handle, attributes, run, argument);
 }
 
