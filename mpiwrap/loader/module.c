@@ -107,10 +107,19 @@ static void *address_if(const mt_module *module, uint32_t index, const char *nam
                : NULL;
 }
 
+/* The Bloom filter, which spares most modules a look at their buckets. */
+static bool may_define(const uint32_t *words, uint32_t hash)
+{
+    uint64_t bits = words[2] ? ((const uint64_t *)(words + 4))[hash / 64 & (words[2] - 1)] : 0;
+    return bits >> hash % 64 & bits >> (hash >> words[3]) % 64 & 1;
+}
+
 static void *find_by_gnu_hash(const mt_module *module, const char *name, int type)
 {
-    gnu_table table = read_gnu_table(module->gnu_hash);
     uint32_t hash = mt_symbol_hash(name);
+    if (!may_define(module->gnu_hash, hash))
+        return NULL;
+    gnu_table table = read_gnu_table(module->gnu_hash);
     void *found = NULL;
     for (uint32_t i = table.bucket_count ? table.buckets[hash % table.bucket_count] : 0;
          i && !found;) {
