@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/install.h"
 #include "runtime/exit_wait.h"
+#include "runtime/own_thread.h"
 #include "runtime/run/directory.h"
 #include "runtime/spool/define.h"
 
@@ -94,12 +94,6 @@ void mt_exit_prepare(const char *spool_path, bool is_of_node)
 __attribute__((destructor)) static void note_destructors(void)
 {
     destructors_have_run = true;
-}
-
-static bool has_other_threads(void)
-{
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 2 + 1;
 }
 
 /* Under less, a program's loader fails, and its status would become the job's. */
@@ -185,7 +179,7 @@ void mt_exit_after_log(int status, int connection)
     char number[16];
     stop_application(status, &before);
     snprintf(number, sizeof number, "%d", connection);
-    if (destructors_have_run && has_other_threads() && has_room_for_a_program() &&
+    if (destructors_have_run && mt_process_has_other_threads() && has_room_for_a_program() &&
         fcntl(connection, F_SETFD, 0) == 0)
         replace_process((char *[]){program, status_text, number, NULL});
     mt_exit_await(connection);
@@ -202,7 +196,7 @@ void mt_exit_pack(int status)
     sigset_t before;
     stop_application(status, &before);
     bool has_packed = false;
-    if (destructors_have_run && has_other_threads())
+    if (destructors_have_run && mt_process_has_other_threads())
         replace_process(arguments);
     else
         has_packed = pack_in_child();

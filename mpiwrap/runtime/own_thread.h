@@ -3,6 +3,7 @@
 #define MT_RUNTIME_OWN_THREAD_H
 
 #include <signal.h>
+#include <sys/stat.h>
 
 #include "loader/process.h"
 
@@ -16,6 +17,12 @@ static inline int mt_thread_create_hidden(pthread_t *handle, void *(*run)(void *
         pthread_setname_np(*handle, "mpitally");
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
+}
+
+static inline bool mt_process_has_other_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 2 + 1;
 }
 
 #endif

@@ -29,6 +29,13 @@ static int move_high(int opened)
     return moved;
 }
 
+void mt_descriptors_make_room(void)
+{
+    int opened = open("/", O_PATH | O_CLOEXEC), moved = opened < 0 ? -1 : move_high(opened);
+    if (moved >= 0)
+        close(moved);
+}
+
 /* fstat only where statx is refused: for the file's times, NFS first sends every write, and waits.
  */
 static bool identify_file(mt_descriptor *descriptor)

@@ -12,6 +12,10 @@ typedef struct {
     uint64_t event_id; /* of a perf event, since those all share one inode; else 0 */
 } mt_descriptor;
 
+/* Has the kernel grow the process's table up to the high numbers. That is free for a lone thread,
+ * and takes some 15 ms once there are several. */
+void mt_descriptors_make_room(void);
+
 /* Takes over what open() or the like returned, which may be -1: moves it to a high number, never to
  * a standard stream's, and has exec close it. On failure it is closed, and errno says why. */
 bool mt_descriptor_keep(mt_descriptor *descriptor, int opened);

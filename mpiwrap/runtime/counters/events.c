@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "runtime/counters/usage.h"
 #include "runtime/node/node.h"
 #include "runtime/own_thread.h"
@@ -43,11 +44,26 @@ static void *open_first_event(void *unused)
     return unused;
 }
 
-void mt_thread_events_warm_up(void)
+static void *make_room(void *unused)
+{
+    mt_descriptors_make_room();
+    return unused;
+}
+
+static void in_background(void *(*run)(void *))
 {
     pthread_t thread;
-    if (mt_thread_create_hidden(&thread, open_first_event) == 0)
+    if (mt_thread_create_hidden(&thread, run) == 0)
         pthread_detach(thread);
+}
+
+void mt_thread_events_warm_up(void)
+{
+    if (mt_process_has_other_threads())
+        in_background(make_room);
+    else
+        mt_descriptors_make_room();
+    in_background(open_first_event);
 }
 
 static bool is_named(const mt_event *event, const char *name)

@@ -18,8 +18,8 @@ typedef struct {
 extern mt_thread_event mt_thread_events[MT_MAX_THREAD_EVENTS];
 extern size_t mt_thread_event_count;
 
-/* A node's first event makes the kernel wait some 15 ms for all its CPUs. This has that happen in
- * the background, while MPI starts. */
+/* A node's first event, and a process's first high descriptor, each make the kernel wait some 15 ms
+ * for all its CPUs. This has that happen in the background, while MPI starts. */
 void mt_thread_events_warm_up(void);
 
 /* Tries the requested and the default events, and defines each, or why it is absent. */
