@@ -15,6 +15,7 @@
 #include "loader/no_mpi_warning.h"
 #include "loader/process.h"
 #include "loader/remarks.h"
+#include "loader/sanitizers.h"
 
 /* One MPI library is recorded: the first that starts and has an adapter. */
 static const mt_adapter_api *adapter;
@@ -24,6 +25,7 @@ typedef struct {
     const void *mark;
     mt_module module;
     bool is_alone; /* no other MPI library is loaded */
+    const char *sanitizer;
     const mt_module *program;
     const mt_adapter_api *adapter;
     bool is_bound;
@@ -36,6 +38,7 @@ static void find_mpi(mt_libraries all, void *context)
     if (!mpi)
         return;
     work->module = mpi->module;
+    work->sanitizer = mt_sanitizer_in_the_way(all);
     work->is_alone = mt_library_next_with(all, all.rows, MT_MPI_MARK) == mpi &&
                      !mt_library_next_with(all, mpi + 1, MT_MPI_MARK);
 }
@@ -98,6 +101,13 @@ static void say_no_adapter(const attachment *work, const mt_abi *abi, const char
                abi->title, basename(work->module.path), release, abi->compiler);
 }
 
+static void say_sanitized(const attachment *work)
+{
+    if (mt_launch_speaks_for_job())
+        mt_say("the program runs unrecorded: its %s would stop at the recorder; build it without",
+               work->sanitizer);
+}
+
 static const mt_adapter_api *find_adapter(const void *mark)
 {
     attachment work = {.mark = mark};
@@ -106,7 +116,9 @@ static const mt_adapter_api *find_adapter(const void *mark)
     const char *release, *failure = NULL;
     const mt_abi *abi = mt_abi_identify(&work.module, &release);
     char *path = abi ? mt_install_path(MT_LIB_TO_ADAPTERS, abi->adapter) : NULL;
-    if (!abi)
+    if (work.sanitizer)
+        say_sanitized(&work);
+    else if (!abi)
         say_unknown(&work, release);
     else if (!path || access(path, F_OK) != 0)
         say_no_adapter(&work, abi, release);

@@ -13,6 +13,7 @@ libmpitally_la_SOURCES = mpiwrap/loader/abi.c mpiwrap/loader/abi.h mpiwrap/loade
 	mpiwrap/loader/process.c mpiwrap/loader/process.h \
 	mpiwrap/loader/redirect.c mpiwrap/loader/redirect.h mpiwrap/loader/regions.c \
 	mpiwrap/loader/remarks.c mpiwrap/loader/remarks.h mpiwrap/loader/routes.c mpiwrap/loader/routes.h \
+	mpiwrap/loader/sanitizers.c mpiwrap/loader/sanitizers.h \
 	mpiwrap/loader/stubs.S mpiwrap/loader/stubs.h mpiwrap/loader/anchors.S \
 	src/base/array.c src/base/error.c src/base/hash_map.c src/base/install.c \
 	src/base/launcher.c src/base/text.c

@@ -206,6 +206,20 @@ def test_sanitizers_and_other_allocators_run_as_before(job, site, logs):
     assert [row["complete"] for row in centre.await_jobs(job, logs, 3)] == [1, 1, 1]
 
 
+@pytest.mark.parametrize("compiler, flags", [("clang", ()), ("gcc", ("-static-libtsan",)),
+                                             ("gcc", ())], ids=["clang", "static", "shared"])
+def test_a_program_with_thread_sanitizer_runs_unrecorded(job, site, logs, compiler, flags):
+    job.run("mpicc.openmpi", "-fsanitize=thread", *flags, build.SOURCE / "tests/mpi/centre/work.c",
+            "-o", "app", env={"OMPI_CC": compiler})
+    job.env["TSAN_OPTIONS"] = "report_bugs=0"  # of the MPI's own
+    assert said(run(job, site, logs, 0, 0, program="./app")) == ("done\n", "")
+    assert not list(logs.iterdir())
+    result = job.record(2, "./app", 0, 0)
+    is_first = compiler == "clang" or bool(flags)
+    assert result.stdout == "done\n" and job.trace.exists() != is_first
+    assert result.stderr.count("unrecorded: its ThreadSanitizer") == is_first
+
+
 def test_two_installations_in_one_preload_give_one_log(job, site, logs):
     preload = f"{site.library}:{build.LIBDIR}/libmpitally.so"
     assert said(run(job, site, logs, 0, 0, env={"LD_PRELOAD": preload})) == ("done\n", "")

@@ -1,5 +1,5 @@
 # What a centre needs to have the wrapper in every process.
-libmpitally_la_SOURCES += mpiwrap/launch/centre/containers.c mpiwrap/launch/centre/sanitizers.c
+libmpitally_la_SOURCES += mpiwrap/launch/centre/containers.c
 
 modulefiledir = $(pkgdatadir)/modulefiles
 nodist_pkgdata_SCRIPTS = mpiwrap/launch/centre/installed/task-prolog
