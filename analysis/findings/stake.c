@@ -125,6 +125,14 @@ bool mt_stake_replay_balance(const mt_finding_context *context, mt_stake *stake,
     return mt_stake_replay(context, stake, remedy, fmin(stake->gain_ns / gain_ns, 1));
 }
 
+void mt_stake_gain_own_time(const mt_finding_context *context, mt_stake *stake, int64_t most_ns)
+{
+    double ranks =
+        (double)(stake->rank >= 0 ? (size_t)stake->ranks.count : context->ledger.ranks.count);
+    stake->gain_ns =
+        fmax(stake->gain_ns, fmin(stake->form_ns[MT_LOSS_OWN] / ranks, (double)most_ns));
+}
+
 const char *mt_stake_ranks(mt_finding_context *context, const mt_stake *stake)
 {
     if (stake->rank >= 0)

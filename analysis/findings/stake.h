@@ -28,6 +28,10 @@ bool mt_stake_replay(const mt_finding_context *context, mt_stake *stake, mt_reme
 /* The same for a kind of imbalance, which is one of several that the remedy removes. */
 bool mt_stake_replay_balance(const mt_finding_context *context, mt_stake *stake, mt_remedy remedy);
 
+/* For time that ranks spend themselves: removing it gains all of one rank's part, up to `most_ns`,
+ * even where the waits for it have another cause. */
+void mt_stake_gain_own_time(const mt_finding_context *context, mt_stake *stake, int64_t most_ns);
+
 /* "rank 3", "ranks 0-2" or "all ranks", and the ending of a verb that follows. */
 const char *mt_stake_ranks(mt_finding_context *context, const mt_stake *stake);
 const char *mt_stake_s(const mt_stake *stake);

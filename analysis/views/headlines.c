@@ -32,9 +32,11 @@ const char *mt_headline_no_findings(const mt_report *report)
     const mt_job_info *info = &report->job->info;
     if (!info->complete)
         return "No findings in what was recorded.";
-    if (info->parallel_efficiency >= 0.8 && info->load_balance >= 0.9)
-        return "No findings: the ranks are balanced and mostly compute.";
-    return "No findings: no single cause stands out; the tables show where the time in MPI goes.";
+    if (!(info->parallel_efficiency >= 0.8 && info->load_balance >= 0.9) ||
+        (double)report->findings.lost_ns > 0.25 * (double)report->findings.core_ns)
+        return "No findings: no single cause of lost time stands out.";
+    return report->metrics.count > 1 ? "No findings: the ranks are balanced and mostly compute."
+                                     : "No findings: the program mostly computes.";
 }
 
 mt_phrase mt_headline_gain(const mt_report *report, const mt_finding *finding)

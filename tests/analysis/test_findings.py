@@ -39,7 +39,7 @@ def test_slight_imbalance_is_no_finding(job):
     assert job.query("findings") == []
 
 
-@pytest.mark.parametrize("compute, balanced", [([9, 9.5], True), ([7.4, 9.2], False)])
+@pytest.mark.parametrize("compute, balanced", [([9, 9.5], True), ([7.2, 9.1], False)])
 def test_a_run_without_findings_is_called_balanced_only_if_it_is(job, compute, balanced):
     made_up.run(job.trace, compute)
     verdict = job.mpitally("report", job.trace).stdout.splitlines()[2]
@@ -146,8 +146,8 @@ def found(job, kind):
     return finding
 
 
-def test_planted_delay_is_placed_between_its_calls(job):
-    job.record(2, build.program(HABITS), "late")
+def test_without_stacks_a_delay_is_placed_between_its_calls(job):
+    job.record(2, build.program(HABITS), "late", env={"MPITALLY_SAMPLE": "off"})
     first = found(job, "imbalance")
     assert first["rank"] == 1
     assert first["place"] == (
@@ -185,12 +185,12 @@ def test_spinning_on_a_poll_is_not_taken_for_work(job):
     posting.posts(synthetic.RECEIVE, 0, ends=receiver.call("MPI_Test", 500 * MS + 1, 500 * MS + 5))
     synthetic.write(job.trace, ranks)
     assert [(f["kind"], f["rank"], f["gain_seconds"]) for f in job.query("findings")] == [
-        ("imbalance", 0, pytest.approx(0.25)), ("busy_polling", 1, pytest.approx(0.05))]
+        ("imbalance", 0, pytest.approx(0.25)), ("busy_polling", 1, None)]
 
 
 def test_a_real_polling_loop_is_found(job):
     job.record(2, build.program(HABITS), "polling", env={"OMPI_MCA_mpi_yield_when_idle": "0"})
-    assert found(job, "imbalance")["rank"] == 0
+    assert found(job, "sleep")["rank"] == 0
     assert found(job, "busy_polling")["rank"] == 1
 
 

@@ -24,9 +24,10 @@ run 200
 def test_the_imbalance_names_the_overloaded_rank(job):
     (job.directory / "in.slab").write_text(INPUT)
     log = job.record(2, "lmp", "-in", "in.slab", "-log", "none").stdout
-    (first,) = [row for row in job.query("findings") if row["kind"] == "imbalance"]
+    first = job.query("findings")[0]
     assert first["headline"].startswith("Rank 1 waits because rank 0 computes")
-    assert "LAMMPS_NS::" in first["place"] and "MPI_Wtime" not in first["place"]
+    assert first["place"].startswith("LAMMPS_NS::PairLJCut::compute")
+    assert "Move work from rank 0" in first["advice"]
 
     # LAMMPS's own timers run within the ranks' compute time, however busy the machine is. Their
     # columns are the least, mean and most time of a rank; waiting is in the rows Comm and Other.

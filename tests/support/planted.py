@@ -22,7 +22,8 @@ class Planted(NamedTuple):
     has_fix: bool = True
 
     def record(self, job, *more):
-        program = build.program(f"findings/{self.file}.c", "-O2", "-fopenmp", "-fno-ipa-icf")
+        program = build.program(f"findings/{self.file}.c", "-O2", "-fopenmp", "-fno-ipa-icf",
+                                "-fno-optimize-sibling-calls")
         job.record(self.ranks, program, self.name, *more, env=self.env,
                    status=None if self.kind == "crash" else 0)
 

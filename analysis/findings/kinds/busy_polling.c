@@ -45,6 +45,7 @@ static void find(mt_finding_context *context)
     finding.place = mt_finding_site(context, most, most ? most->polls : 0);
     finding.site = most ? (int32_t)(most - job->sites.rows) : MT_ABSENT;
     finding.rank = worst->rank;
+    finding.gain_ns = costs_time ? finding.gain_ns : MT_ABSENT;
     mt_finding_add(context, finding);
 }
 

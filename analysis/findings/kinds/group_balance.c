@@ -45,6 +45,8 @@ static void find(mt_finding_context *context)
     const char *waiters = mt_finding_ranks(context, &others.ranks);
     bool is_uneven = late.work_ns > 1.1 * others.work_ns;
     stake.rank = worst->rank->rank;
+    if (is_uneven)
+        mt_stake_replay_balance(context, &stake, MT_WITH_GROUP_BALANCE);
     mt_origin_add(
         context, &stake, mt_origin_worst(context->job, stake.rank, MT_ABSENT),
         mt_finding_print(context, "%s wait%s for %s, which %s another job%s.", waiters,

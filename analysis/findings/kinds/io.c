@@ -8,8 +8,13 @@
 
 typedef struct {
     mt_file_row all;
-    const mt_job_file *longest;
+    const mt_job_file *longest, *largest;
 } traffic;
+
+static double bytes_of(const mt_file_row *row)
+{
+    return (double)row->bytes_read + (double)row->bytes_written;
+}
 
 static traffic add_up_files(const mt_job *job)
 {
@@ -24,6 +29,8 @@ static traffic add_up_files(const mt_job *job)
         mt_add(&found.all.duration_ns, file->row.duration_ns);
         if (!found.longest || file->row.duration_ns > found.longest->row.duration_ns)
             found.longest = file;
+        if (!found.largest || bytes_of(&file->row) > bytes_of(&found.largest->row))
+            found.largest = file;
     }
     return found;
 }
@@ -47,16 +54,17 @@ static const char *evidence(mt_finding_context *context, const mt_stake *stake,
                             const traffic *files)
 {
     const char *text = "";
-    if (files->longest)
-        text = mt_finding_print(
-            context, "The job writes %s and reads %s; the longest I/O is on %.300s.",
-            mt_words_bytes((double)files->all.bytes_written).text,
-            mt_words_bytes((double)files->all.bytes_read).text, files->longest->row.path);
     double formatting = converting_share(stake, &files->all);
+    if (files->longest)
+        text = mt_finding_print(context, "The job writes %s and reads %s; the %s %.300s.",
+                                mt_words_bytes((double)files->all.bytes_written).text,
+                                mt_words_bytes((double)files->all.bytes_read).text,
+                                formatting > 0.5 ? "largest file is" : "longest I/O is on",
+                                (formatting > 0.5 ? files->largest : files->longest)->row.path);
     if (formatting >= 0.25)
         text = mt_finding_print(
-            context, "%s%s%s of it is not in the file system, but in converting the data.", text,
-            *text ? " " : "", mt_words_percent(formatting).text);
+            context, "%s%s%s of the time goes to converting the data, not to the file system.",
+            text, *text ? " " : "", mt_words_percent(formatting).text);
     return text;
 }
 
@@ -64,13 +72,12 @@ static const char *advice(const mt_finding_context *context, const mt_stake *sta
                           const mt_file_row *all)
 {
     double calls = (double)all->reads + (double)all->writes;
-    double bytes = (double)all->bytes_read + (double)all->bytes_written;
     double seconds = stake->form_ns[MT_LOSS_OWN] / 1e9;
     if (converting_share(stake, all) > 0.5)
         return "Use a binary format without compression, or do it less often.";
     if ((double)all->syncs >= fmax(2, seconds))
         return "Sync less often (fsync), write less often, or write from a thread of its own.";
-    if (calls > 1000 && bytes < SMALL_CALL_BYTES * calls)
+    if (calls > 1000 && bytes_of(all) < SMALL_CALL_BYTES * calls)
         return "Read and write in larger pieces, and do not flush after each.";
     if (all->opens > 1000 && (double)all->opens > FILES_A_SECOND * seconds)
         return "Open fewer files, or keep them open.";

@@ -8,6 +8,7 @@ static void find(mt_finding_context *context)
         return;
     const mt_timeline *timeline = &context->job->timeline;
     const mt_loop *loop = &timeline->loop;
+    mt_stake_gain_own_time(context, &stake, loop->outlier_excess_ns);
     const mt_iteration_row *longest = NULL;
     MT_EACH (step, &timeline->iterations)
         if (step->is_outlier && (!longest || step->duration_ns > longest->duration_ns))

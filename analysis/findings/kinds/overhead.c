@@ -6,6 +6,7 @@
 #include "findings/context.h"
 
 #define LEAST_SHARE 0.05
+#define USUAL_CALL_NS 50
 
 /* A cause whose usual cost is under this part of the overhead does not explain it. */
 #define LEAST_EXPLAINED 0.01
@@ -22,7 +23,7 @@ static double harmful_ns(const mt_job_rank *rank)
 {
     double in_mpi_ns = (double)(rank->overhead_ns - rank->tool_ns);
     double call_ns = rank->calls > 0 ? 2 * in_mpi_ns / (double)rank->calls : 0;
-    return fmax((double)rank->overhead_ns - call_ns * (double)rank->polls, 0);
+    return fmax((double)rank->overhead_ns - fmax(call_ns, USUAL_CALL_NS) * (double)rank->polls, 0);
 }
 
 static cause of_regions(mt_finding_context *context)
@@ -95,7 +96,7 @@ static cause likeliest_cause(mt_finding_context *context)
                  (cause){"MPI calls",
                          "Make fewer calls, or pause recording around them with MPI_Pcontrol; with "
                          "--interval, read counters less often.",
-                         50, 0, ""}),
+                         USUAL_CALL_NS, 0, ""}),
     };
     const cause *likeliest = causes;
     for (const cause *each = causes; each < causes + MT_COUNT(causes); each++)

@@ -7,6 +7,7 @@ static void find(mt_finding_context *context)
     if (!mt_stake_of(context, MT_CAUSE_SLOWDOWN, &stake))
         return;
     const mt_loop *loop = &context->job->timeline.loop;
+    mt_stake_gain_own_time(context, &stake, loop->slowdown_ns);
     mt_finding finding = mt_stake_finding(
         context, &stake,
         mt_finding_print(context, "Steps get slower, from %s to %s%s.",

@@ -44,6 +44,7 @@ static void find(mt_finding_context *context)
         return;
     }
     const mt_loop *loop = &context->job->timeline.loop;
+    mt_stake_gain_own_time(context, &stake, mt_finding_ns(mt_set_up_ns(context->job)));
     mt_finding finding = mt_stake_finding(
         context, &stake,
         mt_finding_print(

@@ -148,6 +148,8 @@ mt_rank_account *mt_ledger_rank(const mt_ledger *ledger, int32_t rank)
 
 double mt_ledger_gain_ns(const mt_ledger *ledger, mt_remedy remedy)
 {
+    if (!ledger->has_waits && (remedy == MT_WITH_BALANCE || remedy == MT_WITH_GROUP_BALANCE))
+        return NAN;
     MT_EACH (gain, &ledger->job->timeline.gains)
         if (gain->remedy == (int32_t)remedy)
             return fmax((double)gain->gain_ns, 0);

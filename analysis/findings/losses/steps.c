@@ -9,6 +9,8 @@
 /* Of set-up, and of slow steps that all ranks take at a fixed period: programs need some. */
 #define LEAST_PLANNED_SHARE 0.20
 #define LEAST_LOOP_SHARE 0.15
+/* Slow steps that hold more of all the work than this are what the program is for. */
+#define MOST_OF_WORK 0.85
 
 /* Any job takes about this long to be loaded, and for MPI to start. */
 #define USUAL_LOADING_NS 0.3e9
@@ -21,6 +23,8 @@ typedef struct {
     mt_cause cause;
     mt_phase phase;
     double most_ns; /* of the run, that it can have taken */
+    bool is_planned;
+    bool is_unbalanced; /* ranks wait much in ordinary steps too */
 } stretch;
 
 /* Set-up is one thing to its user, whatever it consists of. In the loop, I/O stays I/O. */
@@ -37,10 +41,19 @@ static bool takes_excess(const stretch *part, const mt_excess_row *excess)
            takes(part, mt_cause_of_state(excess->state, MT_CAUSE_IMBALANCE));
 }
 
+/* A rank that always has more to do also has more of a slow step. That is the same imbalance. */
 static bool takes_wait(const stretch *part, const mt_loss *loss)
 {
     return loss->form != MT_LOSS_OWN && loss->state != MT_DOING_MPI && loss->phase == part->phase &&
-           takes(part, loss->cause);
+           takes(part, loss->cause) && (!part->is_unbalanced || loss->is_alone);
+}
+
+static double waits_of(const mt_ledger *ledger, const stretch *part)
+{
+    double ns = 0;
+    MT_EACH (loss, &ledger->losses)
+        ns += takes_wait(part, loss) ? loss->ns : 0;
+    return ns;
 }
 
 typedef struct {
@@ -93,21 +106,24 @@ static void enter_excess(mt_ledger *ledger, const stretch *part, double share)
     }
 }
 
-static mt_status account(mt_ledger *ledger, stretch part, bool is_planned)
+static mt_status account(mt_ledger *ledger, stretch part)
 {
-    double own_ns = 0, wait_ns = 0, ranks = (double)ledger->ranks.count;
+    double sampled_ns = 0, ranks = (double)ledger->ranks.count;
     MT_EACH (excess, &ledger->job->timeline.excess)
-        own_ns += takes_excess(&part, excess) ? (double)excess->duration_ns : 0;
-    MT_EACH (loss, &ledger->losses)
-        wait_ns += takes_wait(&part, loss) ? loss->ns : 0;
-    double most_ns = part.most_ns * ranks, sampled_ns = own_ns;
-    own_ns = fmin(own_ns, most_ns);
-    double taken_ns = fmin(wait_ns, fmin(most_ns - own_ns, own_ns * (ranks - 1)));
-    is_planned &= part.kind == MT_EXCESS_SETUP || taken_ns < own_ns / 2;
-    double least_ns = (is_planned ? LEAST_PLANNED_SHARE : LEAST_SHARE) * mt_ledger_net_ns(ledger) *
-                      ranks / fmax(ledger->threads, ranks);
-    if (own_ns + taken_ns < least_ns ||
-        own_ns <= LEAST_SAMPLES * (double)MAX(ledger->ranks.rows->rank->sample_period_ns, 0))
+        sampled_ns += takes_excess(&part, excess) ? (double)excess->duration_ns : 0;
+    double own_ns = fmin(sampled_ns, part.most_ns * ranks);
+    double most_wait_ns = fmin(part.most_ns * ranks - own_ns, own_ns * (ranks - 1));
+    double all_ns = mt_ledger_net_ns(ledger) * ranks / fmax(ledger->threads, ranks);
+    if (part.kind != MT_EXCESS_SETUP) {
+        double ordinary_ns = waits_of(ledger, &(stretch){.kind = part.kind});
+        part.is_unbalanced =
+            ordinary_ns - (part.phase == MT_PHASE_STEADY ? most_wait_ns : 0) > LEAST_SHARE * all_ns;
+    }
+    double wait_ns = waits_of(ledger, &part), taken_ns = fmin(wait_ns, most_wait_ns);
+    bool is_planned = part.is_planned && (part.kind == MT_EXCESS_SETUP || taken_ns < own_ns / 2);
+    if (own_ns + taken_ns < (is_planned ? LEAST_PLANNED_SHARE : LEAST_SHARE) * all_ns ||
+        own_ns <= LEAST_SAMPLES * (double)MAX(ledger->ranks.rows->rank->sample_period_ns, 0) ||
+        (part.kind == MT_EXCESS_OUTLIERS && own_ns > MOST_OF_WORK * ledger->useful_ns))
         return MT_OK;
     for (size_t row = 0, end = ledger->losses.count; row < end; row++)
         if (takes_wait(&part, &ledger->losses.rows[row]))
@@ -163,18 +179,16 @@ mt_status mt_account_for_steps(mt_ledger *ledger)
     const mt_loop *loop = &ledger->job->timeline.loop;
     double loop_ns = (double)loop->end_ns - (double)loop->start_ns;
     if (loop->steps >= LEAST_STEPS && loop_ns >= LEAST_LOOP_SHARE * ledger->run_ns) {
-        MT_TRY(account(
-            ledger,
-            (stretch){MT_EXCESS_SETUP, MT_CAUSE_STARTUP, MT_PHASE_SETUP, mt_set_up_ns(ledger->job)},
-            true));
-        MT_TRY(account(ledger,
-                       (stretch){MT_EXCESS_OUTLIERS, MT_CAUSE_OUTLIER_STEPS, MT_PHASE_OUTLIER,
-                                 (double)loop->outlier_excess_ns},
-                       loop->outlier_period > 0));
-        MT_TRY(account(ledger,
-                       (stretch){MT_EXCESS_SLOWDOWN, MT_CAUSE_SLOWDOWN, MT_PHASE_STEADY,
-                                 (double)loop->slowdown_ns},
-                       false));
+        const stretch parts[] = {
+            {MT_EXCESS_SETUP, MT_CAUSE_STARTUP, MT_PHASE_SETUP, mt_set_up_ns(ledger->job),
+             .is_planned = true},
+            {MT_EXCESS_OUTLIERS, MT_CAUSE_OUTLIER_STEPS, MT_PHASE_OUTLIER,
+             (double)loop->outlier_excess_ns, .is_planned = loop->outlier_period > 0},
+            {MT_EXCESS_SLOWDOWN, MT_CAUSE_SLOWDOWN, MT_PHASE_STEADY, (double)loop->slowdown_ns,
+             .is_planned = false},
+        };
+        for (size_t i = 0; i < MT_COUNT(parts); i++)
+            MT_TRY(account(ledger, parts[i]));
     }
     account_for_launch(ledger);
     return MT_OK;
