@@ -115,7 +115,8 @@ CAUSES = [
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("cause, kind, rank, place", CAUSES, ids=lambda c: getattr(c, "__name__", ""))
+@pytest.mark.parametrize("cause, kind, rank, place", CAUSES,
+                         ids=[row[0].__name__ for row in CAUSES])
 def test_one_cause_is_one_finding(job, cause, kind, rank, place):
     run = simulate(cause)
     synthetic.write(job.trace, run.ranks)

@@ -24,7 +24,7 @@ def layout():
     """The attributes, short tables and long tables of a real trace."""
     with tempfile.TemporaryDirectory() as directory:
         job = Job(Path(directory))
-        job.record(1, build.program("analysis/habits.c"), "nothing")
+        job.record(1, build.program("analysis/habits.c"), "spin")
         with h5py.File(job.trace / "rank-000000.h5") as trace:
             short = {n: t.dtype for n, t in trace.items() if isinstance(t, h5py.Dataset)}
             long = {n: {c: t[c].dtype for c in t} for n, t in trace.items() if n not in short}
