@@ -78,8 +78,8 @@ static void find_next_gap(mt_calls *calls)
 __attribute__((noinline)) static void pass_gaps(mt_calls *calls, int64_t time_ns)
 {
     int64_t start_ns = MAX(calls->next_gap_ns, calls->busy_until_ns), end_ns = start_ns;
-    for (; calls->next_gap_ns < time_ns; find_next_gap(calls))
-        end_ns = MAX(end_ns, MIN(calls->profile->gaps.rows[calls->next_gap++].end_ns, time_ns));
+    for (; calls->next_gap_ns < time_ns; calls->next_gap++, find_next_gap(calls))
+        end_ns = MAX(end_ns, MIN(calls->profile->gaps.rows[calls->next_gap].end_ns, time_ns));
     if (end_ns <= start_ns)
         return;
     mt_timed_call gap = {.site = -1};
