@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
+#include "core/user_events/file.h"
 #include "runtime/counters/usage.h"
 #include "runtime/node/node.h"
 #include "runtime/own_thread.h"
@@ -122,6 +123,8 @@ static void choose_requested(mt_event_set *trial, const char *name)
 void mt_thread_events_choose(void)
 {
     mt_event_set *trial;
+    if (mt_settings.event_count)
+        mt_user_events_load(mt_warn);
     if (mt_event_set_create(&trial) != MT_OK)
         return;
     for (int i = 0; i < mt_settings.event_count; i++)

@@ -297,6 +297,17 @@ static void record_unsampled(survey *seen, int64_t running)
     watch->unplaced_running = 0;
 }
 
+/* A thread that yields beside a busy one hardly runs, so no sample finds it. */
+static void find_yielding(mt_watch *watch)
+{
+    mt_yield yield = mt_yield_of(watch->task.os_id);
+    if (!yield.number)
+        return;
+    mt_unwind_blocked(watch->task.os_id, yield.stack_pointer, yield.address, &stack);
+    if (mt_yield_of(watch->task.os_id).number == yield.number)
+        watch->latest = (mt_place){mt_tree_add(&stack), mt_waiting_judge(&stack, MT_DOING_IDLE)};
+}
+
 /* A thread is preempted where it runs; one that hardly runs, where it wakes. */
 static void record_preempted(survey *seen, const mt_running_span *samples, int64_t preempted)
 {
@@ -306,6 +317,8 @@ static void record_preempted(survey *seen, const mt_running_span *samples, int64
         size_t last = (samples->place_count - 1) % MT_SPAN_PLACES;
         watch->latest = samples->places[last].place;
         watch->sampled = samples->places[last].time;
+    } else if (preempted > 0 && watch->running.ring && !seen->call_start) {
+        find_yielding(watch);
     }
     int64_t *ticks = &watch->unplaced_preempted;
     bool awaits_sample = !count && watch->running.ring && !seen->visit->is_last &&
