@@ -23,6 +23,7 @@ libruntime_la_SOURCES = mpiwrap/runtime/budget.h \
 	mpiwrap/runtime/spool/excerpts.c mpiwrap/runtime/spool/excerpts.h \
 	mpiwrap/runtime/spool/fold.c mpiwrap/runtime/spool/fold.h \
 	mpiwrap/runtime/spool/readings.c mpiwrap/runtime/spool/readings.h \
+	mpiwrap/runtime/spool/shares.h \
 	mpiwrap/runtime/spool/stream.c mpiwrap/runtime/spool/stream.h \
 	mpiwrap/runtime/threads/list.c mpiwrap/runtime/threads/list.h \
 	mpiwrap/runtime/threads/own.c mpiwrap/runtime/threads/own.h \

@@ -43,15 +43,16 @@ def test_a_hundred_times_the_calls_take_no_more_memory(job, mode):
 
 
 @pytest.mark.sanitize
-def test_the_timeline_stops_at_the_size_and_totals_go_on(job):
-    size, _ = stop_halfway(job, 400000, "--max-size", "2 MiB")
-    assert 1 << 20 < size <= 2 << 20
+@pytest.mark.parametrize("mebibytes", [1, 2])
+def test_a_small_size_holds_and_totals_go_on(job, mebibytes):
+    size, _ = stop_halfway(job, 400000, "--max-size", f"{mebibytes} MiB")
+    assert mebibytes << 19 < size <= mebibytes << 20
     check_totals(job, 400000)
     with h5py.File(job.trace / "rank-000000.h5") as trace:
-        starts = trace["calls/start_ns"][:]
-        assert 10000 < len(starts) < 200000
-        assert starts.max() < trace.attrs["timeline_end_ns"] < trace.attrs["end_ns"]
-    assert "timeline" in job.mpitally("report", job.trace).stdout
+        starts, gaps = trace["calls/start_ns"][:], trace["gaps"][:]
+        assert 200 < len(starts) < 200000
+        assert starts.min() < gaps["start_ns"].min() < gaps["end_ns"].max() <= starts.max()
+    assert "the timeline keeps" in job.mpitally("report", job.trace).stdout
 
 
 @pytest.mark.sanitize

@@ -1,4 +1,4 @@
-"""Past --max-size the timeline keeps its start, stretches and end; a log keeps its cost down."""
+"""Past --max-size the timeline keeps its start, stretches and end."""
 
 import h5py
 import numpy as np
@@ -6,7 +6,7 @@ import pytest
 
 from support import build
 
-SIZE = 12 << 20
+SIZE = 6 << 20
 SEND, RECEIVE = 1, 2
 CANCELLED, FREED, AMBIGUOUS, PAUSED = 16, 32, 64, 128
 
@@ -43,7 +43,7 @@ def check_totals(job, steps):
 
 @pytest.mark.sanitize
 def test_a_killed_run_keeps_its_start_stretches_and_end_within_the_size(job):
-    steps = 400000
+    steps = 200000
     job.record(1, "--max-size", SIZE, program(), steps, "kill", status=None)
     assert SIZE * 3 // 4 < (job.trace / "rank-000000.spool").stat().st_size <= SIZE
     check_totals(job, steps)
@@ -53,12 +53,12 @@ def test_a_killed_run_keeps_its_start_stretches_and_end_within_the_size(job):
     assert rank["timeline_end_ns"] == -1 and len(gaps) >= 2
     for start, end in gaps:
         assert not np.any((starts > start) & (starts < end))
-    assert np.sum(starts < gaps[0][0]) > 50000 and np.sum(starts >= gaps[-1][1]) > 10000
+    assert np.sum(starts < gaps[0][0]) > 15000 and np.sum(starts >= gaps[-1][1]) > 4000
     assert max(end - start for start, end in gaps) < 0.6 * (rank["end_ns"] - rank["start_ns"])
 
 
 def test_ranks_keep_the_same_stretches_and_their_waits(job):
-    steps = 200000
+    steps = 100000
     job.record(2, "--max-size", SIZE, program(), steps)
     check_totals(job, steps)
     ranks = [read(job, 0), read(job, 1)]
@@ -70,11 +70,11 @@ def test_ranks_keep_the_same_stretches_and_their_waits(job):
     assert "timeline" in job.mpitally("report", job.trace).stdout
     thinned_from = (ranks[1]["gaps"][0][1] - ranks[1]["start_ns"]) / 1e9
     messages = job.mpitally("query", job.trace, "messages", "--from", thinned_from).stdout
-    assert messages.count("\n") > 20000
+    assert messages.count("\n") > 8000
 
 
 def test_a_run_that_fits_is_whole(job):
-    steps = 25000
+    steps = 10000
     job.record(1, "--max-size", SIZE, program(), steps)
     rank = read(job, 0)
     assert len(rank["gaps"]) == 0 and rank["timeline_end_ns"] == -1

@@ -1,17 +1,11 @@
 #include "runtime/spool/excerpts.h"
 
 #include "base/rows.h"
+#include "runtime/spool/disk.h"
 #include "runtime/spool/file.h"
-#include "runtime/state.h"
+#include "runtime/spool/shares.h"
 
-enum {
-    SMALLEST_SIZE = 8 << 20,
-    SIZE_PER_START = 3,
-    SIZE_PER_SPARE = 16, /* for definitions, totals and slots to come */
-    AREAS_PER_STRETCH = 8,
-    MOST_STRETCHES = 64,
-    AREA_BYTES = sizeof(mt_chunk_head) + MT_MAX_EXCERPT_BYTES,
-};
+enum { AREAS_PER_STRETCH = 8, FEWEST_STRETCHES = 4, MOST_STRETCHES = 64 };
 
 typedef struct {
     mt_area area;
@@ -29,18 +23,19 @@ static MT_ARRAY(excerpt) excerpts;
 static char *body; /* NULL unless the timeline is being thinned */
 static int64_t started_ns, last_calls_ns;
 
-uint64_t mt_excerpts_whole_bytes(void)
+static size_t body_bytes(size_t channels, size_t words)
 {
-    uint64_t size = (uint64_t)mt_settings.max_bytes;
-    return size < SMALLEST_SIZE ? size : size / SIZE_PER_START;
+    return sizeof(mt_excerpt_head) + channels * sizeof(mt_channel) + sizeof(mt_block_head) +
+           words * 8;
 }
 
 void mt_excerpts_start(void)
 {
-    if (mt_settings.max_bytes < SMALLEST_SIZE || !(body = malloc(MT_MAX_EXCERPT_BYTES)))
+    if (!(body = malloc(body_bytes(mt_share_channels(), mt_share_block_words()))))
         return;
     started_ns = mt_clock_ns(CLOCK_REALTIME);
-    if (mt_spool_append(MT_CHUNK_THINNING, &(mt_definition){0}, sizeof(mt_definition)) != MT_OK) {
+    mt_definition thinning = {.id = mt_share_channels()};
+    if (mt_spool_append(MT_CHUNK_THINNING, &thinning, sizeof thinning) != MT_OK) {
         free(body);
         body = NULL;
     }
@@ -53,8 +48,9 @@ bool mt_excerpts_are_on(void)
 
 static bool has_room(uint64_t bytes)
 {
-    uint64_t size = (uint64_t)mt_settings.max_bytes;
-    return mt_checked_get(&mt_header->length) + bytes <= size - size / SIZE_PER_SPARE;
+    uint64_t length = mt_checked_get(&mt_header->length) + bytes;
+    return length + mt_share_spare_bytes() <= (uint64_t)mt_settings.max_bytes &&
+           mt_disk_check_limit(length) == MT_OK;
 }
 
 bool mt_excerpts_have_room(void)
@@ -64,8 +60,8 @@ bool mt_excerpts_have_room(void)
 
 static grid grid_at(int64_t now_ns)
 {
-    int64_t areas = mt_settings.max_bytes / SIZE_PER_START * (SIZE_PER_START - 1) / AREA_BYTES;
-    grid at = {1, MIN(MAX(areas / AREAS_PER_STRETCH, 4), MOST_STRETCHES), now_ns};
+    int64_t stretches = (int64_t)excerpts.count / AREAS_PER_STRETCH;
+    grid at = {1, MIN(MAX(stretches, FEWEST_STRETCHES), MOST_STRETCHES), now_ns};
     while (at.spacing_ns < (now_ns - mt_header->first.epoch_ns) / at.stretches)
         at.spacing_ns *= 2;
     return at;
@@ -101,8 +97,9 @@ static excerpt *most_remote(int64_t now_ns)
 static excerpt *find_room(int64_t now_ns)
 {
     mt_area area;
-    if (has_room(AREA_BYTES) && mt_array_reserve(&excerpts, excerpts.count) &&
-        mt_spool_add_area(AREA_BYTES, &area) == MT_OK) {
+    size_t bytes = sizeof(mt_chunk_head) + body_bytes(mt_share_channels(), mt_share_block_words());
+    if (has_room(bytes) && mt_array_reserve(&excerpts, excerpts.count) &&
+        mt_spool_add_area(bytes, &area) == MT_OK) {
         excerpts.rows[excerpts.count] = (excerpt){.area = area};
         return &excerpts.rows[excerpts.count++];
     }
@@ -128,7 +125,7 @@ void mt_excerpts_offer(mt_excerpt_source *source, const mt_block_head *block, si
     if (source->newest)
         excerpts.rows[source->newest - 1].is_newest = false;
     source->newest = 0;
-    excerpt *kept = find_room(now_ns);
+    excerpt *kept = words <= mt_share_block_words() ? find_room(now_ns) : NULL;
     if (!kept)
         return;
     mt_spool_put(kept->area.offset, MT_CHUNK_EXCERPT, body, fill_body(source, block, words));

@@ -6,7 +6,7 @@
 #define MT_RUNTIME_SPOOL_EXCERPTS_H
 
 #include "base/hash_map.h"
-#include "trace/spool/excerpt.h"
+#include "runtime/spool/shares.h"
 
 /* A slot's part. Zero is the start. */
 typedef struct {
@@ -15,10 +15,6 @@ typedef struct {
     size_t newest;        /* its latest excerpt, plus one */
     bool holds_samples;
 } mt_excerpt_source;
-
-/* How long the spool may grow before its timeline is thinned, or cut if it is too small for that.
- */
-uint64_t mt_excerpts_whole_bytes(void);
 
 /* At the cut. */
 void mt_excerpts_start(void);
@@ -37,7 +33,7 @@ static inline void mt_excerpts_count(mt_excerpt_source *source, mt_record_type t
     int64_t places = mt_channel_places(type, op);
     if (!places)
         return;
-    mt_channel *channel = source->channels.count < MT_MAX_CHANNELS
+    mt_channel *channel = source->channels.count < mt_share_channels()
                               ? mt_hash_at(&source->channels, mt_channel_of(op))
                               : mt_hash_find(&source->channels, mt_channel_of(op));
     if (channel)

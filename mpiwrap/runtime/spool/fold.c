@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/spool/disk.h"
 #include "runtime/spool/file.h"
 #include "runtime/state.h"
 #include "trace/spool/adding.h"
@@ -41,6 +42,14 @@ void mt_fold_cut_timeline(uint64_t ticks)
     }
 }
 
+void mt_fold_reserve(uint64_t bytes)
+{
+    for (size_t i = 0; i < MT_COUNT(areas) && !used_bytes; i++)
+        if (bytes > areas[i].bytes &&
+            mt_disk_check_limit(mt_checked_get(&mt_header->length) + bytes) == MT_OK)
+            mt_spool_add_area(bytes, &areas[i]);
+}
+
 static size_t body_bytes(size_t tallies)
 {
     return sizeof generation + tallies * sizeof(mt_tally);
@@ -71,7 +80,8 @@ static mt_status save_all(void)
 {
     mt_area *area = &areas[!present];
     size_t bytes = body_bytes(totals.tallies.count), needed = sizeof(mt_chunk_head) + bytes;
-    mt_status grown = 2 * needed > area->bytes ? mt_spool_add_area(3 * needed, area) : MT_OK;
+    bool is_tight = needed + needed / 4 > area->bytes;
+    mt_status grown = is_tight ? mt_spool_add_area(2 * needed, area) : MT_OK;
     MT_TRY(needed > area->bytes ? grown : put(area->offset, MT_CHUNK_TOTALS, bytes));
     present = !present;
     used_bytes = needed;

@@ -7,6 +7,7 @@
 #include "runtime/spool/define.h"
 #include "runtime/spool/file.h"
 #include "runtime/spool/fold.h"
+#include "runtime/spool/shares.h"
 #include "runtime/state.h"
 
 enum { CACHE_LINE = 128 };
@@ -23,12 +24,15 @@ typedef struct stream {
 /* Guarded by the spool's lock. */
 static stream *all, *free_streams;
 static uint32_t stream_count;
+static uint64_t written_bytes; /* of blocks */
 
 /* Blocks that are open at the cut are still written, so room is kept for them. */
-static bool is_at_max_size(void)
+static bool has_whole_start(void)
 {
-    uint64_t to_come = (stream_count + UINT64_C(1)) * MT_SLOT_BYTES;
-    return mt_checked_get(&mt_header->length) + to_come > mt_excerpts_whole_bytes();
+    uint64_t to_come = stream_count * mt_share_block_words() * 8 + 2 * mt_share_totals_bytes() +
+                       mt_share_spare_bytes();
+    return mt_checked_get(&mt_header->length) + to_come + 2 * written_bytes >
+           (uint64_t)mt_settings.max_bytes;
 }
 
 static mt_status add_stream(void)
@@ -46,16 +50,16 @@ static mt_status add_stream(void)
     }
     if (status != MT_OK)
         mt_spool_header_mark(mt_header, MT_UNSAVED_SLOT, true);
-    *added =
-        (stream){.call = {.slot = slot,
-                          .cursor = slot->words,
-                          .limit = slot->words + MT_SLOT_WORDS - MT_POLLS_WORDS - MT_OP_MAX_WORDS,
-                          .next_request = (uint64_t)stream_count * MT_MAX_SITES},
-                 .next = all,
-                 .next_free = free_streams,
-                 .block_start = mt_now(),
-                 .unplaced = status != MT_OK,
-                 .folds = mt_checked_get(&mt_header->cut)};
+    *added = (stream){
+        .call = {.slot = slot,
+                 .cursor = slot->words,
+                 .limit = slot->words + mt_share_block_words() - MT_POLLS_WORDS - MT_OP_MAX_WORDS,
+                 .next_request = (uint64_t)stream_count * MT_MAX_SITES},
+        .next = all,
+        .next_free = free_streams,
+        .block_start = mt_now(),
+        .unplaced = status != MT_OK,
+        .folds = mt_checked_get(&mt_header->cut)};
     mt_slot_start(slot, stream_count++);
     added->call.sum = mt_slot_start_block(slot, 0, 0);
     mt_checked_add(&mt_header->slots, status == MT_OK);
@@ -164,12 +168,14 @@ static mt_status empty_block(stream *own)
     slot->block.tool_ticks = mt_checked_get(&slot->tool_ticks);
     if (!own->folds)
         status = mt_spool_append(MT_CHUNK_BLOCK, &slot->block, sizeof slot->block + used * 8);
+    written_bytes += own->folds ? 0 : used * 8;
     if (status != MT_OK)
         mt_fold_cut_timeline(own->block_start);
     if (own->folds || status != MT_OK) {
         fold(own, used);
-    } else if (is_at_max_size() && !mt_checked_get(&mt_header->cut)) {
+    } else if (has_whole_start() && !mt_checked_get(&mt_header->cut)) {
         mt_fold_cut_timeline(mt_now());
+        mt_fold_reserve(mt_share_totals_bytes());
         mt_excerpts_start();
     }
 

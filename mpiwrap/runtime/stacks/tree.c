@@ -6,6 +6,7 @@
 #include "base/hash_map.h"
 #include "runtime/spool/define.h"
 #include "runtime/spool/fold.h"
+#include "runtime/spool/shares.h"
 
 /* The nodes take 3 MiB at most. Where samples are summed in the rank, their totals cost more. */
 enum {
@@ -76,7 +77,8 @@ static int32_t insert(int32_t parent, const mt_frame *frame)
 
 static bool is_past(size_t node_count, size_t tally_count)
 {
-    return nodes.count >= node_count || mt_fold_tally_count() >= tally_count;
+    return nodes.count >= mt_share_of(node_count) ||
+           mt_fold_tally_count() >= mt_share_of(tally_count);
 }
 
 static mt_frame without_line(mt_frame frame)

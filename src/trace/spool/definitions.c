@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "trace/spool/excerpt.h"
 
 /* Ids come nearly in order, so one far ahead is damage, not a reason to allocate. */
 enum { MOST_TEXTS = 7, FARTHEST_AHEAD = 1 << 12 };
@@ -199,7 +200,10 @@ mt_status mt_spool_define(mt_spool *spool, mt_chunk_type type, const char *body,
     if (type < MT_CHUNK_INFO || type >= MT_CHUNK_DEFINITION_END)
         return MT_OK;
     if (type == MT_CHUNK_THINNING) {
+        mt_definition head = {0};
+        memcpy(&head, body, bytes < sizeof head ? bytes : sizeof head);
         spool->is_thinned = true;
+        spool->most_channels = head.id < MT_MAX_CHANNELS ? head.id : MT_MAX_CHANNELS;
         return MT_OK;
     }
     if (type == MT_CHUNK_FRAMES)

@@ -8,7 +8,7 @@
 
 #include "trace/spool/format.h"
 
-/* Of a slot. Where an excerpt has so many, others were not counted. */
+/* Of a slot. Where an excerpt has as many as MT_CHUNK_THINNING allows, others were not counted. */
 enum { MT_MAX_CHANNELS = 2048 };
 
 typedef struct {

@@ -122,7 +122,7 @@ typedef enum {
     MT_CHUNK_FRAMES,      /* only mt_frame_definition, each followed by its name */
     MT_CHUNK_THREAD_CPUS, /* affinity list */
     MT_CHUNK_SAMPLING,    /* the period in nanoseconds, or 0 if running threads give no stacks */
-    MT_CHUNK_THINNING,    /* the timeline goes on past the cut, in excerpts */
+    MT_CHUNK_THINNING, /* the timeline goes on past the cut, in excerpts of at most `id` channels */
     MT_CHUNK_DEFINITION_END,
     MT_CHUNK_FILES = 64, /* see files.h */
     MT_CHUNK_MEMORY,     /* see memory.h */

@@ -51,10 +51,11 @@ static mt_status close_gap(mt_gap_filter *filter, mt_gap_lane *lane, uint64_t en
 }
 
 /* After a gap the excerpt's counts hold, and no others. */
-static mt_status take_channels(mt_gap_lane *lane, const mt_excerpt_head *excerpt)
+static mt_status take_channels(const mt_spool *spool, mt_gap_lane *lane,
+                               const mt_excerpt_head *excerpt)
 {
     const mt_channel *listed = excerpt ? (const mt_channel *)(excerpt + 1) : NULL;
-    lane->is_partial = !excerpt || excerpt->channels >= MT_MAX_CHANNELS;
+    lane->is_partial = !excerpt || excerpt->channels >= spool->most_channels;
     if (!excerpt)
         mt_hash_free(&lane->channels);
     for (size_t i = 0; excerpt && i < excerpt->channels; i++) {
@@ -82,7 +83,7 @@ static mt_status take_op(mt_gap_filter *filter, const mt_walker *at, mt_gap_lane
     if (!channel && lane->is_partial)
         op->flags |= MT_OP_AMBIGUOUS;
     else if (!channel && (at->is_unwritten || is_dropped) &&
-             lane->channels.count < MT_MAX_CHANNELS &&
+             lane->channels.count < filter->walk->spool->most_channels &&
              !(channel = mt_hash_at(&lane->channels, key)))
         return mt_fail_memory();
     if (channel && at->is_unwritten)
@@ -107,7 +108,7 @@ mt_status mt_gap_filter_take(mt_gap_filter *filter, mt_record_type type, mt_reco
     if (at->follows_gap) {
         at->follows_gap = false;
         MT_TRY(open_gap(filter, lane));
-        MT_TRY(take_channels(lane, at->excerpt));
+        MT_TRY(take_channels(filter->walk->spool, lane, at->excerpt));
     }
     if (!mt_walk_take(filter->walk, type, record))
         return MT_OK;

@@ -39,6 +39,7 @@ typedef struct {
     uint64_t end;           /* header.end */
     bool running;
     bool is_thinned;
+    uint32_t most_channels; /* that a slot has counted, if it is thinned */
     double ns_per_tick;
     mt_id_bounds bounds;
     MT_ARRAY(mt_lane) lanes;
