@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -69,7 +71,7 @@ PLANTED ask_the_clock(double length)
     FOR_CPU_TIME(length);
 }
 
-PLANTED touch_pages(double pages)
+static inline __attribute__((always_inline)) void touch_pages(double pages)
 {
     size_t bytes = (size_t)pages * 4096;
     char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -77,7 +79,20 @@ PLANTED touch_pages(double pages)
     for (size_t at = 0; at < bytes; at += 4096)
         memory[at] = 1;
     munmap(memory, bytes);
-    COMPUTE(0.02);
+}
+
+PLANTED ask_for_noise(double length)
+{
+    static char noise[1 << 20];
+    FOR_CPU_TIME(length)
+    sink += (double)getrandom(noise, sizeof noise, 0);
+}
+
+PLANTED fault_often(double rounds)
+{
+    for (int i = 0; i < rounds; i++)
+        touch_pages(1000);
+    sink = rounds;
 }
 
 PLANTED doze(double length)
@@ -202,11 +217,36 @@ static void with_fork(void)
     wait(NULL);
 }
 
-static void faults(void)
+static void in_kernel(void)
 {
-    MEASURE(solve, 0.1);
-    MEASURE(touch_pages, 50000);
-    MEASURE(smooth, 0.1);
+    MEASURE(solve, 0.2);
+    MEASURE(fault_often, 300);
+    MEASURE(smooth, 0.2);
+    MEASURE(ask_for_noise, 0.5);
+}
+
+static _Atomic int is_solved;
+
+PLANTED give_way(double unused)
+{
+    while (!is_solved)
+        sched_yield();
+    sink = unused;
+}
+
+static void *yield_to_main(void *unused)
+{
+    MEASURE(give_way, 0);
+    return unused;
+}
+
+static void yielding(void)
+{
+    pthread_t worker;
+    pthread_create(&worker, NULL, yield_to_main, NULL);
+    MEASURE(solve, 0.5);
+    is_solved = 1;
+    pthread_join(worker, NULL);
 }
 
 static void *end_the_rank(void *unused)
@@ -243,7 +283,8 @@ int main(int argc, char **argv)
         void (*play)(void);
     } scenes[] = {{"each", each_state},     {"in_step", in_step},   {"unequal", unequal},
                   {"short", short_threads}, {"many", many_threads}, {"pause", with_pause},
-                  {"fork", with_fork},      {"faults", faults},     {"killed", killed}};
+                  {"fork", with_fork},      {"kernel", in_kernel},  {"yield", yielding},
+                  {"killed", killed}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     steps = argc > 2 ? atoi(argv[2]) : 0;

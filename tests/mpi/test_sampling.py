@@ -80,8 +80,14 @@ def check_lives(job, rank=0):
                       if row["state"] < STATES.index("mpi") and threads[row["thread"]]["role"] < 2}
 
 
-@pytest.mark.sanitize
 @pytest.mark.tsan
+@pytest.mark.parametrize("scene", [("each",), ("short", 100)])
+def test_the_sampler_does_not_race_with_threads(job, scene):
+    play(job, *scene)
+    check_lives(job)
+
+
+@pytest.mark.sanitize
 @pytest.mark.parametrize("before, mode", [((), "profile"), (PRIVILEGES[-1].values[0], "trace")])
 def test_each_state_has_its_time_and_its_function(job, before, mode):
     play(job, "each", before=before, options=("--mode", mode))
@@ -97,12 +103,31 @@ def test_each_state_has_its_time_and_its_function(job, before, mode):
 
 
 @pytest.mark.parametrize("before", PRIVILEGES)
-def test_page_faults_and_their_time_go_to_the_function_that_causes_them(job, before):
-    play(job, "faults", before=before)
-    assert on_cpu(by_function(job)["touch_pages"]) == near(measured(job)["touch_pages"][1], 4, 0.2)
-    faults = {row["function"]: row["perf::PAGE-FAULTS"] or 0 for row in job.query("hotspots")}
-    assert faults["touch_pages"] > 0.8 * 50000
-    assert sum(faults.values()) == pytest.approx(50000, rel=0.02)
+def test_the_kernels_time_and_page_faults_go_to_the_function_that_causes_them(job, before):
+    play(job, "kernel", before=before)
+    own, found = measured(job), by_function(job)
+    for function in ("solve", "fault_often", "smooth", "ask_for_noise"):
+        assert on_cpu(found[function]) == near(own[function][1], 3)
+    for function in ("fault_often", "ask_for_noise"):
+        assert found[function]["kernel"] > 0.5 * own[function][1]
+    faults = collections.Counter()
+    for row in job.query("hotspots"):
+        faults[row["function"]] += row["perf::PAGE-FAULTS"] or 0
+    assert faults["solve"] + faults["smooth"] + faults["ask_for_noise"] < 0.05 * 300000
+    assert sum(faults.values()) == pytest.approx(300000, rel=0.02)
+
+
+def test_a_thread_that_yields_beside_a_busy_one_is_idle(job):
+    play(job, "yield", before=("taskset", "-c", min(os.sched_getaffinity(0))))
+    assert by_function(job)["give_way"]["idle"] == near(measured(job)["give_way"][0], 10, 0.2)
+
+
+def test_events_that_the_user_has_defined_are_counted_by_function(job):
+    (job.directory / "events").write_text(
+        "EVENT,TWICE,DERIVED_ADD,perf::PAGE-FAULTS,perf::MINOR-FAULTS\n")
+    job.env["PAPI_USER_EVENTS_FILE"] = "events"
+    play(job, "kernel", options=("-e", "TWICE"))
+    assert sum(row["TWICE"] or 0 for row in job.query("hotspots")) == pytest.approx(600000, rel=0.02)
 
 
 def test_a_program_in_step_with_the_rate_is_not_seen_in_one_place(job):
@@ -129,7 +154,6 @@ def test_ranks_that_share_a_core_tell_work_from_waiting_for_it(job):
         abs=1e-5)
 
 
-@pytest.mark.tsan
 def test_threads_shorter_than_the_period_have_stacks(job):
     play(job, "short", 100)
     own, found = measured(job), by_function(job)

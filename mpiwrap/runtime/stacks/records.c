@@ -30,11 +30,10 @@ void mt_record_stay(int32_t thread, mt_stay stay, const mt_reading *counts, size
                &(mt_record_span){stay.place.frame, stay.kind, stay.ticks, 0}, counts, count);
 }
 
-void mt_record_sampled_path(int32_t thread, mt_path_source source, int32_t site, int32_t frame,
-                            uint64_t ticks)
+void mt_record_sampled_path(int32_t thread, mt_path_source source, mt_path_sample path)
 {
-    append((mt_record_head){.type = MT_RECORD_PATH, .boundary = source, .thread = thread},
-           &(mt_record_span){frame, site, ticks, 0}, NULL, 0);
+    append((mt_record_head){MT_RECORD_PATH, source, 0, thread, (int64_t)path.time},
+           &(mt_record_span){path.frame, path.site, path.ticks, path.time - path.since}, NULL, 0);
 }
 
 void mt_record_times(int32_t thread, uint64_t until, const mt_thread_times *times, bool is_last)

@@ -1,5 +1,5 @@
 /* The sampler's records, in a slot of their own, so that they outlive a kill and become totals
- * past the timeline's end as calls do. Under the sampler's lock. */
+ * past the cut as calls do. Under the sampler's lock. */
 #ifndef MT_RUNTIME_STACKS_RECORDS_H
 #define MT_RUNTIME_STACKS_RECORDS_H
 
@@ -17,12 +17,17 @@ typedef struct {
     uint64_t end, ticks;
 } mt_stay;
 
+typedef struct {
+    int32_t site, frame;
+    uint64_t time, ticks;
+    uint64_t since; /* all of the thread's samples have been at this site */
+} mt_path_sample;
+
 /* False if there is no slot to be had. */
 bool mt_records_start(void);
 
 void mt_record_stay(int32_t thread, mt_stay stay, const mt_reading *counts, size_t count);
-void mt_record_sampled_path(int32_t thread, mt_path_source source, int32_t site, int32_t frame,
-                            uint64_t ticks);
+void mt_record_sampled_path(int32_t thread, mt_path_source source, mt_path_sample path);
 void mt_record_times(int32_t thread, uint64_t until, const mt_thread_times *times, bool is_last);
 
 /* Ends a batch, whose frames it saves. */

@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -36,7 +37,7 @@ static size_t page_bytes(void)
 
 /* The limit holds for the user on the whole node, where a ring for each CPU is to be expected.
  * A rank's later rings are smaller. 0 if there is no room. */
-static size_t choose_size(void)
+static size_t choose_size(size_t largest)
 {
     static long cpus;
     cpus = cpus ? cpus : MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
@@ -44,7 +45,7 @@ static size_t choose_size(void)
     getrlimit(RLIMIT_MEMLOCK, &limit);
     size_t share = MAX(limit.rlim_cur / LIMIT_PER_SHARE, LARGEST_RING);
     size_t allowed = MIN(share, RANK_BYTES), left = allowed - MIN(mapped_bytes, allowed);
-    size_t size = MAX(LARGEST_RING, page_bytes()), smallest = MAX(SMALLEST_RING, page_bytes());
+    size_t size = MAX(largest, page_bytes()), smallest = MAX(SMALLEST_RING, page_bytes());
     while (size > smallest && (size > share / (size_t)cpus || size > left / 10))
         size /= 2;
     /* Many threads come with many cores, and with the memory of those. */
@@ -62,6 +63,7 @@ static int open_event(const mt_ring_options *options, size_t copy_bytes, size_t 
         .sample_type =
             PERF_SAMPLE_TIME | PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .read_format = PERF_FORMAT_GROUP,
+        .disabled = options->is_single,
         .exclude_kernel = is_kernel_hidden,
         .exclude_hv = 1,
         .watermark = !options->wakes_reader,
@@ -108,7 +110,7 @@ static mt_ring *map(int event, size_t data_bytes)
 /* The mapping keeps the event alive, so it needs no descriptor. */
 mt_ring *mt_ring_open(const mt_ring_options *options)
 {
-    size_t data_bytes = choose_size();
+    size_t data_bytes = choose_size(options->is_single ? SMALLEST_RING : LARGEST_RING);
     size_t sample_bytes = MIN(MAX(data_bytes / 8, SMALLEST_COPY), LARGEST_COPY);
     errno = ENOMEM;
     int event =
@@ -117,6 +119,8 @@ mt_ring *mt_ring_open(const mt_ring_options *options)
         return NULL;
     mt_ring *ring = map(event, data_bytes);
     int error = errno;
+    if (ring && options->is_single)
+        ioctl(event, PERF_EVENT_IOC_REFRESH, 1);
     if (ring && options->wakes_reader && mt_descriptors_can_spare())
         mt_descriptors_keep(&ring->event, event, true);
     else

@@ -14,6 +14,7 @@ typedef struct {
     int64_t period_ns;
     int leader;        /* of the counters that samples are to carry; or -1 */
     bool wakes_reader; /* at each sample, through `event` */
+    bool is_single;    /* it takes one sample, and stops */
 } mt_ring_options;
 
 typedef struct {

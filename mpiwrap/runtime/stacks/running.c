@@ -14,6 +14,7 @@
 #include "runtime/unwind/unwind.h"
 
 enum { IO_WRAPPER_DEPTH = 4, RECENT_PERIODS = 16, MOST_UNSAMPLED_PERIODS = 6 };
+enum { PERIODS_BEFORE_SCOUT = 2, SCOUT_PERIOD_NS = 200000 };
 
 typedef struct {
     mt_running *running;
@@ -23,6 +24,8 @@ typedef struct {
     int64_t now_ns;
     bool has_samples;
 } reading;
+
+static mt_stack unwound;
 
 /* ---- The ring, and the counters that its samples carry. ---- */
 
@@ -39,7 +42,7 @@ static int *factors_of(const mt_event_set *set, size_t team_size)
 bool mt_running_open(mt_running *running, int64_t period_ns)
 {
     mt_thread *thread = running->thread;
-    mt_ring_options options = {thread->os_id, period_ns, -1, mt_unwind_has_scripts()};
+    mt_ring_options options = {thread->os_id, period_ns, -1, mt_unwind_has_scripts(), false};
     size_t team_size = 0;
     mt_running_close(running);
     pthread_mutex_lock(&thread->lock);
@@ -58,19 +61,22 @@ bool mt_running_open(mt_running *running, int64_t period_ns)
 void mt_running_close(mt_running *running)
 {
     mt_ring_close(running->ring);
+    mt_ring_close(running->scout.ring);
     free(running->factors);
+    memset(&running->scout, 0, sizeof running->scout);
     running->ring = NULL;
     running->factors = NULL;
 }
 
-static size_t counts_of(const mt_running *running, const uint64_t *steps, mt_reading *counts)
+static size_t counts_of(const mt_running *running, const uint64_t *steps, bool of_faults,
+                        bool of_others, mt_reading *counts)
 {
     size_t count = 0, team_size = running->ring->count_count - 1;
     for (size_t i = 0; steps && running->factors && i < mt_thread_event_count; i++) {
         int64_t value = 0;
         for (size_t k = 0; k < team_size; k++)
             value += running->factors[i * team_size + k] * (int64_t)steps[k];
-        if (value)
+        if (value && (mt_thread_events[i].is_page_faults ? of_faults : of_others))
             counts[count++] = (mt_reading){.event = mt_thread_events[i].id, .value = value};
     }
     return count;
@@ -105,18 +111,33 @@ static bool enters_mpi(const mt_stack *stack)
     return false;
 }
 
+static void record_unrecorded(mt_running *running, mt_path_sample path)
+{
+    const mt_path_sample *before = &running->unrecorded;
+    if (before->time > running->latest_call_start && before->site == path.site)
+        path.since = MIN(before->since, path.time);
+    running->unrecorded = path;
+    running->unrecorded_mpi += path.ticks;
+    mt_path_source source =
+        path.site == MT_NO_SITE ? MT_PATH_UNRECORDED_NO_SITE : MT_PATH_UNRECORDED;
+    path.site = MAX(path.site, 0);
+    mt_record_sampled_path(running->thread->id, source, path);
+}
+
 bool mt_running_take_path(mt_running *running, mt_stack *stack, uint64_t time, uint64_t ticks)
 {
-    int32_t site = MT_NO_SITE, thread = running->thread->id;
+    mt_path_sample path = {MT_NO_SITE, MT_NO_FRAME, time, ticks, time};
     bool is_hidden = mt_limit_hides(time, running->latest_call_start);
-    if (!mt_path_of_sample(stack, &site) && !(is_hidden && enters_mpi(stack)))
+    if (!mt_path_of_sample(stack, &path.site) && !(is_hidden && enters_mpi(stack))) {
+        running->unrecorded.time = 0;
         return false;
-    running->unrecorded_mpi += is_hidden ? ticks : 0;
-    if (site != MT_NO_SITE)
-        mt_record_sampled_path(thread, is_hidden ? MT_PATH_UNRECORDED : MT_PATH_SAMPLED, site,
-                               mt_tree_add(stack), ticks);
-    else if (is_hidden)
-        mt_record_sampled_path(thread, MT_PATH_UNRECORDED_NO_SITE, 0, MT_NO_FRAME, ticks);
+    }
+    if (path.site != MT_NO_SITE)
+        path.frame = mt_tree_add(stack);
+    if (is_hidden)
+        record_unrecorded(running, path);
+    else if (path.site != MT_NO_SITE)
+        mt_record_sampled_path(running->thread->id, MT_PATH_SAMPLED, path);
     return true;
 }
 
@@ -202,36 +223,121 @@ static void record_outside(reading *state, const mt_ring_sample *sample, const m
         state->running->unsampled -= state->period;
     }
     mt_reading counts[MT_MAX_THREAD_EVENTS];
-    mt_record_stay(state->running->thread->id, stay, counts,
-                   counts_of(state->running, sample->steps, counts));
+    const mt_running *running = state->running;
+    mt_record_stay(running->thread->id, stay, counts,
+                   counts_of(running, sample->steps, !running->scout.has_found, true, counts));
+}
+
+/* Page faults go where the time in the kernel went. */
+static void record_scouted_faults(const mt_running *running, const mt_ring_sample *sample)
+{
+    mt_reading counts[MT_MAX_THREAD_EVENTS];
+    size_t count = counts_of(running, sample->steps, true, false, counts);
+    mt_stay stay = {running->previous.place, MT_TIME_RUNNING, running->previous.time, count > 0};
+    mt_record_stay(running->thread->id, stay, counts, count);
+}
+
+static uint64_t time_of(const reading *state, const mt_ring_sample *sample)
+{
+    int64_t age = (int64_t)((double)(state->now_ns - sample->node_ns) * mt_ticks_per_ns);
+    return (uint64_t)MAX((int64_t)state->now - age, 1);
 }
 
 static void take(void *context, const mt_ring_sample *sample)
 {
-    static mt_stack stack;
     reading *state = context;
     mt_running *running = state->running;
-    int64_t age = (int64_t)((double)(state->now_ns - sample->node_ns) * mt_ticks_per_ns);
-    mt_neighbour seen = {
-        {MT_NO_FRAME, MT_DOING_MPI}, false, (uint64_t)MAX((int64_t)state->now - age, 1)};
+    mt_neighbour seen = {{MT_NO_FRAME, MT_DOING_MPI}, false, time_of(state, sample)};
     uint64_t long_call_start = state->span->long_call_start;
     bool is_known = mt_pauses_cover(seen.time) || is_followed(running, seen.time) ||
                     (long_call_start && seen.time >= long_call_start);
     if (!is_known && sample->registers) {
         mt_unwind_sample(running->thread->os_id, sample->registers, sample->stack,
-                         sample->stack_bytes, &stack);
-        seen.calls_system = calls_system(&stack);
+                         sample->stack_bytes, &unwound);
+        seen.calls_system = calls_system(&unwound);
         double ticks = (double)state->period * (double)(1 + sample->missed) * state->span->slowdown;
-        if (!mt_running_take_path(running, &stack, seen.time, (uint64_t)ticks) &&
-            !(stack.count && stack.frames[0].calls_tool))
-            record_outside(state, sample, &stack, &seen);
+        if (!mt_running_take_path(running, &unwound, seen.time, (uint64_t)ticks) &&
+            !(unwound.count && unwound.frames[0].calls_tool))
+            record_outside(state, sample, &unwound, &seen);
     }
-    if (sample->missed)
-        place_unseen(state, &seen, sample->missed);
+    if (running->scout.has_found)
+        record_scouted_faults(running, sample);
+    if (sample->missed > running->scout.steps)
+        place_unseen(state, &seen, sample->missed - running->scout.steps);
+    running->scout.steps = 0;
+    running->scout.has_found = false;
     running->previous = seen;
     if (seen.calls_system && seen.place.state < MT_DOING_MPI)
         running->system_caller = seen;
     state->has_samples = true;
+}
+
+/* ---- The scout. A thread that is nearly always in the kernel may go without a sample for seconds.
+ * A fast timer then waits for its next moment outside, which tells who has called the kernel. ----
+ */
+
+static void take_scouted(void *context, const mt_ring_sample *sample)
+{
+    reading *state = context;
+    mt_running *running = state->running;
+    uint64_t time = time_of(state, sample);
+    if (!sample->registers || mt_pauses_cover(time))
+        return;
+    int32_t site;
+    mt_unwind_sample(running->thread->os_id, sample->registers, sample->stack, sample->stack_bytes,
+                     &unwound);
+    bool was_in_kernel = sample->missed || calls_system(&unwound);
+    if (!was_in_kernel || !unwound.count || unwound.frames[0].calls_tool ||
+        mt_path_of_sample(&unwound, &site) || enters_mpi(&unwound))
+        return;
+    running->previous = (mt_neighbour){
+        {mt_tree_add(&unwound), mt_waiting_judge(&unwound, MT_DOING_KERNEL)}, true, time};
+    running->scout.has_found = true;
+}
+
+static uint64_t quiet_steps(const reading *state)
+{
+    const mt_running *running = state->running;
+    return (uint64_t)(MAX(MIN(running->scout.quiet, running->unsampled), 0) / state->period);
+}
+
+static void place_quiet(reading *state)
+{
+    mt_running *running = state->running;
+    uint64_t steps = quiet_steps(state);
+    int64_t ticks = (int64_t)steps * state->period;
+    record_unseen(state, &running->previous, ticks, state->now);
+    running->scout.quiet -= ticks;
+    running->scout.steps += steps;
+}
+
+static void send_scout(reading *state)
+{
+    mt_running *running = state->running;
+    int64_t most = state->span->most_running;
+    running->scout.quiet = state->has_samples
+                               ? MIN(most, (int64_t)(state->now - running->previous.time))
+                               : running->scout.quiet + most;
+    bool is_sure =
+        running->scout.has_found || (state->span->is_last && running->previous.calls_system);
+    if (is_sure && (!running->scout.ring || state->span->is_last))
+        place_quiet(state);
+    bool is_wanted = !state->span->is_last && running->ring->period_ns > 4 * SCOUT_PERIOD_NS &&
+                     (running->scout.has_found || quiet_steps(state) >= PERIODS_BEFORE_SCOUT);
+    if (is_wanted && !running->scout.ring && most > 0)
+        running->scout.ring = mt_ring_open(&(mt_ring_options){
+            running->thread->os_id, SCOUT_PERIOD_NS, -1, false, .is_single = true});
+}
+
+/* It ends before the next sample, which is no sooner than its own. */
+static void hear_scout(reading *state)
+{
+    mt_ring **ring = &state->running->scout.ring;
+    if (!*ring || !(mt_ring_has_samples(*ring) || mt_ring_has_samples(state->running->ring)))
+        return;
+    mt_ring_drain(*ring, take_scouted, state);
+    mt_ring_close(*ring);
+    *ring = NULL;
 }
 
 void mt_running_read(mt_running *running, mt_running_span *span)
@@ -240,8 +346,11 @@ void mt_running_read(mt_running *running, mt_running_span *span)
         running, span, (int64_t)mt_ticks_in(running->ring->period_ns), mt_now(), mt_clock_node_ns(),
         false};
     running->unsampled += span->most_running;
+    hear_scout(&state);
     mt_ring_drain(running->ring, take, &state);
     if (state.has_samples)
         running->unsampled =
             mt_clamp(running->unsampled, -state.period, MOST_UNSAMPLED_PERIODS * state.period);
+    if (!running->ring->sees_kernel)
+        send_scout(&state);
 }

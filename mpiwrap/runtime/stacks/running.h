@@ -26,15 +26,22 @@ typedef struct {
     unsigned followed_count;
     mt_neighbour previous, system_caller;
     int64_t unsampled; /* running time outside MPI that no sample stands for yet */
+    struct {
+        mt_ring *ring;  /* or NULL */
+        int64_t quiet;  /* at most so much running time outside MPI has no sample and no place */
+        uint64_t steps; /* that it has placed since the latest sample */
+        bool has_found; /* since then; `previous` says where */
+    } scout;
     uint64_t latest_call_start;
-    uint64_t unrecorded_mpi; /* ticks so far in calls that the recorder left out, by samples */
+    uint64_t unrecorded_mpi;   /* ticks so far in calls that the recorder left out, by samples */
+    mt_path_sample unrecorded; /* the latest of those, unless a sample outside has followed */
 } mt_running;
 
 /* What is known of the span since the last reading, and what its samples add. In ticks. */
 typedef struct {
     int64_t most_running; /* outside MPI */
     int64_t unplaced_io;  /* in calls on files, where the thread was not found in one */
-    bool has_io;
+    bool has_io, is_last;
     double slowdown;          /* runnable time over running time */
     uint64_t long_call_start; /* of a call that is sure to be followed when it ends; or 0 */
 

@@ -1,5 +1,7 @@
 #include "trace/spool/pending.h"
 
+#include "base/rows.h"
+
 static const mt_tally *history_of(const mt_spool *spool, const mt_lane *lane)
 {
     return mt_totals_find(&spool->totals, MT_TALLY_THREAD, lane->thread);
@@ -92,6 +94,42 @@ static mt_status list_lane(mt_spool *spool, const mt_lane *lane)
     return named ? MT_OK : mt_fail_memory();
 }
 
+/* While the recorder rests, only samples tell that a thread is in a call. */
+static const mt_tally *unrecorded_call(const mt_spool *spool, const mt_lane *lane)
+{
+    if (!has_thread(spool, lane) || mt_spool_is_in_call(spool, lane) ||
+        mt_checked_get(&spool->header.end))
+        return NULL;
+    const mt_tally *call = mt_totals_find(&spool->totals, MT_TALLY_UNRECORDED, lane->thread);
+    const mt_tally *outside = mt_totals_find(&spool->totals, MT_TALLY_LAST_STACK, lane->thread);
+    uint64_t seen = MAX(history_of(spool, lane)->thread.end, outside->last_stack.time);
+    return call->unrecorded.time > seen && call->unrecorded.site <= MT_MAX_SITES ? call : NULL;
+}
+
+static mt_status list_unrecorded(mt_spool *spool, int32_t thread, const mt_tally *call)
+{
+    mt_profile *profile = &spool->profile;
+    int32_t site =
+        (int32_t)(call->unrecorded.site ? call->unrecorded.site - 1 : profile->sites.count);
+    if (!mt_array_at(&profile->sites, (size_t)site) ||
+        !mt_array_at(&profile->threads, (size_t)thread))
+        return mt_fail_memory();
+    if (!call->unrecorded.site)
+        profile->sites.rows[site].function = "unknown";
+    int64_t start_ns = mt_spool_time_ns(spool, MIN(call->unrecorded.since, spool->latest));
+    return MT_APPEND(&profile->pending, .thread = thread, .site = site, .start_ns = start_ns,
+                     .duration_ns = mt_spool_time_ns(spool, spool->latest) - start_ns,
+                     .post_site = site, .peer = MT_PEER_NONE, .tag = MT_TAG_NONE);
+}
+
+bool mt_spool_has_rested(const mt_spool *spool)
+{
+    MT_EACH (lane, &spool->lanes)
+        if (mt_totals_find(&spool->totals, MT_TALLY_UNRECORDED, lane->thread)->key)
+            return true;
+    return false;
+}
+
 size_t mt_spool_open_visits(const mt_spool *spool, const mt_lane *lane)
 {
     size_t count = has_thread(spool, lane) ? mt_checked_get(&lane->live->open_count) : 0;
@@ -131,7 +169,10 @@ mt_status mt_spool_list_pending(mt_spool *spool)
         if (mt_spool_is_in_call(spool, &lanes[i]) && lanes[i].live->call_start > spool->latest)
             spool->latest = lanes[i].live->call_start;
     for (const mt_lane *lane = lanes; lane && lane < lanes + spool->lanes.count; lane++) {
-        if (mt_spool_is_in_call(spool, lane) || is_polling(spool, lane))
+        const mt_tally *unrecorded = unrecorded_call(spool, lane);
+        if (unrecorded)
+            MT_TRY(list_unrecorded(spool, lane->thread, unrecorded));
+        else if (mt_spool_is_in_call(spool, lane) || is_polling(spool, lane))
             MT_TRY(list_lane(spool, lane));
         for (size_t depth = mt_spool_open_visits(spool, lane); depth-- > 0;) {
             mt_rare_record visit = mt_spool_end_visit(spool, lane, depth);

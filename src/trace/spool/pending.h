@@ -17,4 +17,7 @@ size_t mt_spool_open_visits(const mt_spool *spool, const mt_lane *lane);
 /* The open visit at that depth, as if it had been left when the wall time ended. */
 mt_rare_record mt_spool_end_visit(const mt_spool *spool, const mt_lane *lane, size_t depth);
 
+/* Whether calls have passed the recorder by. */
+bool mt_spool_has_rested(const mt_spool *spool);
+
 #endif

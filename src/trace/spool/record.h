@@ -201,9 +201,10 @@ typedef enum {
 
 typedef enum {
     MT_PATH_SAMPLED,
-    MT_PATH_FOLLOWED,   /* a whole call */
-    MT_PATH_UNRECORDED, /* a sample of a call that has no record, so its time is in no other total
-                         */
+    MT_PATH_FOLLOWED, /* a whole call */
+    /* A sample of a call that has no record, so its time is in no other total. `mpi_ticks` says for
+     * how long all samples have been at this site. */
+    MT_PATH_UNRECORDED,
     MT_PATH_UNRECORDED_NO_SITE,
 } mt_path_source;
 

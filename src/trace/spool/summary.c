@@ -19,8 +19,6 @@ static int by_peer(const void *a, const void *b)
 
 /* Makes sure that the table has the row, even if its definition was lost. */
 #define NAMED(table, id, bound) ((id) >= 0 && (id) < (bound) && mt_array_at(&(table), (size_t)(id)))
-#define APPEND(table, ...)                                                                         \
-    (mt_array_push(&(table)) && ((table).rows[(table).count - 1] = __VA_ARGS__, true))
 
 static bool add_site(mt_spool *spool, const mt_tally *tally)
 {
@@ -48,12 +46,11 @@ static bool add_counter(mt_spool *spool, const mt_tally *tally)
         return false;
     bool is_gauge = profile->events.rows[event].flags & MT_EVENT_GAUGE;
     int64_t time = tally->counter.time;
-    return APPEND(
-        profile->counters,
-        (mt_counter_row){thread, event, is_gauge ? tally->counter.highest : tally->counter.value,
-                         tally->counter.in_mpi,
-                         thread == MT_WHOLE_NODE ? time : mt_spool_time_ns(spool, (uint64_t)time),
-                         (uint32_t)tally->counter.flags});
+    return MT_APPEND(&profile->counters, thread, event,
+                     is_gauge ? tally->counter.highest : tally->counter.value,
+                     tally->counter.in_mpi,
+                     thread == MT_WHOLE_NODE ? time : mt_spool_time_ns(spool, (uint64_t)time),
+                     (uint32_t)tally->counter.flags) == MT_OK;
 }
 
 static bool add_region(mt_spool *spool, const mt_tally *tally)
@@ -74,25 +71,19 @@ static bool add_peer(mt_spool *spool, const mt_tally *tally)
     int32_t owner = mt_tally_owner(tally);
     const mt_tally *two = mt_totals_find(&spool->totals, MT_TALLY_PEER, owner);
     const mt_tally *one = mt_totals_find(&spool->totals, MT_TALLY_ONE_SIDED, owner);
-    mt_peer_row peer = {owner,
-                        (int64_t)two->traffic.messages_sent,
-                        (int64_t)two->traffic.bytes_sent,
-                        (int64_t)two->traffic.messages_received,
-                        (int64_t)two->traffic.bytes_received,
-                        (int64_t)one->traffic.messages_sent,
-                        (int64_t)one->traffic.bytes_sent,
-                        (int64_t)one->traffic.messages_received,
-                        (int64_t)one->traffic.bytes_received};
     bool is_old = spool->header.version == 1; /* its folded totals lack them */
-    if (is_old)
-        peer.rma_messages_sent = peer.rma_bytes_sent = peer.rma_messages_received =
-            peer.rma_bytes_received = -1;
-    if (!peer.messages_sent && !peer.messages_received && (is_old || !one->key))
+    if (!two->traffic.messages_sent && !two->traffic.messages_received && (is_old || !one->key))
         return true;
     if (mt_tally_kind_of(tally) == MT_TALLY_ONE_SIDED && two->key)
         return true;
     return owner >= MT_PEER_FOREIGN && owner < spool->bounds.ranks &&
-           APPEND(spool->profile.peers, peer);
+           MT_APPEND(&spool->profile.peers, owner, (int64_t)two->traffic.messages_sent,
+                     (int64_t)two->traffic.bytes_sent, (int64_t)two->traffic.messages_received,
+                     (int64_t)two->traffic.bytes_received,
+                     is_old ? -1 : (int64_t)one->traffic.messages_sent,
+                     is_old ? -1 : (int64_t)one->traffic.bytes_sent,
+                     is_old ? -1 : (int64_t)one->traffic.messages_received,
+                     is_old ? -1 : (int64_t)one->traffic.bytes_received) == MT_OK;
 }
 
 static bool add_size(mt_spool *spool, const mt_tally *tally)
@@ -100,16 +91,15 @@ static bool add_size(mt_spool *spool, const mt_tally *tally)
     int32_t bits = mt_tally_owner(tally);
     return !tally->traffic.messages_sent ||
            (bits >= 0 && bits < 64 &&
-            APPEND(spool->profile.sizes, (mt_size_row){(int64_t)(UINT64_C(1) << bits >> 1),
-                                                       (int64_t)tally->traffic.messages_sent,
-                                                       (int64_t)tally->traffic.bytes_sent}));
+            MT_APPEND(&spool->profile.sizes, (int64_t)(UINT64_C(1) << bits >> 1),
+                      (int64_t)tally->traffic.messages_sent,
+                      (int64_t)tally->traffic.bytes_sent) == MT_OK);
 }
 
 static bool add_tally(mt_spool *spool, const mt_tally *tally)
 {
     mt_profile *profile = &spool->profile;
     int32_t owner = mt_tally_owner(tally), event = mt_tally_event(tally);
-    mt_share_row share = {owner, event, (int64_t)tally->count};
     switch (mt_tally_kind_of(tally)) {
     case MT_TALLY_SITE:
         return add_site(spool, tally);
@@ -123,26 +113,24 @@ static bool add_tally(mt_spool *spool, const mt_tally *tally)
     case MT_TALLY_SITE_COUNT:
         return NAMED(profile->sites, owner, MT_MAX_SITES) &&
                NAMED(profile->events, event, spool->bounds.events) &&
-               APPEND(profile->site_counters, share);
+               MT_APPEND(&profile->site_counters, owner, event, (int64_t)tally->count) == MT_OK;
     case MT_TALLY_REGION:
         return add_region(spool, tally);
     case MT_TALLY_REGION_COUNT:
         return NAMED(profile->regions, owner, spool->bounds.regions) &&
                NAMED(profile->events, event, spool->bounds.events) &&
-               APPEND(profile->region_counters, share);
+               MT_APPEND(&profile->region_counters, owner, event, (int64_t)tally->count) == MT_OK;
     case MT_TALLY_PROGRESS:
         return mt_spool_known_comm(spool, (uint32_t)owner) &&
                tally->progress.site < profile->sites.count &&
-               APPEND(profile->progress,
-                      (mt_progress_row){(uint32_t)owner, (int32_t)tally->progress.site,
-                                        (int64_t)(tally->progress.posted - 1)});
+               MT_APPEND(&profile->progress, (uint32_t)owner, (int32_t)tally->progress.site,
+                         (int64_t)(tally->progress.posted - 1)) == MT_OK;
     case MT_TALLY_THREAD:
         return NAMED(profile->threads, owner, spool->bounds.threads) &&
                (!tally->thread.end ||
                 (tally->thread.site < profile->sites.count &&
-                 APPEND(profile->last_calls,
-                        (mt_last_call_row){owner, (int32_t)tally->thread.site,
-                                           mt_spool_time_ns(spool, tally->thread.end)})));
+                 MT_APPEND(&profile->last_calls, owner, (int32_t)tally->thread.site,
+                           mt_spool_time_ns(spool, tally->thread.end)) == MT_OK));
     default:
         return true;
     }
@@ -292,6 +280,8 @@ mt_status mt_spool_summarize(mt_spool *spool)
     mt_rank_info *info = &spool->profile.info;
     MT_TRY(mt_spool_list_pending(spool));
     MT_TRY(add_tallies(spool));
+    if (mt_spool_has_rested(spool))
+        spool->profile.progress.count = 0; /* later collectives may have been posted unseen */
     /* A table with storage, though without rows, says that it was measured. */
     if (header->version > 1 && !mt_array_reserve(&spool->profile.neighbors, 0))
         return mt_fail_memory();

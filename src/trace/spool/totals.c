@@ -100,13 +100,25 @@ static void add_stack(mt_totals *totals, const mt_rare_record *stack)
     last->last_stack.kind = (uint64_t)kind;
 }
 
+static void note_unrecorded(mt_totals *totals, const mt_rare_record *path)
+{
+    mt_tally *last = mt_totals_at(totals, MT_TALLY_UNRECORDED, path->head.thread, 0);
+    if ((uint64_t)path->head.time < last->unrecorded.time)
+        return;
+    last->unrecorded.time = (uint64_t)path->head.time;
+    last->unrecorded.since = last->unrecorded.time - path->span.mpi_ticks;
+    last->unrecorded.site =
+        path->head.boundary == MT_PATH_UNRECORDED ? (uint64_t)path->span.depth + 1 : 0;
+}
+
 static void add_path(mt_totals *totals, const mt_rare_record *path)
 {
     mt_path_source source = path->head.boundary;
     uint64_t ticks = path->span.ticks;
-    mt_tally *thread = mt_totals_at(totals, MT_TALLY_THREAD, path->head.thread, 0);
+    mt_totals_at(totals, MT_TALLY_THREAD, path->head.thread, 0)->thread.late_mpi_ticks +=
+        source >= MT_PATH_UNRECORDED ? ticks : 0;
     if (source >= MT_PATH_UNRECORDED)
-        thread->thread.late_mpi_ticks += ticks;
+        note_unrecorded(totals, path);
     if (source >= MT_PATH_UNRECORDED_NO_SITE)
         return;
     if (source == MT_PATH_UNRECORDED)

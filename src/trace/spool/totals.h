@@ -24,6 +24,7 @@ typedef enum {
     MT_TALLY_FRAME_COUNTS, /* frame; the event counts in steps of MT_COUNTS_PER_TALLY */
     MT_TALLY_TIMES,        /* thread */
     MT_TALLY_LAST_STACK,   /* thread */
+    MT_TALLY_UNRECORDED,   /* thread */
     MT_TALLY_KIND_COUNT,
 } mt_tally_kind;
 
@@ -72,6 +73,9 @@ typedef struct {
         struct {
             uint64_t time, frame, state, kind; /* the frame plus one */
         } last_stack;
+        struct {
+            uint64_t time, since, site; /* the site plus one; 0 if it is not known */
+        } unrecorded;                   /* the latest sample in a call that has no record */
     };
 } mt_tally;
 
