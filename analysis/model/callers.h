@@ -12,4 +12,7 @@ mt_status mt_callers_find(mt_job *job);
  * path of the site was seen: then use its place. */
 int32_t mt_site_caller(const mt_job *job, int32_t site);
 
+/* The outermost named frame below the path's caller, or MT_NO_FRAME. */
+int32_t mt_path_layer_entry(const mt_job *job, const mt_job_path *path);
+
 #endif

@@ -47,7 +47,9 @@ typedef struct {
     int64_t duration_ns;
 } mt_job_stack;
 
-/* What an event counted in a routine itself; by rank, routine and event. */
+/* What an event counted in a routine itself, if anything; by rank, routine and event. The ranks
+ * share so many rows equally, and one with more loses its smallest routines'. */
+enum { MT_JOB_ROUTINE_COUNTS = 3000000 };
 typedef struct {
     int32_t rank, routine, event;
     int64_t total;

@@ -7,7 +7,7 @@
 
 /* The ranks of a job share these, so that its tables fit in memory whatever its size. A rank with
  * more rows than its share has the smallest summed. */
-enum { JOB_STACKS = 6000000, JOB_COUNTS = 3000000, JOB_IDLE = 1000000, JOB_FILES = 1000000 };
+enum { JOB_STACKS = 6000000, JOB_IDLE = 1000000, JOB_FILES = 1000000 };
 
 static size_t share_of(const mt_job *job, int32_t rows)
 {
@@ -130,7 +130,7 @@ static mt_status add_counts(mt_fold *fold, const mt_profile *profile, const int3
                             size_t first_stack)
 {
     mt_job *job = fold->job;
-    size_t first = job->routine_counters.count, most = share_of(job, JOB_COUNTS);
+    size_t first = job->routine_counters.count, most = share_of(job, MT_JOB_ROUTINE_COUNTS);
     MT_EACH (share, &profile->frame_counters)
         if (share->owner >= 0 && share->total >= 0)
             MT_TRY(MT_APPEND(&job->routine_counters, profile->info.rank,
@@ -255,7 +255,8 @@ mt_status mt_fold_code(mt_fold *fold, const mt_profile *profile, const int32_t *
     MT_TRY(add_files(job, profile));
     MT_EACH (reading, &profile->memory)
         MT_TRY(MT_APPEND(&job->memory, profile->info.rank,
-                         mt_minus(reading->time_ns, profile->info.start_ns), reading->rss_bytes));
+                         MAX(mt_minus(reading->time_ns, profile->info.start_ns), 0),
+                         reading->rss_bytes));
     return MT_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "model/fold_counters.h"
 
+#include "base/clock.h"
 #include "base/rows.h"
 
 static mt_status add_events(mt_fold *fold, const mt_profile *profile)
@@ -61,6 +62,16 @@ static int by_event_and_thread(const void *first, const void *second)
     return a->event != b->event ? MT_ORDER(a->event, b->event) : MT_ORDER(a->thread, b->thread);
 }
 
+/* A rank that was killed long after its last reading has counted more. */
+static uint32_t flags_of(const mt_counter_row *counter, const mt_rank_info *info)
+{
+    int64_t unread_ns = mt_minus(info->end_ns, counter->time_ns);
+    bool is_stale = info->ending != MT_ENDING_FINALIZED && counter->thread == 0 &&
+                    counter->time_ns > 0 && unread_ns > MT_NS_PER_SECOND &&
+                    unread_ns > mt_minus(info->end_ns, info->start_ns) / 20;
+    return counter->flags | (is_stale ? MT_COUNT_DROPPED : 0);
+}
+
 mt_status mt_fold_counters(mt_fold *fold, const mt_profile *profile, const mt_job_rank *rank)
 {
     mt_job *job = fold->job;
@@ -79,7 +90,7 @@ mt_status mt_fold_counters(mt_fold *fold, const mt_profile *profile, const mt_jo
                              job->events.rows[event].flags & MT_EVENT_GAUGE || counter->in_mpi < 0
                                  ? MT_ABSENT
                                  : MIN(counter->in_mpi, counter->total),
-                             counter->flags));
+                             flags_of(counter, &profile->info)));
     }
     MT_SORT_FROM(&job->counters, first, by_event_and_thread);
     MT_EACH (share, &profile->site_counters)

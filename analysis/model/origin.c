@@ -27,7 +27,8 @@ static const char system_paths[] =
     "/usr/include/* */include/c++/* */lib/gcc/* */lib/clang/* */mpi4py/* */lib-dynload/* <frozen*";
 static const char library_paths[] =
     "*/numpy/* */numpy.libs/* */scipy/* */scipy.libs/* */pandas/* */h5py/* */numba/* */torch/* "
-    "*/petsc4py/* */matplotlib/* */Eigen/src/* */include/boost/* */Kokkos_*";
+    "*/petsc4py/* */matplotlib/* */Eigen/src/* */include/boost/* */Kokkos_* "
+    "*/include/petsc* */include/slepc*";
 
 /* What a static link or a template puts into the program's own file. */
 static const char system_names[] = "_start __libc_* _gfortran_* std::* __gnu_cxx::* __cxa_* *@plt";

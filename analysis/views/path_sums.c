@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/rows.h"
+#include "model/callers.h"
 #include "model/shapes.h"
 
 static bool counts(const mt_job *job, const mt_job_path *path)
@@ -38,7 +39,8 @@ static void add(mt_path_sum *total, mt_path_sum more)
     mt_add(&total->sum.wait_ns, more.sum.wait_ns);
 }
 
-/* Time whose path was never seen is told apart by its site. */
+/* Time whose path was never seen is told apart by its site, and a caller without lines by what it
+ * called. */
 static int64_t key_of(const mt_job *job, const mt_job_path *path, const mt_shapes *shapes)
 {
     if (path->frame < 0 || path->caller < 0)
@@ -46,7 +48,9 @@ static int64_t key_of(const mt_job *job, const mt_job_path *path, const mt_shape
     if (shapes)
         return mt_shape_of(shapes, path->frame);
     const mt_job_frame *caller = &job->frames.rows[path->caller];
-    return (int64_t)caller->routine << 32 | (uint32_t)caller->line;
+    int32_t entry = caller->line > 0 ? MT_NO_FRAME : mt_path_layer_entry(job, path);
+    int32_t place = entry < 0 ? caller->line : -1 - job->frames.rows[entry].routine;
+    return (int64_t)caller->routine << 32 | (uint32_t)place;
 }
 
 static mt_status sum_up(const mt_job *job, const mt_shapes *shapes, mt_path_sums *sums)

@@ -80,6 +80,23 @@ static bool has_samples(const mt_job *job)
     return job->stacks.count > 0 && job->times.count == 0;
 }
 
+static bool has_requested_events(const mt_job *job)
+{
+    MT_EACH (event, &job->events)
+        if (event->holders > 0 && event->flags & MT_EVENT_REQUESTED &&
+            !(event->flags & MT_EVENT_NODE))
+            return true;
+    return false;
+}
+
+static bool knows_startup(const mt_job *job)
+{
+    MT_EACH (rank, &job->ranks)
+        if (rank->startup_ns > 0)
+            return true;
+    return false;
+}
+
 const char *mt_query_absence(const mt_job *job, const mt_view *table)
 {
     bool is_sampled = table->needs == MT_NEEDS_STACKS || table->needs == MT_NEEDS_STATES ||
@@ -88,7 +105,13 @@ const char *mt_query_absence(const mt_job *job, const mt_view *table)
         return MT_NO_STACKS;
     if (table->needs == MT_NEEDS_STACKS && !has_samples(job))
         return "no stacks were recorded: the table 'notes' says why, and how to get them";
+    if (table->add_columns && job->window.is_cut && has_requested_events(job))
+        return "events are counted by function for the whole run only; the table 'counters' has a "
+               "window's";
     if (table->needs == MT_NEEDS_FILES && job->window.is_cut)
         return "files are counted for the whole run only; the table 'time' has a window's I/O";
-    return NULL;
+    if ((table->needs == MT_NEEDS_FILES || table->needs == MT_NEEDS_MEMORY) &&
+        !job->window.is_cut && job->files.count + job->memory.count == 0 && !knows_startup(job))
+        return "files and memory were not recorded, as by an earlier release";
+    return table->needs == MT_NEEDS_LOOP ? mt_loop_absence(job) : NULL;
 }

@@ -58,6 +58,15 @@ void mt_report_close(mt_report *report)
     *report = (mt_report){0};
 }
 
+const char *mt_loop_absence(const mt_job *job)
+{
+    if (job->window.region)
+        return "ranks are in a region at different times, so it has no steps; use --from and --to";
+    if (job->info.analysis && !*job->info.analysis)
+        return "the release that made this job.h5 sought no main loop; that needs the ranks' files";
+    return NULL;
+}
+
 mt_cell mt_report_share(const mt_report *report, int64_t sum_ns)
 {
     return mt_cell_ratio(sum_ns, (double)report->sums.wall_ns);

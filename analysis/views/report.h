@@ -37,6 +37,9 @@ typedef struct {
 mt_status mt_report_open(const mt_job *job, bool diagnoses, mt_report *report);
 void mt_report_close(mt_report *report);
 
+/* Why a timeline was not searched for a main loop; NULL if it was. */
+const char *mt_loop_absence(const mt_job *job);
+
 /* Of a time that is summed over the ranks: its share of their wall time, and the mean rank's. */
 mt_cell mt_report_share(const mt_report *report, int64_t sum_ns);
 mt_cell mt_report_per_rank(const mt_report *report, int64_t sum_ns);

@@ -31,6 +31,8 @@ typedef enum {
     MT_NEEDS_PATHS,
     MT_NEEDS_STATES,
     MT_NEEDS_FILES,
+    MT_NEEDS_MEMORY,
+    MT_NEEDS_LOOP,
 } mt_need;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -80,6 +81,45 @@ static void layered(void)
         if (units > 1)
             write_state(10 * units);
     }
+}
+
+static void heavier(void)
+{
+    for (int step = 0; step < STEPS; step++)
+        energy(rank == 1 ? 10 * units : 10);
+}
+
+/* Three calls, from a place that matters and one that does not. */
+APART static void exchange(void)
+{
+    MPI_Request request;
+    double in, out = 0;
+    MPI_Irecv(&in, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, &request);
+    MPI_Ssend(&out, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    sink = in;
+}
+
+static void halo(void)
+{
+    forces(3 * rank);
+    exchange();
+    for (int step = 0; step < 10 * STEPS; step++) {
+        forces(5 * rank);
+        exchange();
+    }
+}
+
+static void touch(void)
+{
+    enum { PAGES = 10000 };
+    size_t page = (size_t)getpagesize();
+    volatile char *memory =
+        mmap(NULL, PAGES * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise((void *)memory, PAGES * page, MADV_NOHUGEPAGE);
+    for (size_t i = 0; i < PAGES; i++)
+        memory[i * page] = 1;
+    forces(100);
 }
 
 static void phases(void)
@@ -181,10 +221,17 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"layered", layered}, {"phases", phases},
-                 {"uneven", uneven},   {"master", master},
-                 {"server", server},   {"coupled", coupled},
-                 {"threads", threads}, {"odd_and_even", odd_and_even}};
+    } modes[] = {{"layered", layered},
+                 {"phases", phases},
+                 {"uneven", uneven},
+                 {"master", master},
+                 {"server", server},
+                 {"coupled", coupled},
+                 {"heavier", heavier},
+                 {"halo", halo},
+                 {"touch", touch},
+                 {"threads", threads},
+                 {"odd_and_even", odd_and_even}};
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -30,9 +30,9 @@ def rewrite(file, name, rows):
 
 def add_what_a_later_release_might(path):
     with h5py.File(path, "r+") as file:
-        file.attrs["peak_rss_bytes"] = 5
+        file.attrs["a_later_figure"] = 5
         file["a_later_table/frame"] = [1, 2, 3]
-        file["files"] = np.zeros(2, [("path", "S9"), ("opens", "i8")])
+        file["later_files"] = np.zeros(2, [("path", "S9"), ("opens", "i8")])
         sites = file["sites"][:]
         rewrite(file, "sites", recfunctions.append_fields(
             sites, "depth", np.arange(len(sites)), usemask=False))
@@ -89,7 +89,13 @@ def test_format_1_ranks_give_the_figures_that_their_release_stored(job):
     shutil.copytree(FINISHED, job.trace)
     (job.trace / "job.h5").unlink()
     alone = shutil.copyfile(FINISHED / "job.h5", job.directory / "alone.h5")
-    for table in "summary", "ranks", "calls", "matrix", "messages":
+    summary, kept = job.summary(), job.summary(alone)
+    assert (summary.pop("iterations"), kept["iterations"]) == (1000, None)
+    for table in "iterations", "files", "memory", "hotspots":
+        assert "release" in job.mpitally("query", alone, table).stderr
+    for key in summary:
+        assert summary[key] == kept[key] or key.endswith("core_seconds"), key
+    for table in "ranks", "calls", "matrix", "messages":
         assert job.query(table) == job.query(table, alone)
 
 

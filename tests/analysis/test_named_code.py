@@ -69,6 +69,18 @@ def test_paths_name_the_caller_above_the_programs_own_layer(layered):
                      layered.mpitally("report", layered.trace).stdout, re.M)
 
 
+def test_a_routine_with_several_calls_and_one_main_caller_is_no_layer(job):
+    job.record(2, program(), "halo")
+    assert job.query("paths")[0]["caller"] == "exchange"
+
+
+def test_a_function_that_counted_nothing_has_a_count_of_zero(job):
+    job.record(1, *SAMPLED, "-e", "perf::PAGE-FAULTS", program(), "touch")
+    faults = {row["function"]: row["perf::PAGE-FAULTS"] for row in job.query("hotspots")}
+    assert faults["_start"] == 0 and None not in faults.values()
+    assert sum(faults.values()) == pytest.approx(10000, rel=0.1)
+
+
 def test_names_outlive_the_program(layered):
     before = [layered.query(table) for table in ("hotspots", "stacks", "paths")]
     (layered.directory / "app").unlink()
@@ -96,6 +108,17 @@ def test_diff_accounts_for_the_whole_change(job):
     assert changes("With all that it calls")["write_state"] > 1.1
     assert changes("State")["asleep"] == pytest.approx(0.6, rel=0.15)
     assert changes("Code itself")["format_numbers"] > 0.5
+    assert "The largest change is in write_state, +" in text
+
+
+def test_diff_tells_what_longer_waits_are_for(job):
+    job.record(4, program(), "heavier")
+    job.trace.rename(job.directory / "before")
+    job.record(4, program(), "heavier", 20)
+    text = " ".join(job.mpitally("diff", "before", job.trace).stdout.split())
+    assert re.search(r"largest change is in MPI_Allreduce in \w+, \+[^;]*; waiting for "
+                     r"(forces|ranks without a core) changes by \+", text), text
+    assert re.search(r"Waiting for \(per rank\) .* forces [^+]*\+", text), text
 
 
 def test_a_window_has_its_own_functions_states_and_counts(job):
@@ -110,6 +133,8 @@ def test_a_window_has_its_own_functions_states_and_counts(job):
         assert seconds(hotspots, "total_seconds", function=other) == 0
         assert seconds(query(job, "time", *window), thread=0) == pytest.approx(
             rank["wall_seconds"], rel=0.001)
+    assert {row["thread"] for row in query(job, "time", *halves[0])} == {
+        row["thread"] for row in job.query("time")}
     cpu_ns = [seconds(query(job, "counters", side, barrier), "total", event="perf::TASK-CLOCK",
                       thread=0) for side in ("--to", "--from")]
     assert cpu_ns == pytest.approx([300e6, 300e6], rel=0.15)

@@ -63,7 +63,7 @@ static int64_t sum_of(const int64_t state_ns[MT_DOING_COUNT])
 }
 
 /* The clock tells a thread's time outside MPI, and its samples how that divides. Only pauses and
- * the tool leave no samples; the tool's time is taken to be spread evenly. */
+ * the tool leave no samples; its time, like that of MPI's threads, is taken to be spread evenly. */
 static void settle_thread(const mt_window_part *part, mt_thread_row *row, thread_tally *thread,
                           int64_t mpi_ns)
 {
@@ -71,9 +71,15 @@ static void settle_thread(const mt_window_part *part, mt_thread_row *row, thread
     int64_t whole_ns = sum_of(thread->whole_ns);
     int64_t life_ns = mt_ranges_overlap(&part->ranges, start_ns, mt_plus(start_ns, whole_ns));
     row->mpi_preempted_ns = row->mpi_preempted_ns < 0 ? -1 : MIN(thread->mpi_preempted_ns, mpi_ns);
-    if (life_ns == 0 || row->role == MT_THREAD_MPI)
+    if (life_ns == 0)
         return;
     int64_t *state_ns = thread->state_ns;
+    if (row->role == MT_THREAD_MPI) {
+        for (int state = 0; state < MT_DOING_COUNT; state++)
+            state_ns[state] =
+                (int64_t)((double)thread->whole_ns[state] * (double)life_ns / (double)whole_ns);
+        return;
+    }
     state_ns[MT_DOING_MPI] = MIN(mpi_ns, life_ns);
     state_ns[MT_DOING_TOOL] =
         MIN((int64_t)((double)thread->whole_ns[MT_DOING_TOOL] * (double)life_ns / (double)whole_ns),

@@ -26,8 +26,13 @@ static mt_status print_changes(mt_terminal *out, const mt_job *const jobs[2], si
 static mt_status print_all(mt_terminal *out, const mt_diff_run *runs, size_t count, size_t top)
 {
     mt_terminal_lines verdicts = mt_terminal_lines_begin(out, MT_LINES_BOLD);
-    for (size_t i = 1; i < count; i++)
+    mt_terminal_lines reasons = mt_terminal_lines_begin(out, MT_LINES_PLAIN);
+    for (size_t i = 1; i < count; i++) {
         mt_diff_verdict(runs, &runs[i], &verdicts.lines);
+        if (runs->job.info.complete && runs[i].job.info.complete)
+            MT_TRY(
+                mt_diff_explain((const mt_job *const[]){&runs->job, &runs[i].job}, &reasons.lines));
+    }
     for (size_t i = 0; i < count; i++)
         MT_EACH (note, &runs[i].report.notes)
             if (note->kind == MT_NOTE_GAP)

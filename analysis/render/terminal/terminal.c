@@ -180,16 +180,43 @@ static bool drop_arguments(char *name)
     return false;
 }
 
-/* Takes out the first namespace or class, as long as one is left before the function's own name. */
-static bool drop_scope(char *name)
+/* Takes out the first namespace or class that leaves one before its function's own name. */
+static bool drop_scope(char *text)
 {
-    char *scope = strstr(name, "::"), *start = scope;
-    if (!scope || !strstr(scope + 2, "::"))
+    for (char *name = text; *name; name += strspn(name, " ")) {
+        char *end = name + strcspn(name, " ");
+        char *scope = strstr(name, "::"), *next = scope ? strstr(scope + 2, "::") : NULL;
+        if (next && next < end) {
+            memmove(name, scope + 2, strlen(scope + 2) + 1);
+            return true;
+        }
+        name = end;
+    }
+    return false;
+}
+
+/* Takes the class from the last name, if the function's own is long enough to tell it. */
+static bool drop_class(char *text)
+{
+    enum { TELLING_LENGTH = 14 };
+    char *blank = strrchr(text, ' '), *name = blank ? blank + 1 : text, *scope = strstr(name, "::");
+    if (!scope || strlen(scope + 2) < TELLING_LENGTH)
         return false;
-    while (start > name && start[-1] != ' ')
-        start--;
-    memmove(start, scope + 2, strlen(scope + 2) + 1);
+    memmove(name, scope + 2, strlen(scope + 2) + 1);
     return true;
+}
+
+/* "libm.so.6+0x10" becomes "libm+0x10". */
+static bool drop_version(char *text)
+{
+    for (char *at = text; (at = strstr(at, ".so")); at++) {
+        const char *end = at + strlen(".so") + strspn(at + strlen(".so"), ".0123456789");
+        if (strncmp(end, "+0x", 3) == 0) {
+            memmove(at, end, strlen(end) + 1);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Both ends of a name tell most, so a long one loses its middle. */
@@ -209,7 +236,7 @@ static void put_row(const mt_terminal *out, const char *const *cells, const size
         char cell[TEXT_SIZE];
         snprintf(cell, sizeof cell, "%s", cells[column]);
         while (width_of(cell, SIZE_MAX) > widths[column] &&
-               (drop_arguments(cell) || drop_scope(cell)))
+               (drop_version(cell) || drop_arguments(cell) || drop_scope(cell) || drop_class(cell)))
             ;
         size_t width = width_of(cell, SIZE_MAX);
         size_t spare = widths[column] - MIN(width, widths[column]);

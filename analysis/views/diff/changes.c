@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/rows.h"
+#include "model/frames.h"
 #include "model/hotspots.h"
 #include "views/program_lines.h"
 #include "words/words.h"
@@ -31,15 +32,31 @@ static mt_status add_time(mt_change *change, const mt_job *job, int side, int64_
     return MT_OK;
 }
 
-mt_status mt_changes_add(mt_changes *changes, const char *name, int side, double rank_ns)
+mt_change *mt_changes_add(mt_changes *changes, const char *name, int side, double rank_ns)
 {
     mt_change *change = find(changes, name, name);
     if (!change)
-        return mt_fail_memory();
+        return NULL;
     change->unit = "ns";
     change->amounts[side] += rank_ns;
     change->weight = fabs(change->amounts[1] - change->amounts[0]);
-    return MT_OK;
+    return change;
+}
+
+static mt_status add(mt_changes *changes, const char *name, int side, double rank_ns)
+{
+    return mt_changes_add(changes, name, side, rank_ns) ? MT_OK : mt_fail_memory();
+}
+
+/* Twice the standard deviation of a count. */
+bool mt_change_is_chance(const mt_job *const jobs[2], double change_ns, double sampled_ns,
+                         double whole_ns)
+{
+    double sample_ns = 0;
+    for (int side = 0; side < 2; side++)
+        sample_ns = fmax(sample_ns, (double)jobs[side]->ranks.rows->sample_period_ns /
+                                        (double)jobs[side]->ranks.count);
+    return fabs(change_ns) < fmin(2 * sqrt(sampled_ns * sample_ns), whole_ns / 3);
 }
 
 static mt_status add_states(const mt_job *job, int side, mt_changes *changes)
@@ -48,11 +65,11 @@ static mt_status add_states(const mt_job *job, int side, mt_changes *changes)
     changes->whole[side] = (double)job->info.wall_ns;
     MT_EACH (time, &job->times)
         for (int state = 0; time->thread == 0 && state < MT_DOING_COUNT; state++)
-            MT_TRY(mt_changes_add(changes, mt_state_words[state], side,
-                                  (double)time->state_ns[state] / ranks));
+            MT_TRY(
+                add(changes, mt_state_words[state], side, (double)time->state_ns[state] / ranks));
     MT_EACH (rank, &job->ranks)
-        MT_TRY(mt_changes_add(changes, "done before the last rank", side,
-                              (double)(job->info.wall_ns - MAX(rank->wall_ns, 0)) / ranks));
+        MT_TRY(add(changes, "done before the last rank", side,
+                   (double)(job->info.wall_ns - MAX(rank->wall_ns, 0)) / ranks));
     return MT_OK;
 }
 
@@ -71,8 +88,7 @@ static mt_status add_code(const mt_job *job, int side, mt_changes *changes)
     for (size_t i = 0; i < hotspots.count && status == MT_OK; i++) {
         double rank_ns = (double)hotspots.rows[i].self_ns / (double)job->ranks.count;
         changes->whole[side] += rank_ns;
-        status = mt_changes_add(changes, job->routines.rows[hotspots.rows[i].routine].name, side,
-                                rank_ns);
+        status = add(changes, job->routines.rows[hotspots.rows[i].routine].name, side, rank_ns);
     }
     free(hotspots.rows);
     return status;
@@ -82,6 +98,38 @@ mt_status mt_changes_of_code(const mt_job *const jobs[2], mt_changes *changes)
 {
     for (int side = 0; side < 2 && jobs[0]->frames.count && jobs[1]->frames.count; side++)
         MT_TRY(add_code(jobs[side], side, changes));
+    double whole_ns = 0;
+    MT_EACH (change, &changes->list)
+        whole_ns = fmax(whole_ns, change->weight);
+    MT_EACH (change, &changes->list)
+        if (mt_change_is_chance(jobs, change->weight, change->amounts[0] + change->amounts[1],
+                                whole_ns))
+            change->weight = 0;
+    return MT_OK;
+}
+
+static mt_status add_culprits(const mt_job *job, int side, mt_changes *changes)
+{
+    MT_EACH (culprit, &job->timeline.culprits) {
+        const mt_job_routine *own = mt_frame_routine(job, mt_frame_own(job, culprit->frame));
+        double rank_ns = (double)culprit->wait_ns / (double)job->ranks.count;
+        if (culprit->state == MT_DOING_PREEMPTED)
+            MT_TRY(add(changes, "ranks without a core", side, rank_ns));
+        else if (own && culprit->state != MT_DOING_MPI)
+            MT_TRY(add(changes, own->name, side, rank_ns));
+    }
+    return MT_OK;
+}
+
+static bool knows_culprits(const mt_job *job)
+{
+    return job->frames.count > 0 && job->timeline.totals.whole;
+}
+
+mt_status mt_changes_of_culprits(const mt_job *const jobs[2], mt_changes *changes)
+{
+    for (int side = 0; side < 2 && knows_culprits(jobs[0]) && knows_culprits(jobs[1]); side++)
+        MT_TRY(add_culprits(jobs[side], side, changes));
     return MT_OK;
 }
 
@@ -204,7 +252,7 @@ mt_status mt_changes_of_counters(const mt_job *const jobs[2], mt_changes *change
             if (!change)
                 return mt_fail_memory();
             if (!change->unit)
-                *change = (mt_change){change->name, event->unit, {NAN, NAN}, {NAN, NAN}, 0};
+                *change = (mt_change){change->name, event->unit, {NAN, NAN}, {NAN, NAN}, 0, false};
             change->amounts[side] =
                 (double)(event->flags & MT_EVENT_GAUGE ? event->max : event->sum);
             double before = change->amounts[0], after = change->amounts[1];

@@ -12,6 +12,7 @@ typedef struct {
     double amounts[2]; /* times are those of the mean rank; NAN if that job did not measure it */
     double calls[2];   /* of all ranks; NAN for a counter */
     double weight;     /* the size of the change, for the order */
+    bool is_mpi;       /* in the call tree: it is a call, or a part of the layer around one */
 } mt_change;
 
 /* Zero is the empty one. */
@@ -29,10 +30,15 @@ mt_changes_find mt_changes_of_functions, mt_changes_of_sites, mt_changes_of_regi
 
 /* These stay empty unless both jobs were sampled. The states are those of the thread that
  * initialised MPI, so they add up to the wall time. */
-mt_changes_find mt_changes_of_states, mt_changes_of_code;
+mt_changes_find mt_changes_of_states, mt_changes_of_code, mt_changes_of_culprits;
 
-/* Adds to the time of one side of the row with that name. */
-mt_status mt_changes_add(mt_changes *changes, const char *name, int side, double rank_ns);
+/* Whether a change is small beside `whole_ns`, and no more than what chance does to the samples
+ * that stand for `sampled_ns` of both jobs together. All are times of the mean rank. */
+bool mt_change_is_chance(const mt_job *const jobs[2], double change_ns, double sampled_ns,
+                         double whole_ns);
+
+/* Adds to the time of one side of the row with that name. NULL if memory is short. */
+mt_change *mt_changes_add(mt_changes *changes, const char *name, int side, double rank_ns);
 
 void mt_changes_free(mt_changes *changes);
 

@@ -3,7 +3,10 @@
 #include <stdio.h>
 
 #include "views/diff/call_tree.h"
+#include "views/program_lines.h"
 #include "words/words.h"
+
+#define NOTABLE_SLOWDOWN 0.02
 
 double mt_diff_slowdown(const mt_job *before, const mt_job *after)
 {
@@ -26,6 +29,53 @@ void mt_diff_verdict(const mt_diff_run *before, const mt_diff_run *after, mt_lin
         mt_lines_add(lines, "", "%s takes %s %s time than %s: %s against %s.", after->name,
                      mt_words_percent(fabs(slowdown)).text, slowdown > 0 ? "more" : "less",
                      before->name, now.text, then.text);
+}
+
+/* The row that moved most the way the wall time did, if that is by `least_ns` or more. */
+static const mt_change *find_largest(const mt_changes *changes, double wall_ns, double least_ns)
+{
+    const mt_change *largest = NULL;
+    MT_EACH (change, &changes->list)
+        if ((change->amounts[1] - change->amounts[0]) * wall_ns > 0 &&
+            change->weight >= (largest ? largest->weight : least_ns))
+            largest = change;
+    return largest;
+}
+
+static void tell_largest(const mt_changes *code, const mt_changes *states,
+                         const mt_changes *culprits, double wall_ns, mt_lines *lines)
+{
+    const mt_change *place = find_largest(code, wall_ns, fabs(wall_ns) / 3);
+    if (!place)
+        return;
+    const mt_change *cause =
+        find_largest(place->is_mpi ? culprits : states, wall_ns, place->weight / 2);
+    const char *sign = wall_ns > 0 ? "+" : "-";
+    mt_phrase more = {""};
+    if (cause && strcmp(cause->name, mt_state_words[MT_DOING_USER]) != 0)
+        snprintf(more.text, sizeof more.text, "; %s%.300s%s changes by %s%s",
+                 place->is_mpi ? "waiting for " : "the state '", cause->name,
+                 place->is_mpi ? "" : "'", sign, mt_words_ns(cause->weight).text);
+    mt_lines_add(lines, "", "The largest change is in %s, %s%s a rank%s.", place->name, sign,
+                 mt_words_ns(place->weight).text, more.text);
+}
+
+mt_status mt_diff_explain(const mt_job *const jobs[2], mt_lines *lines)
+{
+    if (!(fabs(mt_diff_slowdown(jobs[0], jobs[1])) >= NOTABLE_SLOWDOWN))
+        return MT_OK;
+    mt_changes_find *finds[] = {mt_changes_of_call_tree, mt_changes_of_states,
+                                mt_changes_of_culprits};
+    mt_changes changes[MT_COUNT(finds)] = {0};
+    mt_status status = MT_OK;
+    for (size_t i = 0; i < MT_COUNT(finds) && status == MT_OK; i++)
+        status = finds[i](jobs, &changes[i]);
+    if (status == MT_OK)
+        tell_largest(&changes[0], &changes[1], &changes[2],
+                     (double)(jobs[1]->info.wall_ns - jobs[0]->info.wall_ns), lines);
+    for (size_t i = 0; i < MT_COUNT(finds); i++)
+        mt_changes_free(&changes[i]);
+    return status;
 }
 
 static mt_cell change_of(double difference)
@@ -140,6 +190,7 @@ const mt_diff_table mt_diff_tables[] = {
     {CHANGE_FIELDS("With all that it calls (per rank)"), mt_changes_of_call_tree, LEAST_SHARE},
     {CHANGE_FIELDS("State (per rank)"), mt_changes_of_states, LEAST_SHARE},
     {CHANGE_FIELDS("Code itself (per rank)"), mt_changes_of_code, LEAST_SHARE},
+    {CHANGE_FIELDS("Waiting for (per rank)"), mt_changes_of_culprits, 20 * LEAST_SHARE},
     {CHANGE_FIELDS("Function (per rank)"), mt_changes_of_functions, LEAST_SHARE},
     {CHANGE_FIELDS("Call site (per rank)"), mt_changes_of_sites, LEAST_SHARE},
     {CHANGE_FIELDS("Region (per rank)"), mt_changes_of_regions, LEAST_SHARE},
@@ -176,7 +227,7 @@ static mt_status add_change(const mt_change *change, mt_rows *rows)
 /* What the listed rows leave of the whole. */
 static mt_status add_rest(const mt_changes *changes, double least, mt_rows *rows)
 {
-    mt_change rest = {"(all else)", "ns", {changes->whole[0], changes->whole[1]}, {0, 0}, 0};
+    mt_change rest = {"(all else)", "ns", {changes->whole[0], changes->whole[1]}, {0, 0}, 0, false};
     if (changes->list.count == 0 || rest.amounts[0] + rest.amounts[1] == 0)
         return MT_OK;
     MT_EACH (change, &changes->list)

@@ -18,6 +18,9 @@ double mt_diff_slowdown(const mt_job *before, const mt_job *after);
 
 void mt_diff_verdict(const mt_diff_run *before, const mt_diff_run *after, mt_lines *lines);
 
+/* A sentence on the code that holds much of the change in wall time, if some does. */
+mt_status mt_diff_explain(const mt_job *const jobs[2], mt_lines *lines);
+
 /* A row for each run. Scaling is of use only if the runs differ in their number of ranks. */
 extern const mt_view_column mt_diff_run_columns[];
 extern const mt_field mt_diff_run_fields[], mt_diff_scaling_fields[];

@@ -1,4 +1,5 @@
 /* Where a program calls MPI through a layer of its own, this stands in for the call sites. */
+#include "model/callers.h"
 #include "model/frames.h"
 #include "views/path_sums.h"
 #include "views/places.h"
@@ -7,8 +8,8 @@
 static const mt_view_column columns[] = {
     MT_FUNCTION_COLUMN,
     MT_VIEW_COLUMN("caller", CODE, "the first function above the program's own layer around MPI"),
-    MT_VIEW_COLUMN("through", CODE, "the function of that layer that called MPI"),
-    MT_VIEW_COLUMN("place", CODE, "that function, with its file and line"),
+    MT_VIEW_COLUMN("through", CODE, "the function of that layer that it called"),
+    MT_VIEW_COLUMN("place", CODE, "the function that called MPI, with its file and line"),
     MT_VIEW_COLUMN("seconds", SECONDS, "in those calls, summed over ranks"),
     MT_VIEW_COLUMN("rank_seconds", SECONDS, "on the mean rank"),
     MT_VIEW_COLUMN("share", SHARE, "of all ranks' wall time"),
@@ -41,15 +42,13 @@ static mt_status add(const mt_report *report, const mt_job_path *path, mt_rows *
     const mt_job *job = report->job;
     char text[MT_PLACE_TEXT_SIZE];
     mt_phrase site = mt_words_place(job, path->site);
+    const mt_job_routine *entry = mt_frame_routine(job, mt_path_layer_entry(job, path));
     bool is_estimate = path->estimated_ns > path->duration_ns / 2;
     return MT_ROW(
         rows, mt_cell_function_at(job, path->site),
         mt_cell_text(path->caller < 0 ? site.text : mt_frame_text(job, path->caller, text)),
-        mt_cell_text(path->frame < 0 || path->caller == path->frame ||
-                             !mt_frame_routine(job, path->frame)->is_named
-                         ? ""
-                         : mt_place_of(job, path->site)->caller),
-        mt_cell_text(site.text), mt_cell_estimated(is_estimate, mt_cell_ns(path->duration_ns)),
+        mt_cell_text(entry ? entry->name : ""), mt_cell_text(site.text),
+        mt_cell_estimated(is_estimate, mt_cell_ns(path->duration_ns)),
         mt_cell_estimated(is_estimate, mt_report_per_rank(report, path->duration_ns)),
         mt_report_share(report, path->duration_ns),
         mt_cell_ratio(MIN(path->wait_ns, path->duration_ns), (double)path->duration_ns));

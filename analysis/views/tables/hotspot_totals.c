@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "model/hotspots.h"
 #include "views/code_cells.h"
 #include "views/view.h"
@@ -17,6 +19,7 @@ static const mt_view_column columns[] = {
     MT_VIEW_COLUMN("module", CODE, "the program, library or script that holds it"),
     MT_CODE_RATE_COLUMNS,
     MT_READERS_COLUMN("where", CODE, "its file and line, or the user's code that called it"),
+    MT_READERS_COLUMN("label", CODE, "the function and where it is"),
     MT_READERS_COLUMN("rank_seconds", SECONDS, "self time of the mean rank"),
     {0},
 };
@@ -40,8 +43,7 @@ static const mt_field html_fields[] = {
 };
 
 static const mt_field terminal_fields[] = {
-    MT_FIELD("Code", "function"),
-    MT_FIELD("", "where"),
+    MT_FIELD("Code", "label"),
     MT_FIELD("per rank", "rank_seconds"),
     MT_FIELD("share", "share"),
     MT_FIELD("least", "min_seconds"),
@@ -81,14 +83,17 @@ static mt_status add(const mt_report *report, const mt_hotspot *hotspot, const i
         job, &counts[(size_t)hotspot->routine * job->events.count], hotspot->self_ns);
     bool has_spread = !rows->for_readers || job->ranks.count > 1;
     int64_t min_ns = (size_t)hotspot->ranks < job->ranks.count ? 0 : hotspot->min_ns;
-    return MT_ROW(
-        rows, MT_CODE_CELLS(code), mt_cell_ns(hotspot->self_ns), mt_cell_ns(hotspot->total_ns),
-        mt_cell_ratio(hotspot->self_ns, whole_ns), mt_cell_ns(has_spread ? min_ns : MT_ABSENT),
-        mt_cell_ns(has_spread ? hotspot->max_ns : MT_ABSENT),
-        has_spread ? mt_cell_count(hotspot->max_rank) : mt_cell_text(""),
-        mt_cell_text(job->routines.rows[hotspot->routine].module), MT_CODE_RATE_CELLS(rates),
-        mt_cell_text(mt_code_whereabouts(job, hotspot->routine, hotspot->frame).text),
-        mt_report_per_rank(report, hotspot->self_ns));
+    mt_phrase where = mt_code_whereabouts(job, hotspot->routine, hotspot->frame), label;
+    snprintf(label.text, sizeof label.text, "%.250s%s%.250s", code.function,
+             *where.text ? "  " : "", where.text);
+    return MT_ROW(rows, MT_CODE_CELLS(code), mt_cell_ns(hotspot->self_ns),
+                  mt_cell_ns(hotspot->total_ns), mt_cell_ratio(hotspot->self_ns, whole_ns),
+                  mt_cell_ns(has_spread ? min_ns : MT_ABSENT),
+                  mt_cell_ns(has_spread ? hotspot->max_ns : MT_ABSENT),
+                  has_spread ? mt_cell_count(hotspot->max_rank) : mt_cell_text(""),
+                  mt_cell_text(job->routines.rows[hotspot->routine].module),
+                  MT_CODE_RATE_CELLS(rates), mt_cell_text(where.text), mt_cell_text(label.text),
+                  mt_report_per_rank(report, hotspot->self_ns));
 }
 
 static mt_status fill_first(const mt_report *report, size_t count, mt_rows *rows)

@@ -20,13 +20,16 @@ typedef struct {
     mt_rows *rows;
     MT_ARRAY(int32_t) events; /* those with a column */
     int64_t *counts;          /* for each of the job's events */
+    int64_t *blanks;          /* likewise: what a function of this rank has without a row */
     mt_cell *cells;
 } filling;
 
 static mt_status list_events(filling *self)
 {
     const mt_job *job = self->job;
-    if (!(self->counts = calloc(job->events.count + 1, sizeof *self->counts)))
+    self->counts = calloc(job->events.count + 1, sizeof *self->counts);
+    self->blanks = calloc(job->events.count + 1, sizeof *self->blanks);
+    if (!self->counts || !self->blanks)
         return mt_fail_memory();
     MT_EACH (count, &job->routine_counters)
         self->counts[count->event] = 1;
@@ -41,6 +44,7 @@ static void end(filling *self)
 {
     free(self->events.rows);
     free(self->counts);
+    free(self->blanks);
     free(self->cells);
 }
 
@@ -55,11 +59,11 @@ static mt_status add_event_columns(const mt_report *report, mt_view_columns *all
     return status;
 }
 
-static void find_counts(filling *self, int32_t rank, int32_t routine)
+static size_t counts_before(const mt_job *job, int32_t rank, int32_t routine)
 {
-    const mt_job_routine_count *rows = self->job->routine_counters.rows;
-    size_t first = 0, count = self->job->routine_counters.count;
-    for (size_t last = count; first < last;) {
+    const mt_job_routine_count *rows = job->routine_counters.rows;
+    size_t first = 0;
+    for (size_t last = job->routine_counters.count; first < last;) {
         size_t middle = first + (last - first) / 2;
         if (rows[middle].rank < rank ||
             (rows[middle].rank == rank && rows[middle].routine < routine))
@@ -67,10 +71,29 @@ static void find_counts(filling *self, int32_t rank, int32_t routine)
         else
             last = middle;
     }
-    for (size_t event = 0; event < self->job->events.count; event++)
-        self->counts[event] = MT_ABSENT;
-    for (; first < count && rows[first].rank == rank && rows[first].routine == routine; first++)
-        self->counts[rows[first].event] = rows[first].total;
+    return first;
+}
+
+/* No row means 0, if the rank's samples carry the event and none of its rows can have been lost. */
+static void find_blanks(filling *self, int32_t rank, size_t routines)
+{
+    const mt_job *job = self->job;
+    for (size_t event = 0; event < job->events.count; event++)
+        self->blanks[event] = MT_ABSENT;
+    if (routines * self->events.count > (size_t)(MT_JOB_ROUTINE_COUNTS / job->info.ranks))
+        return;
+    for (size_t i = counts_before(job, rank, 0), end = counts_before(job, rank + 1, 0); i < end;
+         i++)
+        self->blanks[job->routine_counters.rows[i].event] = 0;
+}
+
+static void find_counts(filling *self, int32_t rank, int32_t routine)
+{
+    const mt_job *job = self->job;
+    memcpy(self->counts, self->blanks, job->events.count * sizeof *self->counts);
+    for (size_t i = counts_before(job, rank, routine), end = counts_before(job, rank, routine + 1);
+         i < end; i++)
+        self->counts[job->routine_counters.rows[i].event] = job->routine_counters.rows[i].total;
 }
 
 static mt_status add(filling *self, int32_t rank, const mt_hotspot *hotspot)
@@ -94,6 +117,7 @@ static mt_status add(filling *self, int32_t rank, const mt_hotspot *hotspot)
 
 static mt_status add_rank(void *context, int32_t rank, const mt_hotspots *hotspots)
 {
+    find_blanks(context, rank, hotspots->count);
     MT_EACH (hotspot, hotspots)
         MT_TRY(add(context, rank, hotspot));
     return MT_OK;

@@ -22,4 +22,5 @@ const mt_view mt_memory_view = {
     .description = "readings of each rank's resident memory",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_MEMORY,
 };
