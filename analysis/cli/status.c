@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "cli/commands.h"
+#include "model/logged_job.h"
 #include "status/screen.h"
 
 enum { DEFAULT_PAUSE_SECONDS = 2, MIN_PAUSE_NS = 10000000 };
@@ -42,6 +43,18 @@ static void drop_job_file(char path[PATH_MAX])
     char *name = basename(path);
     if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && strcmp(name, "job.h5") == 0)
         snprintf(name, sizeof "job.h5", "%s", name == path ? "." : "");
+}
+
+/* A centre's log stands for the directory that it is unpacked to. */
+static mt_status unpack_log(char path[PATH_MAX], mt_job *logged)
+{
+    MT_TRY(mt_logged_job_open(path, logged));
+    if (!logged->last_states)
+        return mt_fail(MT_ERR_NOT_FOUND, "%s %s; 'mpitally report' reads it", path,
+                       mt_job_is_finished(logged) ? "is the log of a job that finished"
+                                                  : "does not tell who waited for whom");
+    snprintf(path, PATH_MAX, "%s", logged->last_states);
+    return MT_OK;
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -91,9 +104,13 @@ int mt_status_command(int argc, char **argv)
     mt_places *places = NULL;
     struct timespec pause = {asked.pause_ns / MT_NS_PER_SECOND, asked.pause_ns % MT_NS_PER_SECOND};
     bool is_running;
-    mt_status status;
-    while ((status = look(&asked, &places, &is_running)) == MT_OK && is_running && asked.pause_ns)
+    mt_job logged = {0};
+    mt_status status =
+        mt_logged_job_is_log(asked.directory) ? unpack_log(asked.directory, &logged) : MT_OK;
+    while (status == MT_OK && (status = look(&asked, &places, &is_running)) == MT_OK &&
+           is_running && asked.pause_ns)
         nanosleep(&pause, NULL);
+    mt_job_close(&logged);
     mt_places_free(&places);
     if (status != MT_OK)
         mt_say("%s", mt_error_text());

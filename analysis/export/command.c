@@ -106,7 +106,8 @@ static mt_status select_timeline(const mt_job *job, request *wanted)
 {
     if (job->run.files.count == 0)
         return mt_fail(MT_ERR_NOT_FOUND,
-                       "an export needs the ranks' traces, and %s has none beside it", job->path);
+                       "an export needs the ranks' traces, and %s has none beside it",
+                       job->log_path ?: job->path);
     if (job->timeline.totals.traced_ranks == 0)
         return mt_fail(MT_ERR_NOT_FOUND, "%s has only totals; record it with --mode trace",
                        wanted->input);

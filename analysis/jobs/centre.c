@@ -4,6 +4,7 @@
 
 #include "base/hash_map.h"
 #include "base/rows.h"
+#include "jobs/log_directory.h"
 #include "jobs/reading.h"
 #include "jobs/slow_nodes.h"
 #include "jobs/slower.h"
@@ -118,6 +119,7 @@ mt_status mt_centre_open(const char *directory, mt_jobs_filter filter, mt_centre
     *centre = (mt_centre){0};
     mt_listing *listing = &centre->listing;
     MT_TRY(mt_log_files_find(directory, &centre->found));
+    mt_log_directory_advise(directory, centre->found.files.count || centre->found.closed);
     mt_jobs_cache_load(&centre->cache, directory, &centre->found);
     MT_TRY(mt_log_files_read(&centre->found));
     mt_jobs_cache_save(&centre->cache, &centre->found);

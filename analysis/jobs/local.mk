@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += libjobs.la
 libjobs_la_SOURCES = analysis/jobs/cache.c analysis/jobs/cache.h \
 	analysis/jobs/centre.c analysis/jobs/centre.h \
 	analysis/jobs/listing.h \
+	analysis/jobs/log_directory.c analysis/jobs/log_directory.h \
 	analysis/jobs/log_files.c analysis/jobs/log_files.h \
 	analysis/jobs/median.h \
 	analysis/jobs/page.c analysis/jobs/terminal.c analysis/jobs/render.h \

@@ -135,7 +135,7 @@ static void put_segment(FILE *out, mt_log_segment_type type, buffer body)
     fwrite(body.data, 1, body.bytes, out);
 }
 
-static mt_status replace(const mt_log *log, const char *path, buffer summary, buffer tables,
+static mt_status replace(const mt_log *log, const mt_job *job, buffer summary, buffer tables,
                          const char *temporary)
 {
     struct stat about;
@@ -151,7 +151,8 @@ static mt_status replace(const mt_log *log, const char *path, buffer summary, bu
     fwrite(&header, sizeof header, 1, out);
     put_segment(out, MT_LOG_SUMMARY, summary);
     put_segment(out, MT_LOG_JOB, tables);
-    if (close_buffer(out, MT_OK) == MT_OK && rename(temporary, path) == 0)
+    mt_status status = job->last_states ? mt_log_copy_snapshots(log, out) : MT_OK;
+    if (close_buffer(out, status) == MT_OK && rename(temporary, job->log_path) == 0)
         return MT_OK;
     mt_error_set("cannot be replaced: %m");
     unlink(temporary);
@@ -170,7 +171,7 @@ mt_status mt_finish_log(const mt_log *log, const char *path)
         status = deflate_file(job.path, &tables);
     const char *temporary = mt_temporary_name(path, &job.texts);
     if (status == MT_OK)
-        status = temporary ? replace(log, path, summary, tables, temporary) : mt_fail_memory();
+        status = temporary ? replace(log, &job, summary, tables, temporary) : mt_fail_memory();
     mt_job_close(&job);
     free(summary.data);
     free(tables.data);

@@ -23,7 +23,7 @@ static const mt_view_column job_columns[] = {
     MT_VIEW_COLUMN("start", TEXT, "in local time"),
     MT_VIEW_COLUMN("nodes", COUNT, "that it ran on"),
     MT_VIEW_COLUMN("core_seconds", SECONDS, "useful and lost"),
-    MT_VIEW_COLUMN("complete", FLAG, "every rank reached MPI_Finalize"),
+    MT_VIEW_COLUMN("complete", FLAG, "every rank was logged, and reached MPI_Finalize"),
     MT_VIEW_COLUMN("command", CODE, "without its secrets"),
     MT_READERS_COLUMN("job", CODE, "the batch system's id, and Slurm's step"),
     MT_READERS_COLUMN("lost_core_hours", NUMBER, "core time that was not useful"),
@@ -51,7 +51,7 @@ static mt_status job_row(const mt_listing *listing, size_t index, mt_rows *rows)
     {                                                                                              \
         MT_VIEW_COLUMN(key, CODE, meaning), MT_VIEW_COLUMN("jobs", COUNT, "logs"),                 \
             MT_VIEW_COLUMN("incomplete_jobs", COUNT,                                               \
-                           "in which a rank did not reach MPI_Finalize"),                          \
+                           "in which a rank was not logged to MPI_Finalize"),                      \
             MT_VIEW_COLUMN("core_hours", NUMBER, "useful and lost"),                               \
             MT_VIEW_COLUMN("lost_core_hours", NUMBER, "core time that was not useful"),            \
             MT_VIEW_COLUMN("lost_share", SHARE, "of the core time"),                               \

@@ -16,9 +16,9 @@ static void print_job(mt_terminal *out, const mt_listed_job *job, size_t place, 
                                               : mt_jobs_core_hours((double)numbers->lost_ns).text,
                          job->user, summary->texts.program, mt_jobs_name(job).text);
     mt_terminal_text(
-        out, margin.text, "%s, %s rank%s for %s, efficiency %s. %s", mt_jobs_date(job, true).text,
+        out, margin.text, "%s, %s rank%s for %s%s, efficiency %s. %s", mt_jobs_date(job, true).text,
         mt_words_count((double)numbers->ranks).text, mt_words_plural(numbers->ranks),
-        mt_words_ns((double)numbers->wall_ns).text,
+        mt_words_ns((double)numbers->wall_ns).text, numbers->is_complete ? "" : " (incomplete)",
         mt_words_percent(numbers->efficiency_ppb < 0 ? NAN : (double)numbers->efficiency_ppb / 1e9)
             .text,
         *summary->texts.finding ? summary->texts.finding : "No findings.");

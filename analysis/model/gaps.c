@@ -65,8 +65,8 @@ mt_status mt_gaps_add_rank(mt_gaps *gaps, const mt_profile *profile)
         MT_TRY(share(gaps, info->rank, kind_of_note(info, note->text), note->text));
     if (info->profile_mode)
         MT_TRY(share(gaps, info->rank, MT_NOTE_TIMELINE_GAP,
-                     "recorded with --mode profile: totals are exact, but there is no timeline, "
-                     "so no waits or critical path"));
+                     "recorded with --mode profile or for a centre's log: totals are exact, but "
+                     "there is no timeline, so no waits or critical path"));
     if (info->paused_ns > 0)
         MT_TRY(share(gaps, info->rank, MT_NOTE_REMARK,
                      "recording was paused for a time, which is in no total"));

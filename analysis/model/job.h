@@ -225,8 +225,10 @@ typedef struct {
     mt_timeline timeline; /* its notes are among the above */
     /* Not stored. */
     mt_job_window window;
-    const char *path; /* of the job.h5 that holds all this, and the messages */
-    mt_run run;       /* where the rank traces are; it has no files if only job.h5 is at hand */
+    const char *path;     /* of the job.h5 that holds all this, and the messages */
+    mt_run run;           /* where the rank traces are; it has no files if only job.h5 is at hand */
+    const char *log_path; /* of a centre's log that `path` was unpacked from, or NULL */
+    const char *last_states; /* a directory with what such a log has of ranks that died, or NULL */
     struct mt_text_pool *texts;
 } mt_job;
 

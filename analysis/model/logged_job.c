@@ -55,6 +55,26 @@ static mt_status load(const mt_log *log, const char *path, mt_run *holder, mt_lo
     return blame_contents(mt_job_load(copy, job));
 }
 
+/* Nodes take their snapshots at different moments, so only calls that outlast the difference are
+ * known to have been waiting together. */
+static bool are_states_of_one_moment(const mt_job *job, const mt_log_state *state)
+{
+    MT_EACH (call, &job->pending)
+        if (job->nodes.count > 1 && call->duration_ns < state->lag_ns)
+            return false;
+    return true;
+}
+
+static void find_last_states(const mt_log *log, const mt_log_state *state, mt_job *job)
+{
+    const char *directory = job->run.scratch.path;
+    if (mt_job_is_finished(job) || !are_states_of_one_moment(job, state))
+        return;
+    if (!log->header.is_finished ||
+        mt_log_extract_spools(log, directory, &(mt_log_state){0}) == MT_OK)
+        job->last_states = directory;
+}
+
 mt_status mt_logged_job_load(const mt_log *log, const char *path, mt_log_state *state, mt_job *job)
 {
     mt_run holder = {0};
@@ -62,6 +82,8 @@ mt_status mt_logged_job_load(const mt_log *log, const char *path, mt_log_state *
     *state = (mt_log_state){0};
     mt_status status = load(log, path, &holder, state, job);
     job->run = holder;
+    if (status == MT_OK && (status = mt_job_keep(job, path, &job->log_path)) == MT_OK)
+        find_last_states(log, state, job);
     if (status == MT_OK && state->lag_ns > 0)
         status = mt_job_note_add(job, MT_NOTE_GAP,
                                  "the job was killed together with the process that kept its log, "

@@ -277,7 +277,7 @@ mt_status mt_run_require_ranks(const mt_run *run)
         return mt_fail(MT_ERR_CORRUPT, "%s", run->troubles.rows[0]);
     return mt_fail(MT_ERR_NOT_FOUND,
                    "%s holds no trace (no rank-NNNNNN.h5 or .spool); name the directory that "
-                   "'mpitally record' wrote",
+                   "'mpitally record' wrote, or one log of a centre's",
                    run->directory);
 }
 

@@ -91,7 +91,7 @@ mt_status mt_job_timeline_input(const mt_job *job, mt_job_input *made)
     *made = (mt_job_input){0};
     if (job->run.files.count == 0)
         return mt_fail(MT_ERR_NOT_FOUND, "%s has only totals: this needs the ranks' files too",
-                       job->path);
+                       job->log_path ?: job->path);
     MT_TRY(mt_job_input_finish(made, job));
     if (job->frames.count == 0)
         return MT_OK;

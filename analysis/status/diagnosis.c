@@ -112,8 +112,8 @@ mt_status mt_diagnose_job(const mt_job *job, mt_diagnosis *diagnosis)
     mt_snapshot snapshot = {0};
     mt_places *places = NULL;
     mt_status status = MT_OK;
-    if (job->run.files.count == 0 ||
-        mt_snapshot_read(&snapshot, job->run.directory, &places) != MT_OK) {
+    const char *directory = job->run.files.count ? job->run.directory : job->last_states;
+    if (!directory || mt_snapshot_read(&snapshot, directory, &places) != MT_OK) {
         mt_snapshot_free(&snapshot);
         status = mt_snapshot_of_job(&snapshot, job);
     }

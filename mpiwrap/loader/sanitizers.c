@@ -29,5 +29,7 @@ const char *mt_sanitizer_in_the_way(mt_libraries all)
     if (does_thread_sanitizer_come_first(all) ||
         (mt_role_is_log() && mt_library_next_with(all, all.rows, "__tsan_init")))
         return "ThreadSanitizer";
-    return NULL;
+    /* It would print a warning about a system call of ours, and its times say nothing. */
+    const char *preload = getenv("LD_PRELOAD");
+    return mt_role_is_log() && preload && strstr(preload, "/vgpreload_core") ? "Valgrind" : NULL;
 }

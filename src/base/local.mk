@@ -5,6 +5,7 @@ src/base/layout.h: Makefile
 	    MT_BIN_TO_LIBEXEC "$(call relative,$(bindir),$(pkglibexecdir))" \
 	    MT_BIN_TO_LIB "$(call relative,$(bindir),$(libdir))" \
 	    MT_BIN_TO_PKGLIB "$(call relative,$(bindir),$(pkglibdir))" \
+	    MT_LIBEXEC_TO_DATA "$(call relative,$(pkglibexecdir),$(pkgdatadir))" \
 	    MT_LIB_TO_ADAPTERS "$(call relative,$(libdir),$(pkglibdir))" \
 	    MT_LIB_TO_LIBEXEC "$(call relative,$(pkglibdir),$(pkglibexecdir))" >$@
 BUILT_SOURCES += src/base/layout.h

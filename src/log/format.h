@@ -2,8 +2,9 @@
  *
  * While the job runs, each node's helper keeps two snapshots of its ranks' spools in the file, and
  * overwrites them in turn. When the last rank has ended, the file is replaced by a finished one: a
- * summary, then job.h5. A reader finds segments by their magic number, and passes over torn ones
- * and those of a type that it does not know. */
+ * summary, then job.h5, then the last snapshots if a rank did not reach MPI_Finalize. A reader
+ * finds segments by their magic number, and passes over torn ones and those of a type that it does
+ * not know. */
 #ifndef MT_LOG_FORMAT_H
 #define MT_LOG_FORMAT_H
 

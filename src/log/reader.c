@@ -145,7 +145,8 @@ static bool is_whole_snapshot(const mt_log *log, uint64_t offset, mt_log_part *p
 
 static mt_status find_snapshots(const mt_log *log, latest_snapshots *latest)
 {
-    for (uint64_t at = sizeof log->header; (at = find_segment(log, at)) < log->size;) {
+    uint64_t at = MAX(sizeof log->header, log->job.offset + log->job.head.bytes);
+    while ((at = find_segment(log, at)) < log->size) {
         mt_log_part part;
         if (!is_whole_snapshot(log, at++, &part))
             continue;
@@ -215,6 +216,28 @@ mt_status mt_log_extract_spools(const mt_log *log, const char *directory, mt_log
     mt_status status = find_snapshots(log, &latest);
     if (status == MT_OK)
         status = take_snapshots(log, &latest, directory, state);
+    mt_hash_free(&latest);
+    return status;
+}
+
+static mt_status copy_parts(const mt_log *log, const latest_snapshots *latest, FILE *out)
+{
+    MT_HASH_EACH (row, latest) {
+        char *body;
+        MT_TRY(mt_log_read(log, &row->part, &body));
+        fwrite(&row->part.head, sizeof row->part.head, 1, out);
+        fwrite(body, 1, row->part.head.bytes, out);
+        free(body);
+    }
+    return MT_OK;
+}
+
+mt_status mt_log_copy_snapshots(const mt_log *log, FILE *out)
+{
+    latest_snapshots latest = {0};
+    mt_status status = find_snapshots(log, &latest);
+    if (status == MT_OK)
+        status = copy_parts(log, &latest, out);
     mt_hash_free(&latest);
     return status;
 }

@@ -32,8 +32,11 @@ typedef struct {
     int64_t lag_ns; /* how long its ranks may have lived after their last snapshot */
 } mt_log_state;
 
-/* Of an unfinished one: writes the latest spool of each rank into the directory, unless that is
- * NULL. */
+/* Writes the latest spool of each rank into the directory, unless that is NULL. Fails if the log
+ * has none. */
 mt_status mt_log_extract_spools(const mt_log *log, const char *directory, mt_log_state *state);
+
+/* Writes each node's latest snapshot, as the segment that it is. */
+mt_status mt_log_copy_snapshots(const mt_log *log, FILE *out);
 
 #endif

@@ -172,3 +172,13 @@ def test_what_a_log_says_stays_text(job, logs):
         assert browser.texts("#programs td:first-child") == ["other"]
     finally:
         browser.close()
+
+
+@pytest.mark.parametrize("mode, advice", [(0o755, "not every user can write"),
+                                          (0o777, "no sticky bit"), (0o3777, None)])
+def test_wrong_modes_of_the_directory_are_pointed_out(job, logs, mode, advice):
+    logs.mkdir()
+    logs.chmod(mode)
+    result = job.mpitally("jobs", logs)
+    assert result.stdout == "No jobs.\n"
+    assert advice in result.stderr if advice else result.stderr == ""

@@ -61,6 +61,8 @@ def test_a_job_leaves_one_small_file_with_its_figures_and_names(job, site, logs)
     assert row["lost_core_seconds"] < row["core_seconds"]
     assert row["finding"] == job.query("findings", log)[0]["headline"]
     assert "work.c" in job.mpitally("report", log).stdout
+    for command in (("status",), ("report", "--to", "1"), ("export", "-f", "otf2", "-o", "x")):
+        assert f" {log} " in job.mpitally(*command, log, status=1).stderr
     assert [call["calls"] for call in job.query("calls", log)
             if call["function"] == "MPI_Allreduce"] == [10, 10]
 
@@ -111,6 +113,25 @@ def test_however_a_job_ends_it_has_its_log_and_its_status(job, site, logs, endin
             if call["function"] == "MPI_Allreduce"][1] == 10
 
 
+def test_a_deadlock_is_named_from_the_log_of_a_job_that_was_ended(job, site, logs):
+    held = job.directory / "held"
+    launcher = job.start(build.MPIRUN, "-np", 2, site.program(), 0, 0, held,
+                         env=site.environment(logs))
+    try:
+        ring.wait_until(lambda: held.exists() and centre.files(logs))
+        centre.await_snapshots(centre.files(logs)[0], 4)
+    finally:
+        job.stop(launcher)
+    [row] = centre.await_jobs(job, logs, 1)
+    ring.wait_until(lambda: centre.is_finished(row["path"]))
+    [row] = centre.listing(job, logs)
+    cycle = "Deadlock, a cycle of 2 ranks: rank 0 waited in MPI_Recv"
+    assert (row["kind"], row["complete"]) == ("hang", 0) and cycle in row["finding"]
+    assert job.query("findings", row["path"])[0]["headline"] == row["finding"]
+    assert cycle in " ".join(job.mpitally("status", row["path"]).stdout.split())
+    assert "(incomplete)" in job.mpitally("jobs", logs).stdout
+
+
 def descendants_and_helper(logs):
     """All processes that have this test's log directory in their environment."""
     mark = f"MPITALLY_LOG_DIR={logs}\0".encode()
@@ -127,9 +148,7 @@ def test_a_job_that_is_killed_with_its_helper_keeps_its_last_snapshot(job, site,
     try:
         ring.wait_until(lambda: held.exists() and centre.files(logs))
         [log] = centre.files(logs)
-        for _ in range(2):  # the first may have been under way
-            seen = log.stat().st_mtime_ns
-            ring.wait_until(lambda: log.stat().st_mtime_ns > seen)
+        centre.await_snapshots(log, 2)  # the first may have been under way
         assert "1 job is still running" in job.mpitally("jobs", logs).stdout
         assert "still runs" in job.mpitally("report", log, status=1).stderr
     finally:
@@ -220,6 +239,17 @@ def test_a_program_with_thread_sanitizer_runs_unrecorded(job, site, logs, compil
     assert result.stderr.count("unrecorded: its ThreadSanitizer") == is_first
 
 
+def test_valgrind_has_nothing_to_say(job, site, logs):
+    assert said(run(job, site, logs, "-q", "--tool=none", site.program(), 0, 0, ranks=1,
+                    program="valgrind", env={"HWLOC_COMPONENTS": "-x86"})) == ("done\n", "")
+
+
+def test_a_python_module_names_its_job(job, site, logs):
+    run(job, site, logs, "-m", "mpi4py", "-m", "mpi4py.bench", "helloworld", ranks=1,
+        program="/usr/bin/python3")
+    assert centre.await_jobs(job, logs, 1)[0]["program"] == "python3 mpi4py.bench"
+
+
 def test_two_installations_in_one_preload_give_one_log(job, site, logs):
     preload = f"{site.library}:{build.LIBDIR}/libmpitally.so"
     assert said(run(job, site, logs, 0, 0, env={"LD_PRELOAD": preload})) == ("done\n", "")
@@ -241,9 +271,24 @@ def test_a_container_without_the_library_hears_nothing_of_it(job, site, logs):
         """, "sh", *shown, env=env)) == ("libm.so.6\n", "")
 
 
+@pytest.mark.parametrize("text", ["{}", "# not /here\r\n\r\n  {} \r\n/nor/here\n", "logs\n"])
+def test_prolog_module_file_and_jobs_take_the_same_directory(job, site, text):
+    data, logs = site.prefix / "share/mpitally", job.directory / "the logs"
+    (data / "log-dir").write_text(text.format(logs))
+    logs.mkdir()
+    expected = str(logs) if "{}" in text else ""
+    exported = job.run(data / "task-prolog", env={"PATH": "/absent"}).stdout
+    assert exported.split("\n")[0] == (expected and f"export MPITALLY_LOG_DIR={expected}")
+    assert said(job.run("bash", "-c", f"""source /usr/share/modules/init/bash
+        module load {data}/modulefiles/mpitally; echo "$MPITALLY_LOG_DIR" """)) == (
+            f"{expected}\n", "")
+    assert (expected or "starts with a slash") in job.run(
+        site.prefix / "bin/mpitally", "jobs", status=0 if expected else 2).stderr
+
+
 def test_the_module_file(job, site, logs):
     data = site.prefix / "share/mpitally"
-    (data / "log-dir").write_text(f"{logs}\r\n")
+    (data / "log-dir").write_text(f"{logs}\n")
     (job.directory / "mpitally").symlink_to(data / "modulefiles/mpitally")
     result = job.run("bash", "-c", f"""
         source /usr/share/modules/init/bash; module use .; module load mpitally

@@ -60,9 +60,7 @@ def test_each_mpi_job_gives_its_row_and_runs_as_before(site):
     assert login.summary("own")["ranks"] == 2
     ring.wait_until(held.exists)
     [log] = site.logs.rglob(f"{jobs[4]}.0-*")
-    for _ in range(3):  # until both nodes have written a snapshot
-        seen = log.stat().st_mtime_ns
-        ring.wait_until(lambda: log.stat().st_mtime_ns > seen)
+    centre.await_snapshots(log, 8)  # until both nodes have seen the ranks wait for a while
     login.run("scancel", jobs[4])
     assert "mpitally" not in ending(site, jobs[4], "CANCELLED")[0]
 
@@ -73,9 +71,19 @@ def test_each_mpi_job_gives_its_row_and_runs_as_before(site):
                                  (second, "work", 2, 2, 0)]
     assert len(centre.files(site.logs)) == len(jobs)
     assert rows[jobs[0]]["lost_core_seconds"] > 0.5 and rows[jobs[0]]["finding"]
-    assert rows[jobs[4]]["kind"] in ("hang", "crash")
+    assert "Deadlock, a cycle of 2 ranks" in rows[jobs[4]]["finding"]
     assert login.run("srun", *TWO_NODES, "sh", "-c", "ls -A /dev/shm /var/tmp").stdout.count(
         "mpitally") == 0
+
+
+def test_a_node_on_which_three_jobs_are_slow_is_named(site):
+    logs, program = site.log_directory(), site.program("mpicc.openmpi")
+    for job_id in [submit(site, USERS[0], f"MPITALLY_LOG_DIR={logs} srun --mpi=pmix {program} "
+                          "200 1000", *TWO_NODES) for _ in range(3)]:
+        assert ending(site, job_id, "COMPLETED") == ("done\n", 0)
+    centre.await_jobs(site.login, logs, 3)
+    [row] = centre.listing(site.login, logs, "--table", "nodes")
+    assert (row["node"], row["slow_jobs"], row["one_program"]) == ("nodeB", 3, 1)
 
 
 def test_a_file_for_each_node(site):

@@ -76,3 +76,14 @@ def await_jobs(job, logs, count):
     rows = listing(job, logs)
     assert len(rows) == count
     return rows
+
+
+def await_snapshots(log, count):
+    for _ in range(count):
+        seen = log.stat().st_mtime_ns
+        ring.wait_until(lambda: log.stat().st_mtime_ns > seen)
+
+
+def is_finished(log):
+    """Its header's flag: it has been summed up, and holds the names of its code."""
+    return Path(log).read_bytes()[28] == 1

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "jobs/centre.h"
+#include "jobs/log_directory.h"
 #include "jobs/render.h"
 #include "jobs/sentences.h"
 #include "jobs/tables.h"
@@ -19,7 +20,7 @@ enum { DEFAULT_TOP = 10 };
 
 typedef struct {
     const char *directory;
-    char html[PATH_MAX];
+    char usual_directory[PATH_MAX], html[PATH_MAX];
     mt_jobs_filter filter;
     const mt_jobs_table *table; /* for scripts; NULL for people */
     mt_sheet_format format;
@@ -68,9 +69,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     } else if (key == 'n') {
         asked->top = mt_command_parse_count(state, "--top", argument, MT_MAX_TOP);
     } else if (key == ARGP_KEY_NO_ARGS) {
-        if (!mt_variable_is_set(MT_LOG_DIR_VARIABLE))
-            argp_error(state, "name the log directory");
-        asked->directory = getenv(MT_LOG_DIR_VARIABLE);
+        if (mt_log_directory_find(asked->usual_directory) != MT_OK)
+            argp_error(state, "name the log directory: %s", mt_error_text());
+        asked->directory = asked->usual_directory;
     } else {
         return mt_command_parse_directory(key, argument, state, &asked->directory);
     }
@@ -96,7 +97,8 @@ static const struct argp parser = {
     .args_doc = "[LOGDIR]",
     .doc = "Rank the jobs in a centre's log directory by lost core-hours, also by user and by "
            "program, and name the programs that got slower and the nodes that are slow."
-           "\vLOGDIR is $" MT_LOG_DIR_VARIABLE " by default. A log that cannot be used is named on "
+           "\vLOGDIR is $" MT_LOG_DIR_VARIABLE " by default, or else the one that the centre has "
+                                               "set. A log that cannot be used is named on "
            "standard error and skipped. 'mpitally report LOG' gives one job's report."};
 
 static mt_status write_page(const request *asked, const mt_listing *listing)

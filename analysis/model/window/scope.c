@@ -113,7 +113,7 @@ mt_status mt_window_resolve(const mt_job *whole, const mt_window_request *reques
     if (whole->run.files.count == 0)
         return mt_fail(MT_ERR_NOT_FOUND,
                        "%s has only the whole run's totals; a window needs the ranks' files too",
-                       whole->path);
+                       whole->log_path ?: whole->path);
     mt_rank_list ranks = {0};
     MT_TRY(list_ranks(whole, &request->ranks, &ranks));
     if (request->region)

@@ -1,7 +1,7 @@
 /* work FIRST_MS OTHERS_MS [ENDING]: in ten steps, rank 0 works for FIRST_MS and the others for
  * OTHERS_MS; each prints how long it really did. ENDING is an exit status, "abort", "crash",
  * "closes" (the recorder's descriptors, after the first step), or a file that rank 0 makes before
- * all hang.
+ * each rank waits for a message of the next.
  */
 #include <fcntl.h>
 #include <mpi.h>
@@ -37,6 +37,15 @@ static void close_memory_files(void)
         MPI_Barrier(MPI_COMM_SELF);
 }
 
+static void deadlock(int rank, const char *sign)
+{
+    int size, word;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (rank == 0)
+        close(creat(sign, 0666));
+    MPI_Recv(&word, 1, MPI_INT, (rank + 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     int rank;
@@ -58,10 +67,8 @@ int main(int argc, char **argv)
         MPI_Abort(MPI_COMM_WORLD, 7);
     if (rank == 1 && !strcmp(ending, "crash"))
         raise(SIGKILL);
-    if (rank == 0 && *ending == '/') {
-        close(creat(ending, 0666));
-        pause();
-    }
+    if (*ending == '/')
+        deadlock(rank, ending);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
     return (int)strtol(ending, NULL, 10);

@@ -21,6 +21,13 @@ static bool is_script_of(const char *program, const char *argument)
     return false;
 }
 
+/* As in "python3 -m solver". mpi4py's own module only runs what follows it. */
+static bool is_module_of(const char *program, const char *before, const char *argument)
+{
+    return !fnmatch("python*", program, 0) && !strcmp(before, "-m") &&
+           strcmp(argument, "mpi4py") != 0 && strcmp(argument, "mpi4py.futures") != 0;
+}
+
 void mt_program_name(pid_t process, char *name, size_t size)
 {
     char words[8192];
@@ -32,8 +39,9 @@ void mt_program_name(pid_t process, char *name, size_t size)
     words[length > 0 ? length : 0] = '\0';
     const char *program = basename(words);
     snprintf(name, size, "%.60s", program);
-    for (const char *word = words; (word += strlen(word) + 1) < words + length;)
-        if (is_script_of(program, word)) {
+    for (const char *before = words, *word; (word = before + strlen(before) + 1) < words + length;
+         before = word)
+        if (is_script_of(program, word) || is_module_of(program, before, word)) {
             snprintf(name, size, "%.60s %.60s", program, basename(word));
             return;
         }
