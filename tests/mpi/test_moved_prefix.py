@@ -7,12 +7,15 @@ import pytest
 from support import build, ring
 
 PROJECT = """
-cmake_minimum_required(VERSION 3.13)
+cmake_minimum_required(VERSION 3.19)
 project(app C)
-find_package(mpitally 99 QUIET)
-if(mpitally_FOUND)
-  message(FATAL_ERROR "a later release was asked for")
-endif()
+foreach(other 99 0.0.1...0.0.9 0.0.1...<0.1)
+  find_package(mpitally ${{other}} QUIET)
+  if(mpitally_FOUND)
+    message(FATAL_ERROR "${{other}} was asked for")
+  endif()
+endforeach()
+find_package(mpitally 0.1...99 REQUIRED)
 find_package(mpitally 0.1 REQUIRED)
 add_executable(app {ring})
 target_link_options(app PRIVATE -Wl,--as-needed)
