@@ -32,6 +32,7 @@ libtimeline_la_SOURCES = \
 	analysis/timeline/engine/shuffle_reader.c analysis/timeline/engine/shuffle_reader.h \
 	analysis/timeline/engine/shuffle_writer.c analysis/timeline/engine/shuffle_writer.h \
 	analysis/timeline/engine/step.c analysis/timeline/engine/step.h \
+	analysis/timeline/loop/bursts.c analysis/timeline/loop/bursts.h \
 	analysis/timeline/loop/excess.c analysis/timeline/loop/excess.h \
 	analysis/timeline/loop/homes.c analysis/timeline/loop/homes.h \
 	analysis/timeline/loop/levels.c analysis/timeline/loop/levels.h \

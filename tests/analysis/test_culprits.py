@@ -94,6 +94,20 @@ def test_a_chain_ends_at_the_code_of_its_first_rank(job):
     assert timeline.culprits("cause_rank", "frame")[0, "main;prepare"] == approx(2700 * MS, rel=0.02)
 
 
+@pytest.mark.parametrize("size", [2, 4])
+def test_ranks_that_run_the_same_code_in_turn_wait_for_that_code(job, size):
+    def program(rank):
+        for _ in range(40):
+            if rank > 0:
+                yield receive(rank - 1)
+            yield work("main;sweep", 12 * MS)
+            if rank < size - 1:
+                yield send(rank + 1)
+            yield allreduce(stall=100 * US)
+
+    assert share(analyse(job, program, size), ("main;sweep", "user"), "frame", "state") > 0.98
+
+
 def test_time_off_the_core_keeps_its_state(job):
     def program(rank):
         for step in range(900):

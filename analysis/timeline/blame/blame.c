@@ -16,7 +16,8 @@ typedef struct {
     int64_t end_ns, wait_ns;
     mt_origin origin;
     int32_t awaited_rank;
-    int32_t delay; /* of the origin */
+    int32_t delay;     /* of the origin */
+    mt_wait_kind kind; /* for its culprits */
 } wait_part;
 
 /* The end of a call that depended on another rank, and how long this one had waited and computed.
@@ -57,7 +58,7 @@ static inline mt_status count_part(mt_blame *blame, const counting *call, const 
     mt_wait_key by_rank = {mt_origin_somewhere_on(origin_rank), rank, call->kind};
     MT_TRY(mt_wait_sums_add(&blame->by_rank, by_rank, false, part->wait_ns));
     MT_TRY(
-        mt_delays_charge(blame->delays, part->delay, origin_rank, rank, call->kind, part->wait_ns));
+        mt_delays_charge(blame->delays, part->delay, origin_rank, rank, part->kind, part->wait_ns));
     return mt_wait_sums_add(&blame->by_site,
                             (mt_wait_key){part->origin, call->place.site, call->kind},
                             origin_rank != part->awaited_rank, part->wait_ns);
@@ -114,8 +115,8 @@ static void add_chain(chain_list *chains, const wait_part *part, int64_t wait_ns
         for (chains->count--; smallest < chains->count; smallest++)
             chains->parts[smallest] = chains->parts[smallest + 1];
     }
-    chains->parts[chains->count++] =
-        (wait_part){.wait_ns = wait_ns, .origin = part->origin, .delay = part->delay};
+    chains->parts[chains->count++] = (wait_part){
+        .wait_ns = wait_ns, .origin = part->origin, .delay = part->delay, .kind = part->kind};
 }
 
 static void find_chains(const mt_blame *blame, const blamed_rank *own, const meeting *met,
@@ -189,6 +190,28 @@ static inline counting begin_counting(mt_blame *blame, const mt_outcome *outcome
                       mt_rank_counts_at(blame->ranks, outcome->rank, mt_moment_ns(outcome->end))};
 }
 
+/* Whoever waits for a rank that a lock or a target held up, waits because of that. */
+static bool is_passed_on(mt_wait_kind kind)
+{
+    return kind == MT_WAIT_LOCK || kind == MT_WAIT_LATE_TARGET;
+}
+
+/* The late rank's last wait for the waiting one, directly or along a chain, or NULL. The two met at
+ * its end, though the waiting rank need not have noticed, as with a send or an unlock. */
+static const wait_part *last_release(const blamed_rank *late, int32_t waiting_rank,
+                                     int64_t since_ns, int64_t until_ns)
+{
+    for (size_t age = 0; age < mt_ring_kept(&late->parts); age++) {
+        const wait_part *part = mt_ring_back(&late->parts, age);
+        if (part->end_ns <= since_ns)
+            break;
+        if (part->end_ns <= until_ns &&
+            (part->awaited_rank == waiting_rank || part->origin.rank == waiting_rank))
+            return part;
+    }
+    return NULL;
+}
+
 /* The part of a wait that no earlier wait explains. */
 static mt_status blame_awaited(mt_blame *blame, const counting *call, const mt_outcome *outcome,
                                const meeting *met, int64_t wait_ns)
@@ -196,10 +219,25 @@ static mt_status blame_awaited(mt_blame *blame, const counting *call, const mt_o
     const mt_interval *wait = &outcome->wait;
     mt_history *history = &blame->blamed[outcome->cause_rank].history;
     wait_part part = {
-        wait->end_ns, wait_ns,
+        wait->end_ns,
+        wait_ns,
         mt_history_origin(history, outcome->cause_start, wait->end_ns - wait->start_ns),
-        outcome->cause_rank, -1};
-    int64_t since_ns = MIN(met->time_ns, wait->start_ns);
+        outcome->cause_rank,
+        -1,
+        call->kind};
+    int64_t own_ns = MAX(outcome->compute_ns - met->compute_ns, 0);
+    const wait_part *release = last_release(&blame->blamed[outcome->cause_rank], outcome->rank,
+                                            met->time_ns, wait->end_ns);
+    int64_t since_ns = release ? release->end_ns : met->time_ns;
+    if (release) {
+        if (is_passed_on(release->kind) && 2 * release->wait_ns >= wait_ns)
+            part.kind = release->kind;
+        int64_t end_ns = mt_job_time_ns(call->own->clock, mt_moment_ns(outcome->end));
+        own_ns = MIN(
+            own_ns,
+            mt_history_lead_up(&call->own->history, outcome->end, end_ns - since_ns).compute_ns);
+    }
+    since_ns = MIN(since_ns, wait->start_ns);
     mt_lead_up lead_up = mt_history_lead_up(history, outcome->cause_start, wait->end_ns - since_ns);
     mt_lateness late = {outcome->rank,
                         outcome->cause_rank,
@@ -208,7 +246,7 @@ static mt_status blame_awaited(mt_blame *blame, const counting *call, const mt_o
                         wait_ns,
                         since_ns,
                         wait->end_ns,
-                        {lead_up.compute_ns, MAX(outcome->compute_ns - met->compute_ns, 0)},
+                        {lead_up.compute_ns, own_ns},
                         lead_up.call_frame,
                         lead_up.plausible_ns};
     MT_TRY(mt_delays_add(blame->delays, &late, &part.delay));
@@ -234,6 +272,7 @@ mt_status mt_blame_count(mt_blame *blame, const mt_outcome *outcome, mt_waiting_
         left_ns -= part->wait_ns;
         part->end_ns = wait.end_ns - left_ns;
         part->awaited_rank = cause_rank;
+        part->kind = is_passed_on(part->kind) ? part->kind : call.kind;
         MT_TRY(count_part(blame, &call, part));
     }
     if (left_ns > 0)
@@ -271,8 +310,8 @@ mt_status mt_blame_charge(mt_blame *blame, const mt_outcome *outcome, int32_t si
     int32_t cause_rank = outcome->cause_rank;
     if ((wait.wait_ns = claim(call.own, wait)) == 0)
         return MT_OK;
-    wait_part part = {wait.end_ns, wait.wait_ns, mt_origin_somewhere_on(cause_rank), awaited_rank,
-                      -1};
+    wait_part part = {wait.end_ns,  wait.wait_ns, mt_origin_somewhere_on(cause_rank),
+                      awaited_rank, -1,           call.kind};
     if (cause_rank >= 0) {
         part.origin =
             mt_history_origin(&blame->blamed[cause_rank].history, outcome->cause_start, 0);

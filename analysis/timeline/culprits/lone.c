@@ -5,7 +5,7 @@
 #include "timeline/ranks/sample.h"
 
 enum { LEAST_NS = 30000000 }; /* less may be missed on other ranks by chance */
-#define MOST_SHARE 0.05       /* of its longest time that the mean other rank spends in it */
+#define MOST_SHARE 0.01       /* of its longest time that the mean other rank spends in it */
 
 /* With all that it calls. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include "trace/rank_file.h"
 
 enum { MOST_SAMPLES = 1 << 18 };
-#define NEARLY_ALL 0.9
+#define NEARLY_ALL 0.99 /* a loop's function holds all, but a sample may be misplaced */
 
 static mt_status read_samples(mt_loop_stacks *stacks, mt_shuffle_reader *reader)
 {
@@ -119,11 +119,19 @@ mt_status mt_loop_stacks_find_home(mt_loop_stacks *stacks, int32_t site, int32_t
     return status;
 }
 
-bool mt_home_is_below(const mt_frame_order *order, int32_t inner, int32_t outer)
+static int32_t root_routine(const mt_timeline_input *input, int32_t frame)
 {
-    if (inner == MT_NO_FRAME || outer == MT_NO_FRAME)
+    while (input->frame_parents[frame] != MT_NO_FRAME)
+        frame = input->frame_parents[frame];
+    return input->frame_routines[frame];
+}
+
+bool mt_is_outside_home(const mt_timeline_input *input, int32_t home, int32_t frame)
+{
+    if (home == MT_NO_FRAME || frame == MT_NO_FRAME)
         return false;
-    const int32_t *parents = order->input->frame_parents;
-    return parents[inner] != parents[outer] &&
-           mt_frame_holds(order, parents[outer], parents[inner]);
+    for (int32_t at = frame; at != MT_NO_FRAME; at = input->frame_parents[at])
+        if (input->frame_routines[at] == input->frame_routines[home])
+            return false;
+    return root_routine(input, frame) == root_routine(input, home);
 }

@@ -27,11 +27,11 @@ static inline void mt_loop_stacks_count(mt_loop_stacks *stacks, const mt_thread_
         stacks->frames_ns[sample->frame] += (double)sample->duration_ns;
 }
 
-/* The busiest frame of the innermost function that holds the site and nearly all samples that were
- * counted, or MT_NO_FRAME. */
+/* The busiest frame of the innermost function that holds the site and nearly all samples
+ * that were counted, or MT_NO_FRAME. */
 mt_status mt_loop_stacks_find_home(mt_loop_stacks *stacks, int32_t site, int32_t *home);
 
-/* Whether the first home is in a function that the second one calls. */
-bool mt_home_is_below(const mt_frame_order *order, int32_t inner, int32_t outer);
+/* Whether the frame is known not to lie in the home's function. One of a cut stack is not. */
+bool mt_is_outside_home(const mt_timeline_input *input, int32_t home, int32_t frame);
 
 #endif

@@ -13,7 +13,9 @@ typedef struct {
     mt_symbol marker; /* of those that come so often, the one that ends a pass */
     int32_t site;     /* its */
     int64_t first_call, last_call;
-    int64_t other_count; /* of calls that most passes make and some skip; else 0 */
+    int64_t site_count;      /* of all calls from the site */
+    int64_t other_counts[8]; /* of calls that most passes make and some skip; then zeros */
+    const int64_t *calls;    /* if not every marker ends a pass: the calls that do */
 } mt_level;
 
 /* From the most frequent on. */

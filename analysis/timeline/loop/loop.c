@@ -4,6 +4,7 @@
 
 #include "base/hash_map.h"
 #include "base/rows.h"
+#include "timeline/loop/bursts.h"
 #include "timeline/loop/nesting.h"
 #include "timeline/loop/steps.h"
 
@@ -17,7 +18,8 @@ typedef struct {
     mt_loop_stacks stacks;
     mt_levels levels;
     mt_marked_level marked[MT_MAX_LEVELS];
-    const mt_level *chosen;
+    mt_level chosen;
+    mt_bursts bursts;
     mt_periods *periods;
     mt_loop *loop;
     mt_bytes found; /* the loop, and then the periods */
@@ -72,16 +74,17 @@ static mt_status mark_levels(search *job, mt_symbol_reader *reader)
         for (size_t i = 0; i < job->levels.count; i++) {
             mt_symbol marker = job->levels.rows[i].marker;
             const mt_mark *mark = &reader->mark;
-            if (reader->symbols[mt_symbol_kind_of(marker)] == marker)
-                MT_TRY(MT_APPEND(&job->marked[i].marks, mark->call, mark->end_ns, mark->compute_ns,
-                                 mark->gaps));
+            if (!mt_symbol_reader_is_at(reader, marker))
+                continue;
+            MT_TRY(MT_APPEND(&job->marked[i].marks, mark->call, mark->end_ns, mark->compute_ns,
+                             mark->gaps, mark->frame));
         }
     return MT_OK;
 }
 
 static mt_status cut_steps(search *job, mt_symbol_reader *reader)
 {
-    return mt_cut_steps(reader, job->chosen, &job->ranks->facts[job->rank], job->periods);
+    return mt_cut_steps(reader, &job->chosen, &job->ranks->facts[job->rank], job->periods);
 }
 
 static mt_status read_calls(search *job, mt_status (*take)(search *, mt_symbol_reader *))
@@ -95,32 +98,53 @@ static mt_status read_calls(search *job, mt_status (*take)(search *, mt_symbol_r
     return status == MT_OK ? mt_shuffle_status(job->spans) : status;
 }
 
-/* Goes outwards from the most frequent level, past those that are only something that steps do. */
+/* A site's main path may be that of one long wait in the set-up. */
+static void take_path_in_loop(const mt_marked_level *marked, mt_loop_stacks *stacks)
+{
+    for (size_t i = 1; i + 1 < marked->marks.count; i++)
+        if (marked->marks.rows[i].frame != MT_NO_FRAME)
+            stacks->site_frames[marked->level->site] = marked->marks.rows[i].frame;
+}
+
+static mt_status list_burst_ends(search *job, mt_symbol_reader *reader)
+{
+    return mt_list_burst_ends(reader, &job->bursts, &job->chosen);
+}
+
+/* Goes outwards from the most frequent level. Once one is only something that steps do, it takes
+ * the stacks to show that a further one is a loop around them. */
 static mt_status choose_level(search *job)
 {
     const mt_marked_level *chosen = job->marked;
+    mt_nesting least = MT_LIKELY_OUTER;
     for (size_t i = 0; i < job->levels.count; i++)
         job->marked[i].level = &job->levels.rows[i];
-    if (job->levels.count > 1)
-        MT_TRY(read_calls(job, mark_levels));
+    MT_TRY(read_calls(job, mark_levels));
+    take_path_in_loop(chosen, &job->stacks);
     for (size_t i = 1; i < job->levels.count; i++) {
-        bool is_outer;
-        MT_TRY(mt_judge_nesting(chosen, &job->marked[i], &job->stacks, &is_outer));
-        if (!is_outer)
-            break;
-        chosen = &job->marked[i];
+        mt_nesting verdict;
+        MT_TRY(mt_judge_nesting(chosen, &job->marked[i], &job->stacks, &verdict));
+        if (verdict >= least) {
+            job->marked[i].inner = chosen;
+            chosen = &job->marked[i];
+            take_path_in_loop(chosen, &job->stacks);
+            least = MT_LIKELY_OUTER;
+        } else if (verdict == MT_NOT_OUTER) {
+            least = MT_SURELY_OUTER;
+        }
     }
-    job->chosen = chosen->level;
-    return MT_OK;
+    job->chosen = *chosen->level;
+    MT_TRY(mt_find_bursts(&chosen->marks, &job->stacks, &job->bursts));
+    return job->bursts.least_work_ns ? read_calls(job, list_burst_ends) : MT_OK;
 }
 
 static mt_status describe_loop(search *job)
 {
     mt_period *setup = job->periods->rows, *end = setup + job->periods->count - 1;
-    MT_EACH (sample, &job->stacks.samples)
-        if (sample->time_ns > setup[1].start_ns && sample->time_ns <= end->start_ns)
+    MT_EACH (sample, &job->stacks.samples) /* the outermost steps' edges are guesses */
+        if (sample->time_ns > setup[2].start_ns && sample->time_ns <= end[-1].start_ns)
             mt_loop_stacks_count(&job->stacks, sample);
-    job->loop->site = mt_rank_job_site(job->ranks, job->rank, job->chosen->site);
+    job->loop->site = mt_rank_job_site(job->ranks, job->rank, job->chosen.site);
     for (mt_period *period = setup + 1; period <= end; period++)
         period->start_ns =
             MAX(mt_job_time_ns(mt_rank_clock(job->ranks, job->rank), period->start_ns),
@@ -129,7 +153,7 @@ static mt_status describe_loop(search *job)
         setup->phase = MT_PHASE_STEADY;
     if (job->ranks->input->ends_early)
         end->phase = MT_PHASE_STEADY;
-    return mt_loop_stacks_find_home(&job->stacks, job->chosen->site, &job->loop->frame);
+    return mt_loop_stacks_find_home(&job->stacks, job->chosen.site, &job->loop->frame);
 }
 
 static mt_status search_rank(search *job)
@@ -200,6 +224,7 @@ mt_status mt_find_loop(const mt_team *team, const mt_ranks *ranks, const mt_fram
     mt_loop_stacks_close(&job.stacks);
     for (size_t i = 0; i < MT_MAX_LEVELS; i++)
         free(job.marked[i].marks.rows);
+    free(job.bursts.ends.rows);
     free(job.found.data);
     return status;
 }

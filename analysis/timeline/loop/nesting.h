@@ -6,16 +6,17 @@
 #include "timeline/loop/homes.h"
 #include "timeline/loop/levels.h"
 
-typedef MT_ARRAY(mt_mark) mt_marks;
-
 /* A level, and where its marker came in the first part of the run. */
-typedef struct {
+typedef struct mt_marked_level {
     const mt_level *level;
     mt_marks marks;
+    const struct mt_marked_level *inner; /* if it was found to be a loop around that one */
 } mt_marked_level;
 
-/* Sets *is_outer if the rarer level is the one of the program's steps. */
+/* Whether the rarer level is the one of the program's steps. Only stacks make that sure. */
+typedef enum { MT_NO_CYCLES, MT_NOT_OUTER, MT_LIKELY_OUTER, MT_SURELY_OUTER } mt_nesting;
+
 mt_status mt_judge_nesting(const mt_marked_level *inner, const mt_marked_level *outer,
-                           mt_loop_stacks *stacks, bool *is_outer);
+                           mt_loop_stacks *stacks, mt_nesting *verdict);
 
 #endif

@@ -9,9 +9,9 @@
 enum { PARTS = 5, FEWEST_STEPS_FOR_TREND = 2 * PARTS };
 
 /* A core that shares its caches or its other hardware thread for a while can be slower by half. So
- * less than a doubling must be steady growth. */
+ * less than a trebling must be steady growth. */
 #define LEAST_GROWTH 1.3
-#define LEAST_JUMP 2.0
+#define LEAST_JUMP 3.0
 #define MUCH_NOISE 0.08 /* of the loop's time, on one rank */
 
 typedef struct {
@@ -84,6 +84,22 @@ static bool grows(const double parts_ns[PARTS], bool must_be_steady)
     return rises >= PARTS - 2 || parts_ns[PARTS - 1] >= LEAST_JUMP * parts_ns[0];
 }
 
+/* Whether the samples of running code do not deny the growth. They are blind to noise. */
+static bool have_samples_grown(const pace *all)
+{
+    size_t part = all->steps.count / PARTS;
+    double ns[2] = {0}, steps[2] = {0};
+    for (size_t i = 0; i < 2 * part; i++) {
+        const mt_period *period =
+            all->steps.rows[i < part ? i : all->steps.count - 2 * part + i].period;
+        if (period->phase == MT_PHASE_OUTLIER)
+            continue;
+        ns[i >= part] += (double)period->load.sampled_ns;
+        steps[i >= part] += (double)period->steps;
+    }
+    return ns[1] * steps[0] >= LEAST_GROWTH * ns[0] * steps[1];
+}
+
 /* Much noise is in every step, and can only be taken out of the sums over many. */
 static void find_noisy_trend(const pace *all, mt_loop *loop)
 {
@@ -91,7 +107,7 @@ static void find_noisy_trend(const pace *all, mt_loop *loop)
     double parts_ns[PARTS], steps = 0;
     for (size_t part = 0; part < PARTS; part++)
         parts_ns[part] = mean_work_ns(all, part * count / PARTS, (part + 1) * count / PARTS);
-    if (!grows(parts_ns, all->noise.is_unseen))
+    if (!grows(parts_ns, all->noise.is_unseen) || !have_samples_grown(all))
         return;
     double early_ns = parts_ns[0] - fmin(fmax(parts_ns[1] - parts_ns[0], 0), parts_ns[0]) / 2;
     MT_EACH (step, &all->steps)

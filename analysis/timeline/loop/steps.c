@@ -4,7 +4,7 @@
 #include "timeline/loop/median.h"
 
 enum { STRAY_FACTOR = 8 }; /* so many steps' calls away from the next, a marker is not the loop's */
-enum { EDGE_STEPS = 9 };
+enum { EDGE_STEPS = 9, IDLE_PART = 16 };
 
 typedef struct {
     mt_mark mark;
@@ -18,6 +18,12 @@ typedef struct {
     int64_t tail_ns;    /* the stretch after the last marker */
 } cutting;
 
+static bool ends_step(const mt_symbol_reader *reader, const mt_level *level, int64_t step)
+{
+    return level->calls ? step < level->count && reader->mark.call == level->calls[step]
+                        : mt_symbol_reader_is_at(reader, level->marker);
+}
+
 static mt_status read_cuts(cutting *found, mt_symbol_reader *reader, const mt_level *level,
                            int64_t start_ns)
 {
@@ -29,7 +35,7 @@ static mt_status read_cuts(cutting *found, mt_symbol_reader *reader, const mt_le
             start_ns = mark->end_ns;
         if (mark->call == level->last_call + 1)
             found->tail_ns = mark->compute_ns - last_compute_ns;
-        if (reader->symbols[mt_symbol_kind_of(level->marker)] != level->marker)
+        if (!ends_step(reader, level, step))
             continue;
         if (step == 0)
             found->head_ns = mark->end_ns - start_ns;
@@ -59,20 +65,35 @@ static int64_t usual_ns(const cut *first, const cut *last)
     return (int64_t)mt_median(steps_ns, count);
 }
 
+/* The least that the rank computed in one of the first few steps. */
+static int64_t least_work_ns(const cut *first, const cut *last)
+{
+    int64_t least_ns = INT64_MAX;
+    for (const cut *at = first; at < last && at < first + EDGE_STEPS; at++)
+        least_ns =
+            MIN(least_ns, (at[1].mark.compute_ns - at->mark.compute_ns) / (at[1].step - at->step));
+    return least_ns;
+}
+
 /* The markers bound one step fewer than there are. The other one lies before the first, unless the
- * loop's body ends with its work. No call need part that step from the set-up or the end. */
+ * loop's body ends with its work. No call need part that step from the set-up or the end. A worker
+ * that asks for tasks has it on neither side. */
 static mt_status list_periods(const cutting *found, const cut *first, const cut *last,
                               mt_periods *periods)
 {
     int64_t early_ns = usual_ns(first, last),
             late_ns = usual_ns(last - MIN(last - first, EDGE_STEPS), last);
-    int64_t head_ns = first == found->cuts.rows ? found->head_ns : 0;
+    int64_t head_ns =
+        first == found->cuts.rows ? found->head_ns : first->mark.end_ns - first[-1].mark.end_ns;
     int64_t tail_ns = last == found->cuts.rows + found->cuts.count - 1 ? found->tail_ns : 0;
+    int64_t idle_ns = least_work_ns(first, last) / IDLE_PART;
+    bool has_head = head_ns > 0 && first->mark.compute_ns >= idle_ns;
     bool head_fits = 2 * head_ns > early_ns && head_ns < 2 * early_ns;
-    bool has_tail =
-        !head_fits && 2 * tail_ns > late_ns && (tail_ns < 2 * late_ns || head_ns < early_ns);
+    bool has_tail = has_head ? !head_fits && 2 * tail_ns > late_ns &&
+                                   (tail_ns < 2 * late_ns || head_ns < early_ns)
+                             : tail_ns > idle_ns;
     MT_TRY(MT_APPEND(periods, .phase = MT_PHASE_SETUP));
-    if (!has_tail && head_ns > 0)
+    if (!has_tail && has_head)
         MT_TRY(MT_APPEND(periods,
                          first->mark.end_ns - (head_ns < 2 * early_ns ? head_ns : early_ns),
                          .steps = 1));

@@ -21,11 +21,6 @@ void mt_symbol_reader_close(mt_symbol_reader *reader)
     free(reader->sites);
 }
 
-static mt_symbol symbol_of(uint64_t value, mt_symbol_kind kind)
-{
-    return 4 * value + kind + 1;
-}
-
 /* Small sizes say what a call is for. Large ones drift with the data. */
 static uint64_t site_and_size(const mt_span *span)
 {
@@ -44,7 +39,7 @@ bool mt_symbol_reader_next(mt_symbol_reader *reader)
     if (!span)
         return false;
     reader->mark = (mt_mark){reader->mark.call + 1, mt_moment_ns(span->end), span->compute_ns,
-                             reader->mark.gaps};
+                             reader->mark.gaps, span->frame};
     reader->site = span->site;
     mt_site_rhythm *rhythm = &reader->sites[span->site];
     int64_t distance = reader->mark.call + 1 - rhythm->last_call;
@@ -52,9 +47,9 @@ bool mt_symbol_reader_next(mt_symbol_reader *reader)
     *rhythm = (mt_site_rhythm){reader->mark.call + 1, distance};
     reader->context = (reader->context << CONTEXT_BITS | site_and_size(span)) %
                       (UINT64_C(1) << CONTEXT_CALLS * CONTEXT_BITS);
-    reader->symbols[MT_SYMBOL_SITE] = symbol_of((uint64_t)span->site, MT_SYMBOL_SITE);
+    reader->symbols[MT_SYMBOL_SITE] = mt_symbol_of((uint64_t)span->site, MT_SYMBOL_SITE);
     reader->symbols[MT_SYMBOL_BURST] =
-        begins_burst ? symbol_of((uint64_t)span->site, MT_SYMBOL_BURST) : 0;
-    reader->symbols[MT_SYMBOL_CONTEXT] = symbol_of(reader->context, MT_SYMBOL_CONTEXT);
+        begins_burst ? mt_symbol_of((uint64_t)span->site, MT_SYMBOL_BURST) : 0;
+    reader->symbols[MT_SYMBOL_CONTEXT] = mt_symbol_of(reader->context, MT_SYMBOL_CONTEXT);
     return true;
 }

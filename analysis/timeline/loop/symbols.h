@@ -12,6 +12,11 @@ typedef enum { MT_SYMBOL_SITE, MT_SYMBOL_BURST, MT_SYMBOL_CONTEXT, MT_SYMBOL_KIN
 /* Never 0. */
 typedef uint64_t mt_symbol;
 
+static inline mt_symbol mt_symbol_of(uint64_t value, mt_symbol_kind kind)
+{
+    return 4 * value + kind + 1;
+}
+
 static inline mt_symbol_kind mt_symbol_kind_of(mt_symbol symbol)
 {
     return (mt_symbol_kind)(symbol % 4 - 1);
@@ -21,8 +26,10 @@ static inline mt_symbol_kind mt_symbol_kind_of(mt_symbol symbol)
 typedef struct {
     int64_t call; /* how many came before it, without polls */
     int64_t end_ns, compute_ns;
-    int64_t gaps; /* that the timeline has left out so far */
+    int64_t gaps;  /* that the timeline has left out so far */
+    int32_t frame; /* the job's, of its path, if that was recorded */
 } mt_mark;
+typedef MT_ARRAY(mt_mark) mt_marks;
 
 typedef struct {
     int64_t last_call, last_distance;
@@ -44,5 +51,10 @@ mt_status mt_symbol_reader_open(mt_symbol_reader *reader, mt_shuffle *spans, int
                                 size_t site_count);
 bool mt_symbol_reader_next(mt_symbol_reader *reader);
 void mt_symbol_reader_close(mt_symbol_reader *reader);
+
+static inline bool mt_symbol_reader_is_at(const mt_symbol_reader *reader, mt_symbol symbol)
+{
+    return reader->symbols[mt_symbol_kind_of(symbol)] == symbol;
+}
 
 #endif

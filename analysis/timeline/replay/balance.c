@@ -6,6 +6,7 @@
 #include "timeline/replay/work.h"
 
 enum { WHOLE_RANK = -2 }; /* in place of both sites */
+enum { MOST_SCALE = 16 };
 
 typedef struct {
     struct {
@@ -42,8 +43,8 @@ static mt_status read_rank(means *all, int32_t group, mt_shuffle_reader *totals,
         mt_balanced_stretch *stretch = mt_array_at(own, (size_t)total->stretch);
         if (!stretch)
             return mt_fail_memory();
-        *stretch =
-            (mt_balanced_stretch){total->site_before, total->site_after, .count = total->count};
+        *stretch = (mt_balanced_stretch){total->site_before, total->site_after, total->count,
+                                         .call_ns = total->call_ns};
         whole.work_ns += total->work_ns;
         whole.sped_ns = mt_plus(whole.sped_ns, total->sped_ns);
         MT_TRY(add_work(all, group, total));
@@ -54,19 +55,26 @@ static mt_status read_rank(means *all, int32_t group, mt_shuffle_reader *totals,
 /* All the means that it asks for are there. */
 static void balance_rank(means *all, int32_t kind, int32_t group, mt_balanced_stretches *own)
 {
-    double own_ns = 0;
+    double own_ns = 0, call_ns = 0;
     MT_EACH (stretch, own) {
         if (stretch->count == 0)
             continue;
         const mean *sum = mean_of(all, kind, group, stretch->site_before, stretch->site_after);
         stretch->ns[kind] = sum->ns / sum->count;
         own_ns += stretch->ns[kind] * (double)stretch->count;
+        call_ns += (double)stretch->call_ns;
     }
-    if (own_ns <= 0)
+    if (own->count == 0)
         return;
     const mean *whole = mean_of(all, kind, group, WHOLE_RANK, WHOLE_RANK);
-    MT_EACH (stretch, own)
-        stretch->ns[kind] *= whole->ns / whole->count / own_ns;
+    double due_ns = whole->ns / whole->count;
+    MT_EACH (stretch, own) {
+        if (due_ns > MOST_SCALE * own_ns && call_ns > 0 && stretch->count)
+            stretch->ns[kind] +=
+                (due_ns - own_ns) * (double)stretch->call_ns / call_ns / (double)stretch->count;
+        else if (own_ns > 0)
+            stretch->ns[kind] *= due_ns / own_ns;
+    }
 }
 
 mt_status mt_balance_stretches(const mt_ranks *ranks, mt_shuffle *totals,

@@ -10,7 +10,6 @@
 /* How many of a rank's past shifts are kept: a share of the job's, within limits. As many again are
  * kept of every so many. */
 enum { JOB_SHIFTS = 1 << 18, FEWEST_SHIFTS = 32, MOST_SHIFTS = 1 << 12, OLD_STRIDE = 128 };
-enum { EAGER_BYTES = 64 << 10 }; /* no MPI sends more before the receive is posted */
 
 typedef struct {
     int64_t since; /* the end of the call before, a moment */
@@ -99,9 +98,10 @@ static inline void count_transfer(mt_replay *replay, const mt_span *span, int32_
     sums->bytes = mt_plus(sums->bytes, span->bytes);
 }
 
-/* Replays the call's time after ready_ns, on the node's clock. */
+/* Replays the call's time after ready_ns, on the node's clock. `call` is NULL if it needed nobody.
+ */
 static inline void end_span(mt_replay *replay, replayed_rank *own, int64_t ready_ns,
-                            bool is_collective)
+                            const mt_replayed_call *call)
 {
     const mt_span *span = own->span;
     int64_t end_ns = mt_moment_ns(span->end);
@@ -116,8 +116,12 @@ static inline void end_span(mt_replay *replay, replayed_rank *own, int64_t ready
     shifts_ns[MT_WITHOUT_LATENCY] -= parts.latency_ns;
     shifts_ns[MT_WITHOUT_BANDWIDTH_LIMIT] -= parts.bandwidth_ns;
     if (replay->ranks->input->scenario)
-        shifts_ns[MT_IN_SCENARIO] +=
-            change_in_scenario(&replay->scenario, span, site, ns, &parts, is_collective);
+        shifts_ns[MT_IN_SCENARIO] += change_in_scenario(&replay->scenario, span, site, ns, &parts,
+                                                        call && call->is_collective);
+    if (call && call->last_byte_ns > 0)
+        shifts_ns[MT_IN_SCENARIO] =
+            MAX(shifts_ns[MT_IN_SCENARIO],
+                call->last_byte_ns - (double)call->ready_ns - parts.bandwidth_ns);
     if (mt_rank_counts_at(replay->ranks, own->rank, end_ns))
         count_transfer(replay, span, site, &parts);
     own->last_end = span->end;
@@ -127,7 +131,7 @@ static inline void end_span(mt_replay *replay, replayed_rank *own, int64_t ready
 static void reach(mt_replay *replay, replayed_rank *own, int64_t moment)
 {
     while (own->span && own->span->end < moment)
-        end_span(replay, own, 0, false);
+        end_span(replay, own, 0, NULL);
 }
 
 /* The latest from before the moment, or else the oldest. */
@@ -158,16 +162,20 @@ const mt_variants *mt_replay_shifts(mt_replay *replay, int32_t rank, int64_t sta
     return past->since < start ? &past->shifts : &look_back(&own->old, start)->shifts;
 }
 
-double mt_replay_deliver(mt_replay *replay, int32_t receiver, double sent_ns, double posted_ns,
-                         int64_t bytes)
+void mt_replay_deliver(mt_replay *replay, int32_t receiver, double sent_ns, double posted_ns,
+                       int64_t bytes, mt_replayed_call *call)
 {
     const mt_scenario *scenario = &replay->scenario;
     replayed_rank *own = &replay->replayed[receiver];
-    double first_byte_ns = sent_ns + (double)scenario->latency_ns;
+    double latency_ns = (double)scenario->latency_ns, first_byte_ns = sent_ns + latency_ns;
+    if (bytes > MT_EAGER_BYTES && (latency_ns > 0 || scenario->bytes_per_s > 0))
+        first_byte_ns = MAX(first_byte_ns, posted_ns) + 2 * latency_ns;
+    call->needed.ns[MT_IN_SCENARIO] = MAX(call->needed.ns[MT_IN_SCENARIO], first_byte_ns);
     if (scenario->bytes_per_s <= 0)
-        return first_byte_ns;
-    first_byte_ns = MAX(MAX(first_byte_ns, own->link_free_ns), bytes > EAGER_BYTES ? posted_ns : 0);
-    return own->link_free_ns = first_byte_ns + 1e9 * (double)MAX(bytes, 0) / scenario->bytes_per_s;
+        return;
+    own->link_free_ns =
+        MAX(first_byte_ns, own->link_free_ns) + 1e9 * (double)MAX(bytes, 0) / scenario->bytes_per_s;
+    call->last_byte_ns = own->link_free_ns;
 }
 
 void mt_replay_call(mt_replay *replay, int32_t rank, const mt_replayed_call *call)
@@ -181,7 +189,7 @@ void mt_replay_call(mt_replay *replay, int32_t rank, const mt_replayed_call *cal
         return;
     int64_t end_ns = mt_moment_ns(call->end);
     int64_t after_ns = mt_job_time_ns(mt_rank_clock(replay->ranks, rank), end_ns) - call->ready_ns;
-    end_span(replay, own, end_ns - after_ns, call->is_collective);
+    end_span(replay, own, end_ns - after_ns, call);
 }
 
 /* One rank's preemption holds up its partners too. */

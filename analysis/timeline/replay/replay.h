@@ -33,20 +33,23 @@ void mt_replay_close(mt_replay *replay);
  * replay is next used. */
 const mt_variants *mt_replay_shifts(mt_replay *replay, int32_t rank, int64_t start);
 
-/* When a message gets to the receiver in the scenario, if it sets out at sent_ns there. The
- * receiver's link takes one at a time. A large one waits for a receive that is posted at posted_ns.
- */
-double mt_replay_deliver(mt_replay *replay, int32_t receiver, double sent_ns, double posted_ns,
-                         int64_t bytes);
-
 /* What a call needed of others. */
 typedef struct {
-    int64_t end;        /* a moment */
-    int64_t ready_ns;   /* when it had all that, or began; in job time */
-    int64_t wait_ns;    /* up to then */
-    mt_variants needed; /* when it has it in the variants */
+    int64_t end;         /* a moment */
+    int64_t ready_ns;    /* when it had all that, or began; in job time */
+    int64_t wait_ns;     /* up to then */
+    mt_variants needed;  /* when it has it in the variants */
+    double last_byte_ns; /* when its messages have come at the scenario's bandwidth; else 0 */
     bool is_collective;
 } mt_replayed_call;
+
+/* A larger message is announced, and sent once its receiver has answered. */
+enum { MT_EAGER_BYTES = 64 << 10 };
+
+/* Makes the call need a message that sets out at sent_ns in the scenario, for a receive that is
+ * posted at posted_ns there. The receiver's link takes one at a time. */
+void mt_replay_deliver(mt_replay *replay, int32_t receiver, double sent_ns, double posted_ns,
+                       int64_t bytes, mt_replayed_call *call);
 
 void mt_replay_call(mt_replay *replay, int32_t rank, const mt_replayed_call *call);
 

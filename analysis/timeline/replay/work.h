@@ -23,6 +23,7 @@ typedef struct {
     int64_t stretch;
     int32_t site_before, site_after; /* the job's */
     int64_t count, work_ns;
+    int64_t call_ns; /* in the calls that end them */
     int64_t sped_ns; /* their MT_SAVING_SPEED */
 } mt_stretch_total;
 

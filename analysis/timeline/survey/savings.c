@@ -70,6 +70,7 @@ mt_status mt_savings_take_span(mt_savings *savings, const mt_span *span, int32_t
     if (total->count++ == 0)
         *total = (mt_stretch_total){span->stretch, site_before, span->site, .count = 1};
     total->work_ns += work_ns;
+    total->call_ns += span->flags & MT_SPAN_LEFT_OUT ? 0 : span->span_ns - span->gap_ns;
     if (savings->samples.all_ns == 0)
         return MT_OK;
     if (is_long(savings, work_ns)) {

@@ -134,7 +134,7 @@ typedef struct {
     int32_t frame;      /* -1 if no sample tells */
     int32_t state;      /* mt_doing */
     int32_t phase;
-    int32_t kind;          /* mt_wait_kind */
+    int32_t kind;          /* mt_wait_kind; a lock or late target also further down its chain */
     int32_t across_groups; /* those that waited are of another group */
     int32_t is_alone;      /* they hardly ever run that routine */
     int64_t wait_ns;

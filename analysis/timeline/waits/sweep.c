@@ -42,21 +42,22 @@ static inline void depend_on(mt_open_call *call, const mt_arrival *arrival, mt_a
                         kind);
 }
 
-/* When the scenario's network has done what the call needs of the peer's, which starts at peer_ns.
- * A synchronous send needs its message to get there, and the answer to come back. */
-static double cross_network(const mt_sweep *sweep, const mt_open_call *call,
-                            const mt_dependency *row, double peer_ns)
+/* Makes the call wait for the scenario's network. The peer's call starts at peer_ns there. A
+ * synchronous send needs its message to get there, and the answer to come back. */
+static void cross_network(const mt_sweep *sweep, mt_open_call *call, const mt_dependency *row,
+                          double peer_ns)
 {
     mt_replay *replay = sweep->replay;
     double posted_ns = 0, latency_ns = (double)replay->scenario.latency_ns;
+    double *needed_ns = &call->replayed.needed.ns[MT_IN_SCENARIO];
     if (row->is_blocking)
         posted_ns = (double)call->start_ns +
                     mt_replay_shifts(replay, call->rank, call->end)->ns[MT_IN_SCENARIO];
     if (row->type == MT_DEPENDENCY_SENDER)
-        return mt_replay_deliver(replay, call->rank, peer_ns, posted_ns, row->peer_call.bytes);
-    if (row->type == MT_DEPENDENCY_SYNCHRONOUS_RECEIVER)
-        return MAX(peer_ns, posted_ns + latency_ns) + latency_ns;
-    return peer_ns;
+        mt_replay_deliver(replay, call->rank, peer_ns, posted_ns, row->peer_call.bytes,
+                          &call->replayed);
+    else if (row->type == MT_DEPENDENCY_SYNCHRONOUS_RECEIVER)
+        *needed_ns = MAX(*needed_ns, MAX(peer_ns, posted_ns + latency_ns) + latency_ns);
 }
 
 static inline void replay_peer_call(const mt_sweep *sweep, mt_open_call *call,
@@ -65,11 +66,8 @@ static inline void replay_peer_call(const mt_sweep *sweep, mt_open_call *call,
     double time_ns = (double)MIN(cause.time_ns, call->end_ns);
     const mt_variants *shifts = mt_replay_shifts(sweep->replay, cause.rank, cause.moment);
     mt_variants_include(&call->replayed.needed, shifts, time_ns);
-    if (!sweep->ranks->input->scenario)
-        return;
-    double *needed_ns = &call->replayed.needed.ns[MT_IN_SCENARIO];
-    double crossed_ns = cross_network(sweep, call, row, time_ns + shifts->ns[MT_IN_SCENARIO]);
-    *needed_ns = MAX(*needed_ns, crossed_ns);
+    if (sweep->ranks->input->scenario)
+        cross_network(sweep, call, row, time_ns + shifts->ns[MT_IN_SCENARIO]);
 }
 
 static inline void take_peer_call(const mt_sweep *sweep, mt_open_call *call,
