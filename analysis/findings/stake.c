@@ -180,7 +180,8 @@ mt_finding mt_stake_finding(mt_finding_context *context, const mt_stake *stake,
     finding.lost_ns = mt_finding_ns(stake->ns);
     finding.frame = stake->spot.frame;
     finding.site = stake->site;
-    finding.weight = share_of(context, stake->cause, stake->ns);
+    finding.weight = share_of(context, stake->cause,
+                              fmin(stake->ns, stake->gain_ns * fmax(context->ledger.threads, 1)));
     if (mt_cause_is_machine(stake->cause))
         finding.weight = fmin(finding.weight, MOST_MACHINE_WEIGHT);
     return finding;

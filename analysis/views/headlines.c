@@ -43,10 +43,14 @@ mt_phrase mt_headline_gain(const mt_report *report, const mt_finding *finding)
 {
     mt_phrase gain = {""};
     double gain_ns = (double)finding->gain_ns;
-    if (finding->gain_ns != MT_ABSENT)
-        snprintf(gain.text, sizeof gain.text, "%s %s, %s of the %s",
-                 finding->is_bound ? "up to" : "about", mt_words_ns(gain_ns).text,
-                 mt_words_percent(gain_ns / (double)report->job->info.wall_ns).text,
+    double wall_ns = (double)report->job->info.wall_ns;
+    if (finding->gain_ns == MT_ABSENT)
+        return gain;
+    int used = snprintf(gain.text, sizeof gain.text, "%s %s", finding->is_bound ? "up to" : "about",
+                        mt_words_ns(gain_ns).text);
+    if (gain_ns <= wall_ns) /* the time before MPI_Init is not in it */
+        snprintf(gain.text + used, sizeof gain.text - (size_t)used, ", %s of the %s",
+                 mt_words_percent(gain_ns / wall_ns).text,
                  report->job->window.is_cut ? "window" : "run");
     return gain;
 }

@@ -11,6 +11,7 @@
 #define LEAST_LOOP_SHARE 0.15
 /* Slow steps that hold more of all the work than this are what the program is for. */
 #define MOST_OF_WORK 0.85
+#define QUIET_SHARE 0.8 /* of the core time, that other processes leave */
 
 /* Any job takes about this long to be loaded, and for MPI to start. */
 #define USUAL_LOADING_NS 0.3e9
@@ -106,6 +107,14 @@ static void enter_excess(mt_ledger *ledger, const stretch *part, double share)
     }
 }
 
+/* On a busy machine, a step in which a sample happens to fall looks as if it had more work. */
+static bool are_outliers_sure(const mt_ledger *ledger, double own_ns, double period_ns)
+{
+    return own_ns <= MOST_OF_WORK * ledger->useful_ns &&
+           (mt_ledger_net_ns(ledger) > QUIET_SHARE * mt_ledger_core_ns(ledger) ||
+            own_ns > 2 * period_ns * (double)ledger->job->timeline.loop.outliers);
+}
+
 static mt_status account(mt_ledger *ledger, stretch part)
 {
     double sampled_ns = 0, ranks = (double)ledger->ranks.count;
@@ -120,14 +129,18 @@ static mt_status account(mt_ledger *ledger, stretch part)
             ordinary_ns - (part.phase == MT_PHASE_STEADY ? most_wait_ns : 0) > LEAST_SHARE * all_ns;
     }
     double wait_ns = waits_of(ledger, &part), taken_ns = fmin(wait_ns, most_wait_ns);
+    double period_ns = (double)MAX(ledger->ranks.rows->rank->sample_period_ns, 0);
     bool is_planned = part.is_planned && (part.kind == MT_EXCESS_SETUP || taken_ns < own_ns / 2);
     if (own_ns + taken_ns < (is_planned ? LEAST_PLANNED_SHARE : LEAST_SHARE) * all_ns ||
-        own_ns <= LEAST_SAMPLES * (double)MAX(ledger->ranks.rows->rank->sample_period_ns, 0) ||
-        (part.kind == MT_EXCESS_OUTLIERS && own_ns > MOST_OF_WORK * ledger->useful_ns))
+        own_ns <= LEAST_SAMPLES * period_ns ||
+        (part.kind == MT_EXCESS_OUTLIERS && !are_outliers_sure(ledger, own_ns, period_ns)))
         return MT_OK;
-    for (size_t row = 0, end = ledger->losses.count; row < end; row++)
-        if (takes_wait(&part, &ledger->losses.rows[row]))
-            mt_ledger_move(ledger, row, taken_ns / wait_ns, part.cause);
+    for (size_t row = 0, end = ledger->losses.count; row < end; row++) {
+        const mt_loss *loss = &ledger->losses.rows[row];
+        bool is_all = loss->is_alone && part.phase != MT_PHASE_STEADY;
+        if (takes_wait(&part, loss))
+            mt_ledger_move(ledger, row, is_all ? 1 : taken_ns / wait_ns, part.cause);
+    }
     MT_TRY(withdraw(ledger, &part));
     enter_excess(ledger, &part, own_ns / sampled_ns);
     return MT_OK;
