@@ -9,6 +9,7 @@
 #define MOST 0.5
 #define NEARLY_ALL 0.6
 #define NOTABLE 0.15
+#define MUCH 0.3
 
 enum { MOST_CALLERS = 2 };
 
@@ -114,7 +115,7 @@ static const char *with_callers(const survey *self, int32_t focus)
          at = own_caller(job, at)) {
         const mt_job_routine *routine = mt_frame_routine(job, at);
         if (!routine->is_named || strcmp(routine->name, name) == 0 ||
-            sum_of(self, at)->total_ns < MOST * sum_of(self, focus)->total_ns)
+            sum_of(self, at)->total_ns < MUCH * sum_of(self, focus)->total_ns)
             continue;
         name = routine->name;
         text = mt_finding_print(self->context, "%s%s%s", text,
@@ -151,29 +152,74 @@ static const routine_sum *find_second(const survey *self, int32_t focus)
     return second;
 }
 
-/* Where the focus is deep inside the entry, that is what the user knows. */
-static const char *with_entry(survey *self, int32_t focus, mt_spot *spot)
+/* That, where the focus is deep inside it; else the focus. */
+static int32_t find_distant_entry(survey *self, int32_t focus)
 {
     mt_hotspots all;
-    mt_hotspot_filter busy = {MT_ABSENT, MT_ABSENT, MT_STATES_BUSY, false};
-    self->context->short_of_memory |= mt_hotspots_make(self->job, busy, &all) != MT_OK;
+    self->context->short_of_memory |= mt_hotspots_make(self->job, MT_ALL_HOTSPOTS, &all) != MT_OK;
     MT_EACH (hotspot, &all)
         mt_add(&self->compute_ns, hotspot->self_ns);
     int32_t entry = find_entry(self, focus, &all);
     free(all.rows);
-    if (depth_of(self->job, focus) - depth_of(self->job, entry) <= MOST_CALLERS)
-        return spot->place;
-    *spot = (mt_spot){entry, mt_frame_routine(self->job, entry)->name, ""};
-    return mt_finding_print(self->context, "%s; within it, %s", with_callers(self, entry),
-                            text_of(self, focus));
+    return depth_of(self->job, focus) - depth_of(self->job, entry) > MOST_CALLERS ? entry : focus;
+}
+
+/* Of the time in the frame's routine, the share that comes through the frame's caller. */
+static double share_of_caller(const mt_job *job, const double *frame_ns, int32_t frame)
+{
+    int32_t routine = job->frames.rows[frame].routine;
+    int32_t caller = job->frames.rows[own_caller(job, frame)].routine;
+    double all_ns = 0, through_ns = 0;
+    for (int32_t each = 0; (size_t)each < job->frames.count; each++) {
+        int32_t above = job->frames.rows[each].routine == routine ? own_caller(job, each) : -1;
+        if (above >= 0 && job->frames.rows[above].routine != routine) {
+            all_ns += frame_ns[each];
+            through_ns += job->frames.rows[above].routine == caller ? frame_ns[each] : 0;
+        }
+    }
+    return all_ns > 0 ? through_ns / all_ns : 1;
+}
+
+/* A helper that the program uses in several places says little. If the loss comes through one of
+ * them, that is the place. */
+static int32_t above_helpers(const survey *self, int32_t focus)
+{
+    const mt_job *job = self->job;
+    double *busy_ns = calloc(job->frames.count, sizeof *busy_ns);
+    self->context->short_of_memory |= !busy_ns;
+    if (!busy_ns)
+        return focus;
+    MT_EACH (stack, &job->stacks)
+        if (stack->frame >= 0 && MT_STATES_BUSY >> stack->state & 1)
+            busy_ns[stack->frame] += (double)stack->duration_ns;
+    for (size_t frame = job->frames.count; frame-- > 0;)
+        if (job->frames.rows[frame].parent >= 0)
+            busy_ns[job->frames.rows[frame].parent] += busy_ns[frame];
+    int32_t place = focus;
+    for (int32_t at = focus, caller; (caller = own_caller(job, at)) >= 0; at = caller) {
+        if (sum_of(self, caller) == sum_of(self, at))
+            continue;
+        double lost = share_of_caller(job, self->frame_ns, at);
+        if (lost < NEARLY_ALL)
+            break;
+        if (mt_frame_routine(job, caller)->is_named &&
+            share_of_caller(job, busy_ns, at) < lost - NOTABLE)
+            place = caller;
+    }
+    free(busy_ns);
+    return place;
 }
 
 static mt_spot describe(survey *self, bool wants_entry)
 {
     int32_t focus = find_focus(self);
-    mt_spot spot = {focus, mt_frame_routine(self->job, focus)->name, with_callers(self, focus)};
-    if (wants_entry)
-        spot.place = with_entry(self, focus, &spot);
+    int32_t place = wants_entry ? find_distant_entry(self, focus) : focus;
+    if (place == focus)
+        place = above_helpers(self, focus);
+    mt_spot spot = {place, mt_frame_routine(self->job, place)->name, with_callers(self, place)};
+    if (place != focus)
+        spot.place =
+            mt_finding_print(self->context, "%s; within it, %s", spot.place, text_of(self, focus));
     const routine_sum *second = find_second(self, focus);
     if (second)
         spot.place = mt_finding_print(self->context, "%s; %s of it in %s", spot.place,

@@ -90,6 +90,12 @@ def busy_node(rank, step, fixed):
     yield allreduce()
 
 
+def shared_helper(rank, step, fixed):
+    yield work("main;smooth;kernel;inner", 5 * MS)
+    yield work("main;boundary;kernel;inner", (12 / RANKS if fixed else 12 * (rank == 0)) * MS)
+    yield allreduce()
+
+
 def simulate(cause, fixed=False):
     def program(rank):
         for step in range(STEPS):
@@ -102,6 +108,7 @@ def simulate(cause, fixed=False):
 CAUSES = [
     (heavy_rank_in_a_halo, "imbalance", 5, "force"),
     (heavy_rank_that_rebuilds_too, "imbalance", 5, "force"),
+    (shared_helper, "imbalance", 0, "boundary"),
     (random_load, "moving_imbalance", None, "particles"),
     (gathered_output, "io", 0, "dump"),
     (sleeper, "sleep", 3, "poll_file"),

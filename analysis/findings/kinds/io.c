@@ -2,37 +2,25 @@
 #include <math.h>
 
 #include "findings/stake.h"
+#include "model/file_sums.h"
 
 #define SMALL_CALL_BYTES 1024
 #define FILES_A_SECOND 100
+#define LESSER_FILE 0.25 /* of the time in all */
 
-typedef struct {
-    mt_file_row all;
-    const mt_job_file *longest, *largest;
-} traffic;
-
-static double bytes_of(const mt_file_row *row)
+static mt_file_row add_up_files(const mt_job *job)
 {
-    return (double)row->bytes_read + (double)row->bytes_written;
-}
-
-static traffic add_up_files(const mt_job *job)
-{
-    traffic found = {0};
+    mt_file_row all = {0};
     MT_EACH (file, &job->files) {
-        mt_add(&found.all.opens, file->row.opens);
-        mt_add(&found.all.reads, file->row.reads);
-        mt_add(&found.all.writes, file->row.writes);
-        mt_add(&found.all.syncs, file->row.syncs);
-        mt_add(&found.all.bytes_read, file->row.bytes_read);
-        mt_add(&found.all.bytes_written, file->row.bytes_written);
-        mt_add(&found.all.duration_ns, file->row.duration_ns);
-        if (!found.longest || file->row.duration_ns > found.longest->row.duration_ns)
-            found.longest = file;
-        if (!found.largest || bytes_of(&file->row) > bytes_of(&found.largest->row))
-            found.largest = file;
+        mt_add(&all.opens, file->row.opens);
+        mt_add(&all.reads, file->row.reads);
+        mt_add(&all.writes, file->row.writes);
+        mt_add(&all.syncs, file->row.syncs);
+        mt_add(&all.bytes_read, file->row.bytes_read);
+        mt_add(&all.bytes_written, file->row.bytes_written);
+        mt_add(&all.duration_ns, file->row.duration_ns);
     }
-    return found;
+    return all;
 }
 
 /* The files' own time is that of the system calls. */
@@ -51,16 +39,19 @@ static const char *activity(const mt_file_row *all)
 }
 
 static const char *evidence(mt_finding_context *context, const mt_stake *stake,
-                            const traffic *files)
+                            const mt_file_row *all)
 {
     const char *text = "";
-    double formatting = converting_share(stake, &files->all);
-    if (files->longest)
-        text = mt_finding_print(context, "The job writes %s and reads %s; the %s %.300s.",
-                                mt_words_bytes((double)files->all.bytes_written).text,
-                                mt_words_bytes((double)files->all.bytes_read).text,
-                                formatting > 0.5 ? "largest file is" : "longest I/O is on",
-                                (formatting > 0.5 ? files->largest : files->longest)->row.path);
+    mt_file_sums sums;
+    context->short_of_memory |=
+        mt_file_sums_make(context->job, LESSER_FILE * (double)all->duration_ns, &sums) != MT_OK;
+    if (sums.list.count > 0)
+        text = mt_finding_print(
+            context, "The job writes %s and reads %s; the longest I/O is on %.300s.",
+            mt_words_bytes((double)all->bytes_written).text,
+            mt_words_bytes((double)all->bytes_read).text, sums.list.rows->row.path);
+    mt_file_sums_free(&sums);
+    double formatting = converting_share(stake, all);
     if (formatting >= 0.25)
         text = mt_finding_print(
             context, "%s%s%s of the time goes to converting the data, not to the file system.",
@@ -72,12 +63,13 @@ static const char *advice(const mt_finding_context *context, const mt_stake *sta
                           const mt_file_row *all)
 {
     double calls = (double)all->reads + (double)all->writes;
+    double bytes = (double)all->bytes_read + (double)all->bytes_written;
     double seconds = stake->form_ns[MT_LOSS_OWN] / 1e9;
     if (converting_share(stake, all) > 0.5)
         return "Use a binary format without compression, or do it less often.";
     if ((double)all->syncs >= fmax(2, seconds))
         return "Sync less often (fsync), write less often, or write from a thread of its own.";
-    if (calls > 1000 && bytes_of(all) < SMALL_CALL_BYTES * calls)
+    if (calls > 1000 && bytes < SMALL_CALL_BYTES * calls)
         return "Read and write in larger pieces, and do not flush after each.";
     if (all->opens > 1000 && (double)all->opens > FILES_A_SECOND * seconds)
         return "Open fewer files, or keep them open.";
@@ -95,7 +87,7 @@ static void find(mt_finding_context *context)
         return;
     if (!mt_stake_replay(context, &stake, MT_WITHOUT_IO, 1))
         return;
-    traffic files = add_up_files(context->job);
+    mt_file_row files = add_up_files(context->job);
     double ranks = (double)(stake.ranks.count ? stake.ranks.count : context->job->info.ranks);
     bool holds_up = stake.rank >= 0 && stake.form_ns[MT_LOSS_WAIT] > stake.ns / 4;
     mt_stake_add(
@@ -103,9 +95,9 @@ static void find(mt_finding_context *context)
         mt_finding_print(
             context, "%s spend%s %s%s %s%s%s.", mt_stake_ranks(context, &stake), mt_stake_s(&stake),
             ranks > 1 ? "about " : "", mt_words_ns(stake.form_ns[MT_LOSS_OWN] / ranks).text,
-            mt_finding_print(context, "%son %s", ranks > 1 ? "each " : "", activity(&files.all)),
+            mt_finding_print(context, "%son %s", ranks > 1 ? "each " : "", activity(&files)),
             mt_stake_in(context, &stake, " in "), holds_up ? ", while others wait" : ""),
-        evidence(context, &stake, &files), advice(context, &stake, &files.all));
+        evidence(context, &stake, &files), advice(context, &stake, &files));
 }
 
 const mt_finding_kind mt_io_finding = {.name = "io", .find = find};

@@ -17,9 +17,10 @@ static void find(mt_finding_context *context)
         context, &stake,
         mt_finding_print(context, "Time goes to the latency of MPI calls, most of all of %s.",
                          context->job->functions.rows[site->function].name),
-        mt_finding_print(
-            context, "A rank makes that call %s times, and each costs %s whatever its size.",
-            mt_words_count(calls / MAX(site->ranks, 1)).text, mt_words_ns(site_ns / calls).text),
+        mt_finding_print(context,
+                         "That call is made %s time%s in all, and each costs %s whatever its size.",
+                         mt_words_count(calls).text, mt_words_plural(site->calls),
+                         mt_words_ns(site_ns / calls).text),
         "Make fewer calls by putting several values into one, or start them without blocking and "
         "compute meanwhile.");
 }

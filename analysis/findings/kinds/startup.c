@@ -47,12 +47,12 @@ static void find(mt_finding_context *context)
     mt_stake_gain_own_time(context, &stake, mt_finding_ns(mt_set_up_ns(context->job)));
     mt_finding finding = mt_stake_finding(
         context, &stake,
-        mt_finding_print(
-            context, "Set-up takes %s before the main loop%s%s.",
-            mt_words_ns(mt_set_up_ns(context->job)).text,
-            mt_stake_in(context, &stake, ", mostly in "),
-            stake.rank < 0 ? ""
-                           : mt_finding_print(context, " on %s", mt_stake_ranks(context, &stake))),
+        mt_finding_print(context, "Set-up%s takes %s before the main loop%s.",
+                         stake.rank < 0
+                             ? ""
+                             : mt_finding_print(context, " on %s", mt_stake_ranks(context, &stake)),
+                         mt_words_ns(mt_set_up_ns(context->job)).text,
+                         mt_stake_in(context, &stake, ", mostly in ")),
         mt_finding_print(context, "The loop's %s steps then take %s.",
                          mt_words_count((double)loop->steps).text,
                          mt_words_ns((double)loop->end_ns - (double)loop->start_ns).text),

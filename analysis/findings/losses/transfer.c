@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "timeline/scan/sites.h"
+
 /* What calls cost on a quiet machine, to divide a site's time where the timeline does not. */
 #define USUAL_CALL_NS 1000.0
 #define USUAL_NS_PER_BYTE 0.25
@@ -17,6 +19,7 @@
 enum { MANY_MESSAGES = 5000 };
 
 typedef struct {
+    double local_ns; /* in calls that only ask or pack: that is work */
     double io_ns, poll_ns, latency_ns, bandwidth_ns, other_ns;
     double usual_ns;
 } site_time;
@@ -51,8 +54,11 @@ static site_time split_site(const mt_ledger *ledger, const mt_job_site *site,
     double all_ns = (double)MAX(site->duration_ns, 0);
     double wait_ns = transfer ? scale * (double)transfer->wait_ns : waiting * all_ns;
     double ns = function->outside_wall ? 0 : fmax(all_ns - wait_ns, 0);
-    if (strncmp(function->name, "MPI_File_", 9) == 0)
+    uint8_t traits = mt_site_traits(function->name);
+    if (traits & MT_SITE_FILE)
         return (site_time){.io_ns = ns};
+    if (traits & MT_SITE_ASKS)
+        return (site_time){.local_ns = ns};
 
     double calls = fmax((double)site->calls - (double)site->polls, 0);
     double bytes = transfer ? scale * (double)transfer->bytes
@@ -144,6 +150,7 @@ static void enter_sites(mt_ledger *ledger, const site_time *times, double scale)
         enter(ledger, MT_CAUSE_UNEXPLAINED, site, kept * time->other_ns);
         enter(ledger, MT_CAUSE_BUSY_POLLING, site, scale * running * time->poll_ns);
         enter(ledger, MT_CAUSE_IO, site, scale * time->io_ns);
+        ledger->useful_ns += scale * time->local_ns;
     }
 }
 
@@ -159,7 +166,8 @@ static double split_sites(const mt_ledger *ledger, double waiting, site_time *ti
                 split_site(ledger, &job->sites.rows[transfer->site], transfer, 0);
     double sum_ns = 0;
     for (size_t site = 0; site < job->sites.count; site++)
-        sum_ns += moving_ns(&times[site]) + times[site].poll_ns + times[site].io_ns;
+        sum_ns += moving_ns(&times[site]) + times[site].poll_ns + times[site].io_ns +
+                  times[site].local_ns;
     return sum_ns;
 }
 
