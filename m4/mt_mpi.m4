@@ -35,17 +35,25 @@ AC_SUBST(abi[_]part)])])
 # MT_MPI_FUNCTIONS
 # The shell functions behind MT_MPI.
 AC_DEFUN([MT_MPI_FUNCTIONS], [
-# mt_read_flags: sets mt_cflags and mt_libdir from the command line in mt_shown.
+# mt_read_flags: sets mt_cflags, mt_header and mt_libdir from the command line in mt_shown.
 mt_read_flags() {
-    mt_cflags= mt_libdir=
+    mt_cflags= mt_header= mt_libdir=
     for mt_word in $mt_shown; do
         mt_word=$(echo "$mt_word" | tr -d "\"'")
         AS_CASE([$mt_word],
-            [-I*], [mt_cflags="$mt_cflags -isystem${mt_word@%:@-I}"],
+            [-I*], [mt_cflags="$mt_cflags -isystem${mt_word@%:@-I}"
+                test -f "${mt_word@%:@-I}/mpi.h" && : "${mt_header:=${mt_word@%:@-I}/mpi.h}"],
             [-D_FORTIFY_SOURCE*], [],
             [-D*|-U*], [mt_cflags="$mt_cflags $mt_word"],
             [-L*], [: "${mt_libdir:=${mt_word@%:@-L}}"])
     done
+}
+
+# mt_is_header_hidden: whether the user's own flags lead to another mpi.h, which mt_other then names.
+mt_is_header_hidden() {
+    mt_other=$(echo '@%:@include <mpi.h>' | $CC $mt_cflags $CPPFLAGS $CFLAGS -E - 2>&AS_MESSAGE_LOG_FD |
+        sed -n 's|^@%:@ 1 "\(.*/mpi\.h\)".*|\1|p' | head -n 1)
+    test -n "$mt_header" && test -n "$mt_other" && ! cmp -s "$mt_header" "$mt_other"
 }
 
 # mt_read_header: sets mt_abi, mt_title and mt_release from the mpi.h that mt_cflags lead to.
@@ -60,7 +68,7 @@ mt_found OPENMPI OMPI_MAJOR_VERSION . OMPI_MINOR_VERSION . OMPI_RELEASE_VERSION
 mt_found MPICH_ABI MPICH_VERSION
 @%:@endif
 END
-    set -- $($CC $CPPFLAGS $mt_cflags -E -P conftest.c 2>&AS_MESSAGE_LOG_FD | sed -n 's/^mt_found//p')
+    set -- $($CC $mt_cflags $CPPFLAGS -E -P conftest.c 2>&AS_MESSAGE_LOG_FD | sed -n 's/^mt_found//p')
     rm -f conftest.c
     AS_CASE([$[]1],
         [OPENMPI], [mt_abi=OPENMPI mt_title='Open MPI' mt_release='Open MPI'],
@@ -77,6 +85,8 @@ mt_try_mpi() {
     mt_shown=$($[]1 -show 2>/dev/null || $[]1 --cray-print-opts=all 2>/dev/null)
     mt_read_flags
     AS_IF([test -z "$mt_shown"], [mt_result="does not answer -show"],
+        [mt_is_header_hidden],
+        [mt_result="is hidden by $mt_other; take that out of CPPFLAGS, CFLAGS and CPATH"],
         [mt_read_header], [mt_result=],
         [mt_result="has no mpi.h of Open MPI, of MPICH's family or of the standard ABI"])
     AS_IF([test -n "$mt_result"], [AC_MSG_RESULT([no: it $mt_result]); return 1])

@@ -29,7 +29,7 @@ EXTRA_DIST += $(adapter_generator)
 adapters/%/fast.c adapters/%/tracking.c adapters/%/timed.c adapters/%/functions.c adapters/%/weak.h: \
 		mpiwrap/adapter/mpi_api.h mpiwrap/adapter/open_mpi_family.h $(adapter_generator) config.status
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	$(CC) -std=c11 $(CPPFLAGS) -I$(srcdir)/mpiwrap $($*_CFLAGS) -E -P -x c \
+	$(CC) -std=c11 -I$(srcdir)/mpiwrap $($*_CFLAGS) $(CPPFLAGS) -E -P -x c \
 	    $(srcdir)/mpiwrap/adapter/mpi_api.h >$(@D)/mpi.i && \
 	$(PYTHON) -B $(srcdir)/mpiwrap/adapter/gen/generate.py $(@D)/mpi.i
 CLEANFILES += adapters/*/*.[chi]

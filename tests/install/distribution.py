@@ -140,3 +140,11 @@ def test_configure_names_every_missing_package_at_once(job, tarball):
 def test_configure_lists_one_adapter_for_each_abi(job, tarball, argument, expected):
     done = run(job, job.directory, unpack(job, tarball) / "configure", argument)
     assert re.findall(r": from .* \((.*)\)", done.stdout) == expected
+
+
+def test_configure_refuses_an_mpi_whose_header_another_hides(job, tarball):
+    """A module of Open MPI may put its folder in CPATH, which comes before a system folder."""
+    folder = job.run("mpicc.openmpi", "--showme:incdirs").stdout.split()[0]
+    done = job.run(unpack(job, tarball) / "configure", "--with-adapters=mpicc.openmpi,mpicc.mpich",
+                   status=1, env={"CPATH": folder, "CONFIG_SHELL": "/bin/sh"})
+    assert f"mpicc.mpich is hidden by {folder}/mpi.h" in done.stderr
