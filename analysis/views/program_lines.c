@@ -108,6 +108,8 @@ void mt_tell_loop(const mt_report *report, mt_lines *lines)
            mt_words_ns((double)loop->median_ns).text);
     if (loop->frame >= 0)
         append(&text, " ", "in %s", mt_frame_routine(job, mt_frame_own(job, loop->frame))->name);
+    if (report->has_partial_timeline)
+        append(&text, ", ", "as far as the timeline shows");
     append(&text, ", ", "from %s to %s", mt_words_ns((double)MAX(loop->start_ns, 0)).text,
            mt_words_ns((double)loop->end_ns).text);
     if (loop->slowdown_ns > 0)

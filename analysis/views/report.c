@@ -16,6 +16,7 @@ static void add_up(mt_report *report)
         mt_add(&report->sums.wait_ns, metrics->wait_ns);
         mt_add(&report->sums.overhead_ns, rank->overhead_ns);
         mt_add(&report->sums.paused_ns, rank->paused_ns);
+        report->has_partial_timeline |= rank->timeline_ns < rank->wall_ns;
         mt_add(&report->sums.calls, rank->calls);
         report->path_ns += (double)MAX(metrics->path_ns, 0);
     }

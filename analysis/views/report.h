@@ -29,6 +29,7 @@ typedef struct {
     int32_t nodes, metered_nodes; /* that have a rank, and of those a meter */
     double path_ns;               /* the length of the critical path */
     bool is_estimated;            /* the replay is, and so are serialisation and transfer */
+    bool has_partial_timeline;    /* a rank has one for only a part of its time */
     size_t top;                   /* the most rows of a table in the terminal */
 } mt_report;
 

@@ -166,6 +166,22 @@ def test_nodes_with_other_clocks_are_cut_at_one_moment(job):
         (0, "collective", 1): pytest.approx(240, abs=0.02)}
 
 
+def test_ranks_are_compared_only_while_all_have_a_timeline(job):
+    ranks = make_ranks(2, 1000 * MS)
+    for rank in ranks:
+        rank.timeline_end = (400 + 200 * rank.number) * MS
+        for step in range(4 + 2 * rank.number):
+            rank.barrier((100 * step + 60 + 20 * rank.number) * MS, (100 * step + 90) * MS)
+    write(job, ranks)
+    window = ("--from", "0.1", "--to", "0.8")
+    assert in_ms(query(job, "ranks", *window), "wall_seconds", "rank") == {(0,): 300, (1,): 300}
+    assert waits(job, *window) == {(0, "collective", 1): 60}
+    assert "0.400 s of the window have no timeline" in query(job, "notes", *window)[0]["text"]
+    assert in_ms(query(job, "ranks", *window, "--ranks", "1"), "wall_seconds") == {(): 500}
+    assert "the timeline leaves it out" in job.mpitally("report", job.trace, "--from", "0.7",
+                                                        status=1).stderr
+
+
 def test_a_window_changes_no_file(chain):
     chain.summary()
     before = {path.name: path.read_bytes() for path in chain.trace.iterdir()}

@@ -5,28 +5,25 @@
 #include "model/window/clip_regions.h"
 #include "model/window/clip_samples.h"
 
-mt_status mt_clip_find_ranges(mt_window_part *part, const char *region, int64_t *missing_ns)
+mt_status mt_clip_find_ranges(mt_window_part *part, const char *region, const mt_ranges *holes,
+                              int64_t *missing_ns)
 {
-    const mt_rank_info *info = &part->profile.info;
     MT_TRY(region ? mt_region_find_ranges(part, region)
                   : MT_APPEND(&part->ranges, part->span.start_ns, part->span.end_ns));
     mt_ranges_settle(&part->ranges);
     int64_t length_ns = mt_ranges_length(&part->ranges);
-    MT_EACH (gap, &part->profile.gaps)
-        MT_TRY(mt_ranges_remove(&part->ranges, (mt_time_range){gap->start_ns, gap->end_ns}));
-    if (info->profile_mode || info->timeline_end_ns >= 0)
-        MT_TRY(mt_ranges_remove(
-            &part->ranges,
-            (mt_time_range){info->profile_mode ? INT64_MIN : info->timeline_end_ns, INT64_MAX}));
+    MT_TRY(mt_ranges_remove(&part->ranges, holes));
     *missing_ns = length_ns - mt_ranges_length(&part->ranges);
     return MT_OK;
 }
 
-static void clip_info(mt_window_part *part)
+/* The tool's time is taken to be spread evenly over the time outside MPI. */
+static void clip_info(mt_window_part *part, int64_t whole_mpi_ns)
 {
     mt_rank_info *info = &part->profile.info;
     int64_t length_ns = mt_ranges_length(&part->ranges);
-    double share = (double)length_ns / (double)MAX(mt_minus(info->end_ns, info->start_ns), 1);
+    int64_t outside_ns = mt_minus(mt_minus(info->end_ns, info->start_ns), whole_mpi_ns);
+    double share = (double)MAX(length_ns - info->mpi_ns, 0) / (double)MAX(outside_ns, 1);
     info->tool_ns = (int64_t)((double)info->tool_ns * MIN(share, 1));
     info->start_ns = part->span.start_ns;
     info->end_ns = info->start_ns + length_ns;
@@ -52,6 +49,7 @@ mt_status mt_clip_profile(mt_window_part *part)
                        "rank %d paused its recording, and without stacks the trace does not tell "
                        "when, so it cannot be cut in time",
                        profile->info.rank);
+    int64_t whole_mpi_ns = profile->info.mpi_ns;
     int64_t *thread_mpi_ns = calloc(profile->threads.count + 1, sizeof *thread_mpi_ns);
     mt_status status = thread_mpi_ns ? mt_clip_calls(part, thread_mpi_ns) : mt_fail_memory();
     if (status == MT_OK)
@@ -60,7 +58,7 @@ mt_status mt_clip_profile(mt_window_part *part)
     MT_TRY(status);
     MT_TRY(mt_clip_thread_counters(part));
     clip_memory(part);
-    clip_info(part);
+    clip_info(part, whole_mpi_ns);
     profile->site_counters.count = profile->region_counters.count = profile->frame_counters.count =
         0;
     profile->files.count = profile->gaps.count = 0;

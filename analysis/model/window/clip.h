@@ -4,9 +4,10 @@
 
 #include "model/window/part.h"
 
-/* Sets the part's ranges from its span, and *missing_ns to how much of them has no timeline and is
+/* Sets the part's ranges from its span, and *missing_ns to how much of them is in `holes` and is
  * left out. `region` may be NULL. */
-mt_status mt_clip_find_ranges(mt_window_part *part, const char *region, int64_t *missing_ns);
+mt_status mt_clip_find_ranges(mt_window_part *part, const char *region, const mt_ranges *holes,
+                              int64_t *missing_ns);
 
 /* Its wall time becomes the length of the ranges. What cannot be cut is dropped. */
 mt_status mt_clip_profile(mt_window_part *part);

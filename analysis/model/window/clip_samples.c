@@ -81,8 +81,10 @@ static void settle_thread(const mt_window_part *part, mt_thread_row *row, thread
         return;
     }
     state_ns[MT_DOING_MPI] = MIN(mpi_ns, life_ns);
+    double share = (double)(life_ns - state_ns[MT_DOING_MPI]) /
+                   (double)MAX(whole_ns - thread->whole_ns[MT_DOING_MPI], 1);
     state_ns[MT_DOING_TOOL] =
-        MIN((int64_t)((double)thread->whole_ns[MT_DOING_TOOL] * (double)life_ns / (double)whole_ns),
+        MIN((int64_t)((double)thread->whole_ns[MT_DOING_TOOL] * MIN(share, 1)),
             life_ns - state_ns[MT_DOING_MPI]);
     int64_t unsampled_ns = MAX(life_ns - sum_of(state_ns) - thread->sampled_ns, 0);
     if (unsampled_ns > 2 * part->profile.info.sample_period_ns)

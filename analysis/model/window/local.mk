@@ -9,6 +9,7 @@ libmodel_la_SOURCES += \
 	analysis/model/window/clip_traffic.c analysis/model/window/clip_traffic.h \
 	analysis/model/window/cut.c analysis/model/window/cut.h \
 	analysis/model/window/finish.c analysis/model/window/finish.h \
+	analysis/model/window/holes.c analysis/model/window/holes.h \
 	analysis/model/window/long_rows.c analysis/model/window/long_rows.h \
 	analysis/model/window/part.h \
 	analysis/model/window/ranges.c analysis/model/window/ranges.h \

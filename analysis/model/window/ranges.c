@@ -19,21 +19,30 @@ void mt_ranges_settle(mt_ranges *ranges)
     ranges->count = kept;
 }
 
-mt_status mt_ranges_remove(mt_ranges *ranges, mt_time_range unwanted)
+static mt_status subtract(const mt_ranges *ranges, const mt_ranges *unwanted, mt_ranges *left)
 {
-    bool has_changed = false;
-    for (size_t i = 0, count = ranges->count; i < count; i++) {
-        mt_time_range range = ranges->rows[i];
-        if (range.end_ns <= unwanted.start_ns || range.start_ns >= unwanted.end_ns)
-            continue;
-        has_changed = true;
-        ranges->rows[i].end_ns = unwanted.start_ns;
-        if (range.end_ns > unwanted.end_ns)
-            MT_TRY(MT_APPEND(ranges, unwanted.end_ns, range.end_ns));
+    size_t next = 0;
+    MT_EACH (range, ranges) {
+        int64_t start_ns = range->start_ns;
+        while (next < unwanted->count && unwanted->rows[next].end_ns <= start_ns)
+            next++;
+        for (size_t i = next; i < unwanted->count && unwanted->rows[i].start_ns < range->end_ns;
+             start_ns = unwanted->rows[i++].end_ns)
+            if (unwanted->rows[i].start_ns > start_ns)
+                MT_TRY(MT_APPEND(left, start_ns, unwanted->rows[i].start_ns));
+        if (start_ns < range->end_ns)
+            MT_TRY(MT_APPEND(left, start_ns, range->end_ns));
     }
-    if (has_changed)
-        mt_ranges_settle(ranges);
     return MT_OK;
+}
+
+mt_status mt_ranges_remove(mt_ranges *ranges, const mt_ranges *unwanted)
+{
+    mt_ranges left = {0};
+    mt_status status = subtract(ranges, unwanted, &left);
+    free(ranges->rows);
+    *ranges = left;
+    return status;
 }
 
 int64_t mt_ranges_overlap(const mt_ranges *ranges, int64_t start_ns, int64_t end_ns)

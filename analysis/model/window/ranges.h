@@ -10,7 +10,7 @@ typedef MT_ARRAY(mt_time_range) mt_ranges;
 
 /* Makes a set of any ranges that were appended. */
 void mt_ranges_settle(mt_ranges *ranges);
-mt_status mt_ranges_remove(mt_ranges *ranges, mt_time_range unwanted);
+mt_status mt_ranges_remove(mt_ranges *ranges, const mt_ranges *unwanted);
 
 /* How much of that span is in the set. */
 int64_t mt_ranges_overlap(const mt_ranges *ranges, int64_t start_ns, int64_t end_ns);

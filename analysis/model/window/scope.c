@@ -21,10 +21,21 @@ mt_time_range mt_window_on_node(const mt_job *whole, const mt_job_window *window
         window->ends_early ? mt_node_time_ns(whole, node, window->to_ns) : INT64_MAX};
 }
 
+/* A timeline may stop before the run does. */
+static int64_t end_of_run_ns(const mt_job *whole)
+{
+    int64_t end_ns = whole->timeline.totals.run_ns;
+    MT_EACH (rank, &whole->ranks)
+        if (rank->timeline_ns < rank->wall_ns && (size_t)rank->node < whole->timeline.clocks.count)
+            end_ns = MAX(end_ns, mt_job_time_ns(&whole->timeline.clocks.rows[rank->node],
+                                                mt_plus(rank->start_ns, rank->wall_ns)));
+    return end_ns;
+}
+
 static mt_status resolve_times(const mt_job *whole, const mt_window_request *request,
                                mt_job_window *window)
 {
-    int64_t run_ns = whole->timeline.totals.run_ns;
+    int64_t run_ns = end_of_run_ns(whole);
     if (request->from_ns == 0 && request->to_ns == 0 && !request->region) {
         window->to_ns = run_ns;
         return MT_OK;

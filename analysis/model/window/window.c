@@ -9,6 +9,7 @@
 #include "model/window/clip_counters.h"
 #include "model/window/cut.h"
 #include "model/window/finish.h"
+#include "model/window/holes.h"
 #include "model/window/scope.h"
 
 /* What a thread makes of a rank. */
@@ -28,6 +29,7 @@ typedef struct {
     mt_scratch_directory scratch;
     rank_result *results; /* for each of the whole job's ranks */
     bool *is_node_wanted;
+    mt_ranges holes;
     int64_t horizon_ns;
     mt_counter_readings node_readings; /* with the node as the thread, and the job's event */
     int64_t missing_ns;
@@ -112,8 +114,12 @@ static mt_status clip_rank(const windower *self, const mt_job_rank *rank, rank_r
     }
     if (!window->is_cut)
         return MT_APPEND(&part->ranges, 0, INT64_MAX);
-    MT_TRY(mt_clip_find_ranges(part, window->region, &result->missing_ns));
-    return mt_clip_profile(part);
+    mt_ranges holes = {0};
+    mt_status status = mt_holes_of_rank(self->whole, rank, &self->holes, &holes);
+    if (status == MT_OK)
+        status = mt_clip_find_ranges(part, window->region, &holes, &result->missing_ns);
+    free(holes.rows);
+    return status == MT_OK ? mt_clip_profile(part) : status;
 }
 
 static mt_status read_rank(void *context, int64_t index, mt_bytes *unused)
@@ -175,7 +181,8 @@ static mt_status fold_ranks(windower *self)
                        self->missing_ns > 0 ? ": the timeline leaves it out" : "");
     if (self->missing_ns > 0)
         MT_TRY(mt_job_note_add(job, MT_NOTE_GAP,
-                               "up to %.3f s of the window have no timeline, and are in no figure",
+                               "up to %.3f s of the window have no timeline, and are in no figure "
+                               "but the nodes' counters",
                                (double)self->missing_ns / 1e9));
     return mt_gaps_finish(&self->gaps);
 }
@@ -186,7 +193,7 @@ static mt_status follow_waits(windower *self)
     mt_job_input *made = &self->fold.timeline;
     made->input.starts_late = job->window.from_ns > 0;
     made->input.ends_early = job->window.ends_early;
-    made->input.is_selective = job->window.region;
+    made->input.is_selective = job->window.region || self->missing_ns > 0;
     for (size_t i = 0; i < job->ranks.count; i++) {
         const mt_job_rank *rank = &self->whole->ranks.rows[i];
         mt_timeline_rank *input = &made->ranks[rank->rank];
@@ -222,6 +229,8 @@ static mt_status make(windower *self)
         mt_scratch_guard(&self->scratch, whole->run.directory);
         MT_TRY(mt_scratch_make(&self->scratch, &job->texts));
     }
+    if (job->window.is_cut)
+        MT_TRY(mt_holes_find(whole, self->ranks, &self->holes));
     if (job->window.ends_early)
         MT_TRY(find_horizons(self));
     MT_TRY(fold_ranks(self));
@@ -246,6 +255,7 @@ mt_status mt_job_open_window(const mt_job *whole, const mt_window_request *reque
     }
     free(self.results);
     free(self.is_node_wanted);
+    free(self.holes.rows);
     free(self.node_readings.rows);
     mt_fold_free(&self.fold);
     mt_gaps_free(&self.gaps);

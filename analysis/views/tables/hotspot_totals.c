@@ -74,6 +74,18 @@ static int64_t *sum_counts(const mt_job *job)
     return counts;
 }
 
+static mt_phrase label_of(const char *function, const char *where)
+{
+    mt_phrase label;
+    bool is_line = *where && !strchr(where, ' ');
+    snprintf(label.text, sizeof label.text, "%.250s%s%.250s%s", function,
+             is_line  ? " ("
+             : *where ? " "
+                      : "",
+             where, is_line ? ")" : "");
+    return label;
+}
+
 static mt_status add(const mt_report *report, const mt_hotspot *hotspot, const int64_t *counts,
                      double whole_ns, mt_rows *rows)
 {
@@ -83,17 +95,15 @@ static mt_status add(const mt_report *report, const mt_hotspot *hotspot, const i
         job, &counts[(size_t)hotspot->routine * job->events.count], hotspot->self_ns);
     bool has_spread = !rows->for_readers || job->ranks.count > 1;
     int64_t min_ns = (size_t)hotspot->ranks < job->ranks.count ? 0 : hotspot->min_ns;
-    mt_phrase where = mt_code_whereabouts(job, hotspot->routine, hotspot->frame), label;
-    snprintf(label.text, sizeof label.text, "%.250s%s%.250s", code.function,
-             *where.text ? "  " : "", where.text);
-    return MT_ROW(rows, MT_CODE_CELLS(code), mt_cell_ns(hotspot->self_ns),
-                  mt_cell_ns(hotspot->total_ns), mt_cell_ratio(hotspot->self_ns, whole_ns),
-                  mt_cell_ns(has_spread ? min_ns : MT_ABSENT),
-                  mt_cell_ns(has_spread ? hotspot->max_ns : MT_ABSENT),
-                  has_spread ? mt_cell_count(hotspot->max_rank) : mt_cell_text(""),
-                  mt_cell_text(job->routines.rows[hotspot->routine].module),
-                  MT_CODE_RATE_CELLS(rates), mt_cell_text(where.text), mt_cell_text(label.text),
-                  mt_report_per_rank(report, hotspot->self_ns));
+    mt_phrase where = mt_code_whereabouts(job, hotspot->routine, hotspot->frame);
+    return MT_ROW(
+        rows, MT_CODE_CELLS(code), mt_cell_ns(hotspot->self_ns), mt_cell_ns(hotspot->total_ns),
+        mt_cell_ratio(hotspot->self_ns, whole_ns), mt_cell_ns(has_spread ? min_ns : MT_ABSENT),
+        mt_cell_ns(has_spread ? hotspot->max_ns : MT_ABSENT),
+        has_spread ? mt_cell_count(hotspot->max_rank) : mt_cell_text(""),
+        mt_cell_text(job->routines.rows[hotspot->routine].module), MT_CODE_RATE_CELLS(rates),
+        mt_cell_text(where.text), mt_cell_text(label_of(code.function, where.text).text),
+        mt_report_per_rank(report, hotspot->self_ns));
 }
 
 static mt_status fill_first(const mt_report *report, size_t count, mt_rows *rows)
