@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "export/by_thread.h"
+#include "views/charts/sample_order.h"
 
 mt_status mt_stack_reader_open(mt_stack_reader *reader, const mt_job *job)
 {
@@ -26,26 +27,33 @@ typedef struct {
     int32_t *frames;
 } stack_walk;
 
-/* A row in the state of MPI has no stack and no place of its own in time. */
-static mt_status visit_thread(const stack_walk *walk, mt_thread_cursor *cursor)
+static mt_status visit_sample(const stack_walk *walk, const mt_stack_sample_row *row)
 {
     const mt_export_rank *source = walk->source;
-    int64_t now_ns = source->selection->from_ns;
-    for (const mt_stack_sample_row *row; (row = cursor->row);) {
-        int64_t start_ns = MAX(mt_job_time_ns(source->clock, row->start_ns), now_ns);
-        int64_t end_ns =
-            MIN(mt_job_time_ns(source->clock, mt_plus(row->start_ns, row->duration_ns)),
-                source->selection->to_ns);
-        if (end_ns > start_ns && row->state != MT_DOING_MPI) {
-            int32_t frame = row->frame == MT_NO_FRAME ? MT_NO_FRAME : walk->frames[row->frame];
-            const mt_export_stack stack = {row->thread, mt_shape_of(&walk->reader->shapes, frame),
-                                           row->state, (uint64_t)start_ns + MT_EXPORT_SHIFT_NS,
-                                           (uint64_t)end_ns + MT_EXPORT_SHIFT_NS};
-            MT_TRY(walk->visit(walk->context, &stack));
-            now_ns = end_ns;
-        }
+    int64_t start_ns =
+        MAX(mt_job_time_ns(source->clock, row->start_ns), source->selection->from_ns);
+    int64_t end_ns = MIN(mt_job_time_ns(source->clock, mt_plus(row->start_ns, row->duration_ns)),
+                         source->selection->to_ns);
+    if (end_ns <= start_ns)
+        return MT_OK;
+    int32_t frame = row->frame == MT_NO_FRAME ? MT_NO_FRAME : walk->frames[row->frame];
+    const mt_export_stack stack = {row->thread, mt_shape_of(&walk->reader->shapes, frame),
+                                   row->state, (uint64_t)start_ns + MT_EXPORT_SHIFT_NS,
+                                   (uint64_t)end_ns + MT_EXPORT_SHIFT_NS};
+    return walk->visit(walk->context, &stack);
+}
+
+static mt_status visit_thread(const stack_walk *walk, mt_thread_cursor *cursor)
+{
+    mt_sample_order order = {0};
+    mt_stack_sample_row placed;
+    while (cursor->row) {
+        if (mt_sample_order_pass(&order, cursor->row, &placed))
+            MT_TRY(visit_sample(walk, &placed));
         MT_TRY(mt_thread_cursor_advance(cursor));
     }
+    while (mt_sample_order_pass(&order, NULL, &placed))
+        MT_TRY(visit_sample(walk, &placed));
     return MT_OK;
 }
 

@@ -6,7 +6,7 @@
 #include "model/frame_index.h"
 #include "model/shapes.h"
 
-/* The stack was seen at the end. Times are shifted, and a thread's spans do not overlap. */
+/* Times are shifted, and a thread's spans do not overlap. */
 typedef struct {
     int32_t thread;
     int32_t shape; /* or MT_NO_FRAME */

@@ -71,8 +71,9 @@ def remarks(browser):
 def test_the_page_opens_with_the_finding_and_fetches_nothing(browser, late):
     browser.open(late)
     assert browser.texts("#findings h3")[0] == "Rank 1 waits because rank 0 computes 98% longer."
-    assert browser.texts("h2")[:8] == ["Findings", "Efficiency", "Lost time", "Timeline",
-                                       "Time per rank", "Communication", "Message sizes", "Tables"]
+    assert browser.texts("h2")[:9] == ["Findings", "In short", "Efficiency", "Lost time",
+                                       "Timeline", "Time per rank", "Communication",
+                                       "Message sizes", "Tables"]
     assert browser.texts(".gauge b")[1] == f"{(99 + 50) / 2 / 99:.1%}"
     fetched = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")
                if not sent["request"]["url"].startswith("data:")]
@@ -246,7 +247,7 @@ def test_the_matrix_shows_one_sided_traffic(browser, job):
     left, top, _, _ = browser.box("#matrix canvas")
     assert tip_at(browser, left + 220, top + 50) == (
         "rank 0 → rank 1\n3 one-sided transfers\n3.00 kB")
-    assert "One-sided: 3 transfers, 3.00 kB in all" in browser.texts("#findings")[0]
+    assert "One-sided: 3 transfers, 3.00 kB in all" in browser.texts("#headlines")[0]
 
 
 def test_every_table_of_the_page_can_be_opened(browser, real):
@@ -274,8 +275,8 @@ def test_a_crash_opens_the_page(browser, job):
     ranks[1].end, ranks[1].signal = 1002 * MS, 11
     synthetic.write(job.trace, ranks)
     browser.open(page(job))
-    assert browser.texts("h2")[:5] == ["Findings", "Efficiency", "Lost time", "Endings",
-                                       "These figures are partial"]
+    assert browser.texts("h2")[:6] == ["Findings", "In short", "Efficiency", "Lost time",
+                                       "Endings", "These figures are partial"]
     (headline,) = browser.texts("#findings h3")
     assert headline == (
         "Rank 1 died first, of SIGSEGV (Segmentation fault); ranks 0,2-3 waited for it.")

@@ -1,6 +1,7 @@
 #include "views/charts/lanes.h"
 
 #include "views/charts/call_labels.h"
+#include "views/charts/sample_order.h"
 
 /* The blocks of calls for each of these. */
 enum { CALLS_PER_VISIT = 10, CALLS_PER_SAMPLE = 2 };
@@ -10,6 +11,7 @@ typedef struct {
     const mt_chart_trace *trace;
     mt_span span;
     mt_lane *lane;
+    mt_sample_order orders[MT_MAX_LANE_THREADS];
 } reading;
 
 static void choose_threads(const mt_profile *profile, mt_lane *lane)
@@ -90,21 +92,30 @@ static mt_status take_visit(mt_row_walk *walk, const void *row)
                make_block(in, visit->start_ns, visit->duration_ns, 0, visit->region));
 }
 
-/* One in the state of MPI has no stack and no place of its own in time. */
-static mt_status take_sample(mt_row_walk *walk, const void *row)
+static mt_status add_sample(const reading *in, const mt_stack_sample_row *sample)
 {
-    const reading *in = (reading *)walk;
-    const mt_stack_sample_row *sample = row;
-    int place = place_of(in->lane, sample->thread);
-    if (place == MT_ABSENT || sample->state == MT_DOING_MPI)
-        return MT_OK;
     mt_block block = make_block(in, sample->start_ns, sample->duration_ns, 0, sample->frame);
     block.state = sample->state;
-    const mt_blocks *blocks = &in->lane->samples.threads[place];
-    if (blocks->count)
-        block.start_ns = MAX(block.start_ns, blocks->rows[blocks->count - 1].end_ns);
-    block.inside_ns = mt_minus(block.end_ns, block.start_ns);
-    return block.inside_ns > 0 ? add(in, &in->lane->samples, sample->thread, block) : MT_OK;
+    return add(in, &in->lane->samples, sample->thread, block);
+}
+
+static mt_status take_sample(mt_row_walk *walk, const void *row)
+{
+    reading *in = (reading *)walk;
+    mt_stack_sample_row placed;
+    int place = place_of(in->lane, ((const mt_stack_sample_row *)row)->thread);
+    return place != MT_ABSENT && mt_sample_order_pass(&in->orders[place], row, &placed)
+               ? add_sample(in, &placed)
+               : MT_OK;
+}
+
+static mt_status take_last_samples(reading *in)
+{
+    mt_stack_sample_row placed;
+    for (size_t place = 0; place < in->lane->thread_count; place++)
+        while (mt_sample_order_pass(&in->orders[place], NULL, &placed))
+            MT_TRY(add_sample(in, &placed));
+    return MT_OK;
 }
 
 /* The last call to begin before the span. With several threads, any earlier one may last into it.
@@ -174,6 +185,7 @@ mt_status mt_lane_make(const mt_chart_trace *trace, mt_span span, size_t most, m
     MT_TRY(take_unfinished(&in));
     MT_TRY(read_stream(&in, MT_STREAM_VISITS, take_visit));
     MT_TRY(read_stream(&in, MT_STREAM_STACK_SAMPLES, take_sample));
+    MT_TRY(take_last_samples(&in));
     for (size_t place = 0; place < lane->thread_count; place++)
         MT_TRY(label_others(trace, lane, place, labels));
     return mt_label_calls(trace, lane->threads, &lane->calls, labels);

@@ -6,6 +6,7 @@ libviews_la_SOURCES += analysis/views/charts/blocks.c analysis/views/charts/bloc
 	analysis/views/charts/focus.c analysis/views/charts/focus.h \
 	analysis/views/charts/labels.c analysis/views/charts/labels.h \
 	analysis/views/charts/lanes.c analysis/views/charts/lanes.h \
+	analysis/views/charts/sample_order.c analysis/views/charts/sample_order.h \
 	analysis/views/charts/source.c analysis/views/charts/source.h \
 	analysis/views/charts/source_file.c analysis/views/charts/source_file.h \
 	analysis/views/charts/timeline.c analysis/views/charts/timeline.h \

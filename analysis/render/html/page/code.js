@@ -62,8 +62,9 @@ function chainsTo(chain) {
  */
 function shownChainsTo(chain) {
     const chains = chainsTo(chain);
-    const first =
-        chains.findIndex(({routine}) => routine.origin < 2 || routine === MISSING_CALLERS);
+    const start = chains.findIndex(({routine}) => routine.name === "__libc_start_main");
+    const first = chains.findIndex(({routine}, i) =>
+        i > start && (routine.origin < 2 || routine === MISSING_CALLERS));
     return chains.slice(Math.max(first, 0));
 }
 
@@ -72,7 +73,7 @@ function shownChainsTo(chain) {
  * @param {Chain} chain
  */
 function ownRoutine(chain) {
-    const all = chainsTo(chain).map(each => each.routine);
+    const all = shownChainsTo(chain).map(each => each.routine);
     return all.filter(({origin}) => origin === 0).pop() ||
         all.find(({origin}) => origin === 1) || chain.routine;
 }
@@ -85,6 +86,8 @@ function stackLines(frame) {
     const lines = [];
     for (let at = frame; at; at = at.parent) {
         const {routine: {name, file}, parent} = at.chain;
+        if (name.startsWith("__libc_start_") && lines.length)
+            break;
         lines.push(at.line ? `${name} (${file}:${at.line})` : name);
         if (parent && parent.routine === MISSING_CALLERS)
             lines.push(MISSING_CALLERS.name);

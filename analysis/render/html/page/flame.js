@@ -238,7 +238,8 @@ function flameCard() {
         const wanted = viewText("find").trim().toLowerCase();
         for (const {node, x, width, depth} of boxes) {
             pen.globalAlpha = node.name.toLowerCase().includes(wanted) ? 1 : DIMMED;
-            namedBox(pen, sides.length > 1 ? differenceInk(node) : node.ink, node.name, x,
+            const text = node.parent ? node.name : flameText(node, root, names()).join(": ");
+            namedBox(pen, sides.length > 1 ? differenceInk(node) : node.ink, text, x,
                      depth * FLAME_ROW, width, FLAME_ROW - 1);
         }
         pen.globalAlpha = 1;
@@ -249,7 +250,7 @@ function flameCard() {
             ? [["more1", `more in ${sides[0].name}`], ["line", "within 5%"], ["less1", "less"]]
             : [...ORIGINS, ...Object.values(DOING)].filter(([ink]) => inks.has(ink))));
         const [name, ...rest] = flameText(chosen, root, names());
-        refill(panel, ...(root.weight ? [element("b", {}, name), `: ${rest.join("; ")}.`,
+        refill(panel, ...(chosen.parent ? [element("b", {}, name), `: ${rest.join("; ")}.`,
                                          ...flameActions(chosen, sides[0].rank)] : []));
     }
 

@@ -24,11 +24,7 @@ function themeButton() {
 
 function cards() {
     const {summary, charts, timeline, tables} = report, gaps = notesCards(summary, true);
-    const top = [
-        element("div", {class: "row top"}, findingsCard(summary), element("div", {class: "column"},
-                efficiencyCard(summary), ...lossCards(summary.losses))),
-        ...endingCards(tables),
-    ];
+    const top = [topCards(summary), ...endingCards(tables)];
     const listings = report.listings.filter(({lines}) => lines.length);
     const small = [rankCard(charts.ranks), ...(timeline && loopSteps.length ? [stepCard()] : []),
                    matrixCard(charts), sizeCard(charts.sizes)];

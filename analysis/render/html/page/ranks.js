@@ -10,9 +10,9 @@ const rankFigures =
 const allRanks = rankFigures.size ? [...rankFigures.keys()]
                                   : Array.from({length: WORLD}, (_, rank) => rank);
 
-/** Those that the findings name, in their order. */
-const culprits = [...new Set(report.summary.findings.map(({target}) => Number(target.rank)))]
-    .filter(rank => rank >= 0);
+/** That of the first finding that names one. More would hide it. */
+const culprits = report.summary.findings.map(({target}) => Number(target.rank))
+    .filter(rank => rank >= 0).slice(0, 1);
 
 /** So many ranks get a lane or a bar each. A rank that is looked up comes with its neighbours. */
 const MOST_SINGLE_RANKS = 128, FEW_RANKS = 16, NEIGHBOURS = 4;
@@ -53,7 +53,7 @@ function viewOfRank(rank) {
  */
 function rankText(rank) {
     const found = rankFigures.get(rank);
-    const name = `rank ${rank}${culprits.includes(rank) ? ", the culprit of a finding," : ""}`;
+    const name = `rank ${rank}${culprits.includes(rank) ? ", the culprit," : ""}`;
     return !found ? name : `${name} on ${report.names.nodes[found[0]]}: ` +
         STATES.map(([, words], i) => `${words} ${timeText(found[i + 1])}`).join(", ");
 }

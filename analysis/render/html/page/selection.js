@@ -56,12 +56,14 @@ function workAccount({calls, samples}, lane, time) {
     if (time < start || time > end || rowsOf(lane.gaps, 2).some(([a, b]) => time > a && time < b))
         return {title: "not recorded", facts: [], start: time, end: time};
     const after = firstBlock(samples, time);
-    const sample = [samples[after], samples[after - 1]].find(each =>
-        each && each.end >= start && each.end <= end &&
-        Math.abs(each.end - time) <= 2 * (each.end - each.start));
+    const [index] =
+        [after, after - 1].filter(i => samples[i] && sampleInstant(samples, i) >= start &&
+        sampleInstant(samples, i) <= end && time >= samples[i].start - 3 * samples[i].inside &&
+        time <= samples[i].end + 3 * samples[i].inside);
+    const sample = samples[index];
     /** @type {Account["facts"]} */
     const facts = !sample ? [["Sample", samples.length ? ["none was taken here"] : []]] : [
-        ["Sample", [`${DOING[sample.label.name][1]}, at ${momentText(sample.end)}`]],
+        ["Sample", [`${DOING[sample.label.name][1]}, at about ${timeText(sample.end)}`]],
         ["Stack", stackLines(sample.label.frame)]];
     if (!calls.length && sample)
         return {title: sampleName(sample.label) || "outside MPI", facts,

@@ -113,21 +113,37 @@ function recordedStretches(port, row, lane) {
 }
 
 /**
- * A sample was taken at its end, and stands for time that may lie on the other side of calls. Once
- * that can be seen, it is drawn only in the stretch of work in which it was taken.
+ * When its stack was seen: at its end, or for a wait for a core at that of the running that follows.
+ * @param {Block[]} samples @param {number} index
+ */
+function sampleInstant(samples, index) {
+    const {end, label} = samples[index], next = samples[index + 1];
+    return label.name === "preempted" && next?.start === end && next.label.frame === label.frame
+        ? next.end : end;
+}
+
+/**
+ * A sample stands for the time outside MPI since the one before, which may lie on the other side of
+ * calls. Once that can be seen, it is drawn only in the stretch of work in which it was taken.
  * @param {Viewport} port @param {Strand} strand @returns {Block[]}
  */
 function samplesInView(port, {samples, calls}) {
-    const visible = 12 * (port.to - port.from) / port.width, placed = [];
-    for (let i =
-        Math.max(firstBlock(samples, port.from) - 1, 0); samples[i]?.start <= port.to; i++) {
-        const {start, end, count} = samples[i], next = firstRow(calls, call => call.end > end);
-        const nextCall = calls[next]?.start, following = samples[i + 1]?.end || Infinity;
-        if (end - start < visible || count > 1)
-            placed.push(samples[i]);
-        else
-            placed.push({...samples[i], start: Math.max(start, next ? calls[next - 1].end : start),
-                         end: nextCall < following ? clamp(nextCall, end, 2 * end - start) : end});
+    const visible = 12 * (port.to - port.from) / port.width;
+    /** @type {Block[]} */
+    const placed = [];
+    for (let i = Math.max(firstBlock(samples, port.from) - 1, 0);
+         i < samples.length && !(samples[i - 1]?.end > port.to); i++) {
+        let {start, end} = samples[i];
+        const reach = 3 * (end - start), instant = sampleInstant(samples, i);
+        start = Math.max(start - reach, placed.length ? placed[placed.length - 1].end : start);
+        if (reach >= 3 * visible && samples[i].count === 1) {
+            const next = firstRow(calls, call => call.end > instant);
+            const isLast = !(samples[i + 1]?.end <= calls[next]?.start) && end === instant;
+            start = Math.max(start, next ? calls[next - 1].end : start);
+            end = isLast && calls[next] ? clamp(calls[next].start, end, end + reach) : end;
+        }
+        if (start < end)
+            placed.push({...samples[i], start, end});
     }
     return placed;
 }

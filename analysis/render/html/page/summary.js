@@ -57,8 +57,19 @@ function findingsCard(job) {
     const articles = job.findings.map(findingArticle);
     return card("findings", "Findings", [],
                 ...(articles.length ? articles : [element("p", {}, job.noFindings)]),
-                element("div", {class: "outline"}, element("p", {}, job.outline),
-                        ...lineCaptions(job.headlines)));
+                ...(job.outline ? [element("p", {class: "outline"}, job.outline)] : []));
+}
+
+/**
+ * The headlines go where there is room.
+ * @param {Summary} job
+ */
+function topCards(job) {
+    const columns = [[findingsCard(job)], [efficiencyCard(job), ...lossCards(job.losses)]];
+    columns[job.findings.length > 2 ? 1 : 0].push(
+        card("headlines", "In short", [], ...lineCaptions(job.headlines)));
+    return element("div", {class: "row top"},
+                   ...columns.map(column => element("div", {class: "column"}, ...column)));
 }
 
 /**

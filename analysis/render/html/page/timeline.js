@@ -138,13 +138,15 @@ function timelineControls(timeline) {
         find.value = viewText("rank");
     });
     const nodes = [
-        own.lanes.size && mode.node, own.messages.length && arrows.node,
-        timeline.path.length && path.node, hasSamples && stacks.node, plots.length > 1 && plot.node,
-        find, all, element("span", {}, button("Zoom in", () => zoomTime(3)), " ",
-            button("Out", () => zoomTime(1 / 3)), " ",
-            button("Whole run", () => setView({from: null, to: null}, true))),
-    ].flatMap(node => node || []);
-    return {nodes, mode, arrows, path, showsStacks: () => hasSamples && stacks.isOn(),
+        ...(own.lanes.size ? [mode.node] : []), find, all,
+        element("span", {}, button("Zoom in", () => zoomTime(3)), " ",
+                button("Out", () => zoomTime(1 / 3)), " ",
+                button("Whole run", () => setView({from: null, to: null}, true))),
+    ];
+    const layers = [own.messages.length && arrows.node, timeline.path.length && path.node,
+                    hasSamples && stacks.node, plots.length > 1 && plot.node];
+    return {nodes, layers: element("span", {class: "bar"}, ...layers.flatMap(node => node || [])),
+            mode, arrows, path, showsStacks: () => hasSamples && stacks.isOn(),
             plot: (/** @type {Viewport} */ port) => plots[plot.index()].plot(port)};
 }
 
@@ -228,7 +230,8 @@ function explainScene({port, plot, strand, stacksTop, stacks}, x, y) {
         : `${found.name}\nabout ${timeText(found.width * (port.to - port.from) / port.width)} here`;
 }
 
-const TIMELINE_KEYS = "Scroll to zoom, drag to move, click to select. Keys: + and − zoom, ← and → " +
+const TIMELINE_KEYS =
+    "Scroll to zoom, drag to move, click to select. Keys: + and − zoom, ← and → " +
     "move, ↑ and ↓ change rank, comma and full stop step through calls, Enter zooms to one.";
 
 /** @param {Timeline} timeline */
@@ -266,6 +269,7 @@ function timelineCard(timeline) {
     });
     follow(["from", "to", "ranks", "rank", "thread", "moment", "mode", "messages", "path", "stacks",
             "counter", ...Object.keys(NO_MARK)], drawn.repaint);
-    return card("timeline", "Timeline", controls.nodes, marks, drawn.node, key, panel, remarks,
+    return card("timeline", "Timeline", controls.nodes, marks, drawn.node,
+                element("div", {class: "bar below"}, key, controls.layers), panel, remarks,
                 hint(TIMELINE_KEYS));
 }
