@@ -3,6 +3,7 @@
 import pytest
 
 from support import build
+from support.browser import Browser
 from support.job import Job
 
 
@@ -16,6 +17,13 @@ def job(tmp_path):
 def module_job(tmp_path_factory):
     """The same, for a run that the tests of one file share."""
     return Job(tmp_path_factory.mktemp("job"))
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    started = Browser(tmp_path_factory.mktemp("browser"))
+    yield started
+    started.close()
 
 
 def is_for_absent_mpis(item):

@@ -27,6 +27,22 @@ mt_status mt_row_cursor_advance(mt_row_cursor *cursor)
     return MT_OK;
 }
 
+bool mt_export_gap(const mt_export_rank *source, size_t *next, mt_gap_row *gap)
+{
+    const mt_profile *profile = &source->profile;
+    const mt_gap_row rest = {profile->info.timeline_end_ns, profile->info.end_ns};
+    while (*next < profile->gaps.count + (rest.start_ns >= 0)) {
+        const mt_gap_row *at = *next < profile->gaps.count ? &profile->gaps.rows[*next] : &rest;
+        ++*next;
+        gap->start_ns =
+            MAX(mt_job_time_ns(source->clock, at->start_ns), source->selection->from_ns);
+        gap->end_ns = MIN(mt_job_time_ns(source->clock, at->end_ns), source->selection->to_ns);
+        if (gap->start_ns < gap->end_ns)
+            return true;
+    }
+    return false;
+}
+
 static mt_status visit_rank(mt_export_rank source,
                             mt_status (*visit)(void *, const mt_export_rank *), void *context)
 {

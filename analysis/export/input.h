@@ -15,6 +15,10 @@ typedef struct {
     mt_profile profile;
 } mt_export_rank;
 
+/* The spans that the rank's timeline lacks, in order and cut to the selection. Gives the first from
+ * number *next on, and moves that past it. False if there is none. */
+bool mt_export_gap(const mt_export_rank *source, size_t *next, mt_gap_row *gap);
+
 /* Calls `visit` for each chosen rank, in order. */
 mt_status mt_export_each_rank(const mt_job *job, const mt_selection *selection,
                               mt_status (*visit)(void *context, const mt_export_rank *source),

@@ -65,6 +65,14 @@ static mt_status sample(void *context, uint64_t time_ns, const mt_event_row *eve
                                                      &(OTF2_MetricValue){.signed_int = value}));
 }
 
+static mt_status gap_edge(void *context, uint64_t time_ns, bool stops)
+{
+    mt_otf2 *otf2 = context;
+    return mt_otf2_check(
+        otf2, OTF2_EvtWriter_MeasurementOnOff(otf2->events, NULL, mt_otf2_seen(otf2, time_ns),
+                                              stops ? OTF2_MEASUREMENT_OFF : OTF2_MEASUREMENT_ON));
+}
+
 static mt_status node_sample(void *context, const mt_sample_row *reading)
 {
     mt_otf2 *otf2 = context;
@@ -101,8 +109,8 @@ static mt_status begin_thread(void *context, int32_t thread)
 /* Communicators name a rank by its first location, so even one without threads has that. */
 static mt_status write_rank(void *context, const mt_export_rank *source)
 {
-    static const mt_sink sink = {begin_thread, enter,        leave,
-                                 sample,       mt_otf2_post, mt_otf2_complete};
+    static const mt_sink sink = {begin_thread,     enter,   leave, sample, mt_otf2_post,
+                                 mt_otf2_complete, gap_edge};
     mt_otf2 *otf2 = context;
     otf2->source = source;
     otf2->lane = 0;

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t send_name, receive_name;
     uint64_t track, parent;          /* of the thread in hand, and of its counters */
     int32_t rank, thread;            /* which that is */
+    uint64_t gap_track;              /* of that rank, or 0 */
     MT_ARRAY(uint64_t) event_tracks; /* of the node in hand */
 } writer;
 
@@ -171,6 +172,24 @@ static mt_status sample(void *context, uint64_t time_ns, const mt_event_row *eve
     return put_value(to, time_ns, *memo, value);
 }
 
+/* On a track of the rank's own, since a region may begin or end in a gap. */
+static mt_status gap_edge(void *context, uint64_t time_ns, bool stops)
+{
+    writer *to = context;
+    uint64_t name = 0;
+    if (!to->gap_track) {
+        Pf__Track track = PF__TRACK__INIT;
+        track.name = (char *)"gaps";
+        track.has_parent_uuid = true;
+        track.parent_uuid = to->parent;
+        MT_TRY(put_track(to, &track, to->gap_track = ++to->track_count));
+    }
+    if (stops)
+        MT_TRY(intern(to, "left out of the timeline", &name));
+    Pf__Event event = new_event(stops ? SLICE_BEGIN : SLICE_END, to->gap_track, name);
+    return put_event(to, time_ns, &event, NULL);
+}
+
 static mt_status put_thread(void *context, int32_t row)
 {
     writer *to = context;
@@ -200,9 +219,11 @@ static mt_status put_rank(void *context, const mt_export_rank *source)
     to->parent = process_track(rank->rank);
     MT_TRY(put_track(to, &track, to->parent));
     to->rank = rank->rank;
+    to->gap_track = 0;
     int32_t first_other_tid = FIRST_OTHER_TID + (int32_t)to->thread_count;
     MT_TRY(mt_export_walk(source, NULL,
-                          &(mt_sink){put_thread, .enter = enter, .leave = leave, .sample = sample},
+                          &(mt_sink){put_thread, .enter = enter, .leave = leave, .sample = sample,
+                                     .gap_edge = gap_edge},
                           to));
     return mt_perfetto_put_stacks(&to->stacks, source, process.pid, first_other_tid);
 }

@@ -23,6 +23,9 @@ typedef struct {
     int64_t now_ns; /* of the last event */
     mt_thread_cursor steps, samples;
     mt_visits visits;
+    size_t next_gap;
+    mt_gap_row gap;
+    int gap_edges; /* of that one, still to come */
     MT_ARRAY(open_region) regions;
 } walker;
 
@@ -38,19 +41,35 @@ static uint64_t stamp(walker *walk, int64_t time_ns)
     return walk->now_ns + MT_EXPORT_SHIFT_NS;
 }
 
+static mt_status emit_gaps(walker *walk, int64_t until_ns)
+{
+    while (walk->gap_edges > 0) {
+        bool stops = walk->gap_edges == 2;
+        int64_t time_ns = stops ? walk->gap.start_ns : walk->gap.end_ns;
+        if (time_ns > until_ns || (stops && time_ns == until_ns))
+            break;
+        MT_TRY(walk->sink->gap_edge(walk->context, stamp(walk, time_ns), stops));
+        if (--walk->gap_edges == 0)
+            walk->gap_edges = 2 * mt_export_gap(walk->source, &walk->next_gap, &walk->gap);
+    }
+    return MT_OK;
+}
+
+/* With the edges of gaps among them. */
 static mt_status emit_samples(walker *walk, int64_t until_ns)
 {
     for (const mt_sample_row *sample; (sample = walk->samples.row);) {
         int64_t time_ns = job_ns(walk, sample->time_ns);
         if (time_ns > until_ns)
             break;
+        MT_TRY(emit_gaps(walk, time_ns));
         if (mt_selection_has_time(walk->selection, time_ns))
             MT_TRY(walk->sink->sample(walk->context, stamp(walk, time_ns),
                                       &walk->source->profile.events.rows[sample->event],
                                       sample->value, &walk->event_memos[sample->event]));
         MT_TRY(mt_thread_cursor_advance(&walk->samples));
     }
-    return MT_OK;
+    return emit_gaps(walk, until_ns);
 }
 
 static mt_status emit_edge(walker *walk, const open_region *region, bool enters, int64_t time_ns)
@@ -151,6 +170,9 @@ static mt_status emit_thread(walker *walk, int32_t thread)
     const mt_profile *profile = &walk->source->profile;
     walk->now_ns = walk->selection->from_ns;
     memset(walk->event_memos, 0, profile->events.count * sizeof *walk->event_memos);
+    walk->next_gap = 0;
+    walk->gap_edges =
+        thread == 0 ? 2 * mt_export_gap(walk->source, &walk->next_gap, &walk->gap) : 0;
     MT_TRY(walk->sink->begin_thread(walk->context, thread));
     MT_TRY(mt_visits_open(&walk->visits, &walk->all_visits, thread));
     MT_TRY(mt_thread_cursor_open(&walk->samples, &walk->all_samples, thread));

@@ -26,6 +26,8 @@ typedef struct {
     /* Inside the calls that post and complete an operation. Both may be NULL. */
     mt_status (*post)(void *context, uint64_t time_ns, const mt_operation *operation);
     mt_status (*complete)(void *context, uint64_t time_ns, const mt_operation *operation);
+    /* Where the rank's timeline stops or goes on, among the events of thread 0. */
+    mt_status (*gap_edge)(void *context, uint64_t time_ns, bool stops);
 } mt_sink;
 
 /* `order` lists all the threads, or is NULL for that of their rows. */

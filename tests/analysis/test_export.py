@@ -8,7 +8,7 @@ from collections import Counter, namedtuple
 import h5py
 import pytest
 
-from support import build, made_up, synthetic, viewed
+from support import build, explored, made_up, synthetic, viewed
 from support.viewed import INNER_VISITS, MESSAGES, SHOWN_NAME, STEPS
 
 pytestmark = pytest.mark.sanitize
@@ -23,8 +23,8 @@ def run(module_job):
     return viewed.record(module_job)
 
 
-def otf2(job, name, *options):
-    """The events of an export but the sampled stacks, once it has passed OTF2's own check."""
+def otf2(job, name, *options, sampled=False):
+    """An export's sampled stacks or else its other events, once it has passed OTF2's own check."""
     job.mpitally("export", job.trace, "--format", "otf2", "-o", name, *options)
     anchor = name if name.endswith(".otf2") else f"{name}/traces.otf2"
     assert job.run("otf2-print", "--silent", "-Werror", anchor).stderr == ""
@@ -32,7 +32,7 @@ def otf2(job, name, *options):
     return [Event(kind, int(where) % 2**32, int(where) >> 32, int(time) - SHIFT_NS, rest)
             for kind, where, time, rest
             in re.findall(r"^([A-Z_]+) +(\d+) +(\d+) *(.*(?:\n +ADDITIONAL.*)?)", text, re.M)
-            if int(where) >> 32 not in STACKS]
+            if (int(where) >> 32 in STACKS) == sampled]
 
 
 def region(event):
@@ -251,6 +251,74 @@ def test_otf2_has_the_locks_of_a_window(job):
         ("RMA_REQUEST_LOCK", 100, "1", True), ("RMA_SYNC", 300, "1", False),
         ("RMA_RELEASE_LOCK", 500, "1", False), ("RMA_REQUEST_LOCK", 700, "UNDEFINED", False)]
     assert slices(perfetto_events(perfetto(job))) == slices(otf2(job, "again"))
+
+
+# The milliseconds of each rank's stacks in explored.write_steps.
+SAMPLED_MS = {(0, "main", "usual"): 200, (1, "main", "usual"): 200, (1, "main", "refine"): 510,
+              (0, "main", explored.ODD_NAME, "[sleep]"): 190,
+              (1, "main", explored.ODD_NAME, "[sleep]"): 190}
+
+
+def test_otf2_has_the_time_of_each_sampled_stack(job):
+    explored.write_steps(job.trace)
+    open_regions, last, found = {0: [], 1: []}, {}, Counter()
+    for event in otf2(job, "stacks", sampled=True):
+        stack = open_regions[event.rank]
+        if stack:
+            found[(event.rank, *stack)] += (event.time - last[event.rank]) / explored.MS
+        last[event.rank] = event.time
+        if event.kind == "ENTER":
+            stack.append(region(event))
+        else:
+            assert stack.pop() == region(event)
+    assert +found == SAMPLED_MS and not any(open_regions.values())
+
+
+def test_perfetto_has_a_sample_for_each_period(job):
+    explored.write_steps(job.trace)
+    known, found = {}, Counter()
+    for packet in perfetto(job):
+        for kind, rows in packet.get("interned_data", [{}])[0].items():
+            known.update({(kind, row["iid"][0]): row for row in rows})
+        for sample in packet.get("perf_sample", []):
+            frames = known["callstacks", sample["callstack_iid"][0]]["frame_ids"]
+            names = [known["function_names", known["frames", frame]["function_name_id"][0]]
+                     for frame in frames]
+            found[(sample["pid"][0] % 10**8, *(name["name"][0] for name in names))] += 10
+    assert found == SAMPLED_MS
+
+
+def test_folded_stacks_have_microseconds_in_and_outside_mpi(job):
+    def folded(*options):
+        text = job.mpitally("export", "trace", "-f", "folded", "-o", "-", *options).stdout
+        return {stack: int(us) / 1000 for stack, us in re.findall(r"^(.*) (\d+)$", text, re.M)}
+
+    explored.write_steps(job.trace)
+    assert folded() == {
+        "main;usual": 400, "main;refine": 510, f"main;{explored.ODD_NAME}": 380,
+        "main;swap;MPI_Barrier": 20, "main;swap;MPI_Send": 90, "main;swap;MPI_Recv": 600}
+    assert folded("--ranks", 1, "--from", "600ms", "--to", "680ms") == {
+        "main;usual": 20, "main;refine": 60}
+
+
+def test_folded_stacks_need_samples(job):
+    write_three_messages(job)
+    result = job.mpitally("export", "trace", "-f", "folded", "-o", "out", status=1)
+    assert "no stacks were sampled in this run" in result.stderr
+
+
+def test_both_formats_mark_what_a_thinned_timeline_leaves_out(job):
+    explored.write_thinned(job.trace)
+    options, hours = ("--ranks", 1, "--to", "150h"), [1, 100, 101, 150]
+    assert [(e.time / explored.HOUR, e.text) for e in otf2(job, "thin", *options)
+            if e.kind == "MEASUREMENT_ON_OFF"] == list(zip(hours, ["Mode: OFF", "Mode: ON"] * 2))
+    packets = perfetto(job, *options)
+    (track,) = [track["uuid"] for packet in packets for track in packet.get("track_descriptor", [])
+                if track.get("name") == ["gaps"]]
+    assert [((packet["timestamp"][0] - SHIFT_NS) / explored.HOUR, event["type"])
+            for packet in packets for event in packet.get("track_event", [])
+            if event["track_uuid"] == track] == list(zip(hours, [[1], [2]] * 2))
+    assert "the timeline keeps" in job.mpitally("export", "trace", "-f", "perfetto", "-o", "x").stderr
 
 
 def test_threads_keep_their_calls_when_they_do_not_fit_in_memory(job):

@@ -6,26 +6,12 @@ import shutil
 import pytest
 
 from support import made_up, synthetic, viewed
-from support.browser import Browser
+from support.page import ink_at, page, point, remarks, tip_at
 from support.viewed import SHOWN_NAME, STEPS
 
 pytestmark = pytest.mark.sanitize
 
 MS = 10**6
-CANVAS = "#timeline canvas"
-LEFT, TOP, LANE = 84, 22, 44  # of the lanes in the canvas
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp("browser"))
-    yield started
-    started.close()
-
-
-def page(job, trace="trace"):
-    job.mpitally("report", trace, "--html", "report.html")
-    return job.directory / "report.html"
 
 
 @pytest.fixture(scope="module")
@@ -42,30 +28,6 @@ def late(job):
     receiver.host = "<b>other</b>"
     synthetic.write(job.trace, ranks)
     return page(job)
-
-
-def point(browser, rank, share, depth=0.15):
-    """The place of a share of the time in view, at a depth in a rank's lane."""
-    left, top, width, _ = browser.box(CANVAS)
-    return left + LEFT + share * (width - LEFT), top + TOP + (rank + depth) * LANE
-
-
-def tip_at(browser, x, y):
-    browser.mouse("Moved", x, y)
-    return browser.texts("#tip")[0]
-
-
-def ink_at(browser, x, y):
-    """The name of the colour that the timeline has at a point."""
-    left, top, _, _ = browser.box(CANVAS)
-    return browser.evaluate(f"""{{
-        const pen = document.querySelector("{CANVAS}").getContext("2d");
-        const seen = String(pen.getImageData({x - left}, {y - top}, 1, 1).data.slice(0, 3));
-        ["compute", "mpi", "wait", "ink", "call0"].find(name => String(rgb(name)) === seen) }}""")
-
-
-def remarks(browser):
-    return browser.texts("#timeline .caption")[0]
 
 
 def test_the_page_opens_with_the_finding_and_fetches_nothing(browser, late):

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from support import build
+from support import build, explored
 
 SOURCE = (build.SOURCE / "tests/analysis/hangs.c").read_text().splitlines()
 TIME = r"[\d.]+ \w+"
@@ -24,9 +24,9 @@ AFTER_BARRIER = f"{TIME} after MPI_Barrier at {place('barrier')}"
 
 
 @contextlib.contextmanager
-def hung(job, ranks, case, *mpirun_options):
+def hung(job, ranks, case, *mpirun_options, source="analysis/hangs.c"):
     running = job.start(build.MPIRUN, *mpirun_options, "-np", ranks, "mpitally", "record", "-o",
-                        job.trace, build.program("analysis/hangs.c"), case)
+                        job.trace, build.program(source), case)
     try:
         yield running
     finally:
@@ -80,6 +80,25 @@ def test_the_rank_that_computes_is_named_as_missing_from_the_collective(job):
                      rf"Rank 1 is missing from {allreduce} on MPI_COMM_WORLD, "
                      r"which ranks 0,2 entered\.",
                      f"0,2 .*  in {allreduce}", "1 .*  computing, after MPI_Barrier .*")
+
+
+IN_EXTRA_WORK = r"in extra_work \(explored\.c:\d+\), called from go_wrong \(explored\.c:\d+\)"
+
+
+@pytest.mark.parametrize("case, standing", [
+    ("spin", IN_EXTRA_WORK),
+    ("sleep", rf"asleep in doze \(explored\.c:{explored.line_of('sleep')}\), "
+              rf"called from go_wrong \(explored\.c:{explored.line_of('call that sleeps')}\)"),
+], ids=["spin", "sleep"])
+def test_a_rank_outside_mpi_is_placed_in_its_code(job, case, standing):
+    with hung(job, 2, case, source="analysis/explored.c"):
+        await_screen(job, rf"Rank 1 is {standing}\.", f" +{standing}")
+
+
+def test_a_rank_that_crashed_is_placed_by_its_last_sample(job):
+    job.record(2, explored.program(), "crash", status=None)
+    await_screen(job, "Rank 1 died first, of SIGSEGV.*",
+                 rf"At its last sample, {TIME} before its end, rank 1 was {IN_EXTRA_WORK}\.")
 
 
 def test_different_collectives_on_one_communicator(job):

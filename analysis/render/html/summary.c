@@ -11,11 +11,14 @@ static json_t *make_target(const mt_job *job, const mt_finding *finding)
 {
     const mt_job_routine *routine = mt_frame_routine(job, finding->frame);
     bool has_span = finding->to_ns > finding->from_ns && finding->from_ns != MT_ABSENT;
-    return json_pack("{si so so so so so}", "rank", finding->rank,                           //
-                     "routine", mt_json_text(routine ? routine->name : ""),                  //
-                     "function", mt_json_text(mt_cell_function_at(job, finding->site).text), //
-                     "place", mt_json_text(mt_words_place(job, finding->site).text),         //
-                     "from", has_span ? json_integer(finding->from_ns) : json_null(),        //
+    return json_pack("{si sb sb so so so so so}", "rank", finding->rank, //
+                     "isAtFault",
+                     job->info.ranks > 1 && finding->precedence != MT_FINDING_OF_SURROUNDINGS, //
+                     "isLast", finding->precedence == MT_FINDING_OF_ENDING,                    //
+                     "routine", mt_json_text(routine ? routine->name : ""),                    //
+                     "function", mt_json_text(mt_cell_function_at(job, finding->site).text),   //
+                     "place", mt_json_text(mt_words_place(job, finding->site).text),           //
+                     "from", has_span ? json_integer(finding->from_ns) : json_null(),          //
                      "to", has_span ? json_integer(finding->to_ns) : json_null());
 }
 
@@ -64,15 +67,37 @@ static json_t *list_figures(const mt_figures *figures)
     return list;
 }
 
+static json_t *make_gauge(const mt_figure *figure, const char *label, int depth)
+{
+    return json_pack("{ss ss si so sb sb}", "label", label, "meaning", figure->meaning, "depth",
+                     depth, "value", mt_json_cell(&figure->value), "estimate",
+                     figure->value.is_estimate, "poor", figure->is_poor);
+}
+
 static json_t *list_gauges(const mt_figures *figures)
 {
     json_t *list = json_array();
     for (const mt_figure *at = figures->rows; at->key; at++)
         if (at->label)
-            mt_json_push(&list, json_pack("{ss ss si so sb sb}", "label", at->label, "meaning",
-                                          at->meaning, "depth", at->depth, "value",
-                                          mt_json_cell(&at->value), "estimate",
-                                          at->value.is_estimate, "poor", at->is_poor));
+            mt_json_push(&list, make_gauge(at, at->label, at->depth));
+    return list;
+}
+
+/* What POP's hybrid model has beside MPI's efficiencies: their product, and its other factor. */
+static json_t *list_thread_gauges(const mt_report *report, const mt_figures *figures)
+{
+    static const struct {
+        const char *key, *label;
+        int depth;
+    } gauges[] = {{"hybrid_parallel_efficiency", "MPI and threads", 0},
+                  {"openmp_parallel_efficiency", "Threads", 1},
+                  {"openmp_load_balance", "Load balance", 2},
+                  {"openmp_communication_efficiency", "Synchronisation", 2}};
+    json_t *list = json_array();
+    for (size_t i = 0; report->threads.most_threads > 1 && i < MT_COUNT(gauges); i++)
+        for (const mt_figure *at = figures->rows; at->key; at++)
+            if (strcmp(at->key, gauges[i].key) == 0)
+                mt_json_push(&list, make_gauge(at, gauges[i].label, gauges[i].depth));
     return list;
 }
 
@@ -80,9 +105,10 @@ json_t *mt_html_summary(const mt_report *report)
 {
     const mt_figures figures = mt_figures_of(report);
     return json_pack(
-        "{so so so so so so so sb so so}",                                                  //
+        "{so so so so so so so so sb so so}",                                               //
         "figures", list_figures(&figures),                                                  //
         "gauges", list_gauges(&figures),                                                    //
+        "threadGauges", list_thread_gauges(report, &figures),                               //
         "headlines", mt_json_lines(report, mt_headlines),                                   //
         "findings", list_findings(report),                                                  //
         "losses", list_losses(&report->findings),                                           //

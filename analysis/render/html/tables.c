@@ -45,12 +45,13 @@ static mt_short_text heading_of(const mt_view_column *column)
     return heading;
 }
 
-/* page/targets.js reads these. */
+/* targetOfRow in page/marks.js reads these. */
 static bool tells_where(const mt_view_column *columns, const mt_view_column *column)
 {
-    static const char *const names[] = {"rank",   "cause_rank",    "slowest_rank", "max_rank",
-                                        "sender", "function",      "place",        "place_after",
-                                        "region", "start_seconds", "end_seconds"};
+    static const char *const names[] = {"rank",      "cause_rank",    "slowest_rank", "max_rank",
+                                        "only_rank", "sender",        "thread",       "function",
+                                        "caller",    "place",         "place_after",  "region",
+                                        "opens",     "start_seconds", "end_seconds"};
     for (size_t i = 0; i < MT_COUNT(names); i++)
         if (strcmp(column->name, names[i]) == 0)
             return true;

@@ -54,10 +54,11 @@ json_t *mt_html_timeline(const mt_report *report)
     if (totals->traced_ranks == 0 || totals->bins <= 0 || totals->run_ns <= 0)
         return json_null();
     mt_span span = mt_chart_span(job);
-    return json_pack("{sI sI si si si sI so so sb so so so}",                        //
+    return json_pack("{sI sI si si si sI sI so so sb so so so}",                     //
                      "from", (json_int_t)span.from_ns, "to", (json_int_t)span.to_ns, //
                      "lanes", totals->lanes, "group", totals->ranks_per_lane,        //
                      "bins", totals->bins, "binWidth", (json_int_t)totals->bin_ns,   //
+                     "leftOut", (json_int_t)totals->left_out_ns,                     //
                      "shares", mt_json_flat(report, &mt_bins_chart),                 //
                      "path", mt_json_flat_named(report, "critical_segments"),        //
                      "pathSampled", totals->path_sampled, "rates", rates(job),       //

@@ -16,11 +16,15 @@ static mt_status fill_bins(const mt_report *report, mt_rows *rows)
         members[MIN(rank->rank / MAX(totals->ranks_per_lane, 1), MT_MAX_LANES - 1)]++;
     MT_EACH (bin, &timeline->bins) {
         int64_t lane = MIN((bin - timeline->bins.rows) / totals->bins, MT_MAX_LANES - 1);
-        double percent_ns = MAX(members[lane], 1) * (totals->bin_ns / 100.0);
+        /* What a thinned timeline keeps of a bin may be too little to see. */
+        double kept_ns = (double)bin->compute_ns + bin->mpi_ns + bin->wait_ns;
+        double percent_ns = totals->left_out_ns > 0
+                                ? MAX(kept_ns, 1) / 100
+                                : MAX(members[lane], 1) * (totals->bin_ns / 100.0);
         /* Rounding the running sum keeps the three from passing 100. */
         int64_t compute = llround(bin->compute_ns / percent_ns);
         int64_t busy = llround(((double)bin->compute_ns + bin->mpi_ns) / percent_ns);
-        int64_t all = llround(((double)bin->compute_ns + bin->mpi_ns + bin->wait_ns) / percent_ns);
+        int64_t all = llround(kept_ns / percent_ns);
         MT_TRY(MT_ROW(rows, mt_cell_count(compute), mt_cell_count(busy - compute),
                       mt_cell_count(all - busy)));
     }

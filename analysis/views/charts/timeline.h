@@ -6,7 +6,7 @@
 #include "views/charts/trace.h"
 #include "views/view.h"
 
-/* A row for each bin, lane after lane. */
+/* A row for each bin, lane after lane. In a thinned timeline the shares are of what was kept. */
 extern const mt_view mt_bins_chart;
 
 /* The messages among those ranks that overlap the span: all `total`, or a sample of at most `most`.

@@ -86,7 +86,7 @@ function rankBar(first, last, parts) {
         parts.flatMap((ns, p) => ns ? [`${RANK_PARTS[p][1]}: ${timeText(ns)}`] : []);
     return {parts: parts || [], name: String(first),
             tip: [ranksText(first, last), ...lines].join("\n"),
-            isFlagged: culprits.some(rank => rank >= first && rank <= last)};
+            isFlagged: culprit() >= first && culprit() <= last};
 }
 
 /** @param {number} rank */
@@ -116,15 +116,16 @@ function rankCard(ranks) {
     const chart = barChart("Time per rank", () => content), note = caption("");
     const shown = RANK_PARTS.filter((_, p) =>
         content.bars.some(({parts}) => parts[p] > parts[0] / 100));
-    follow(["ranks"], () => {
+    const key = element("div", {});
+    follow(["ranks", "culprit"], () => {
+        key.replaceChildren(legend([...shown, ...culpritLegend()]));
         content.bars = rankBars(ranks);
         note.textContent = !content.bars.some(bar => bar.mark !== undefined) ? ""
             : "Binned: a bar " +
             `is the mean of ${ranks.group} ranks, and its mark the most compute among them.`;
         chart.repaint();
     });
-    return card("ranks", "Time per rank", [], chart.node,
-                legend([...shown, ...(culprits.length ? [["warning", "culprit"]] : [])]), note);
+    return card("ranks", "Time per rank", [], chart.node, key, note);
 }
 
 function stepCard() {

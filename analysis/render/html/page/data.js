@@ -8,6 +8,12 @@
  * @property {string} [function]  of MPI or of the program, or a region
  * @property {string} [place]     of the MPI call
  * @property {number} [under]     a frame that the stack passes through
+ * @property {string} [caller]    a function that it passes through
+ * @property {string} [since]     the place of the call before: the target is the work between
+ * @property {string} [state]     of a thread outside MPI, where there is no function
+ * @property {number} [thread]
+ * @property {boolean} [isLast]   it is where the rank's timeline ends
+ * @property {boolean} [isAtFault]  the rank is
  * @property {?number} [from]
  * @property {?number} [to]
  *
@@ -17,7 +23,7 @@
  * @property {string} place
  * @property {string} advice
  * @property {string} gain
- * @property {Target} target  its rank is the one at fault
+ * @property {Target} target  where to look
  *
  * @typedef {object} Gauge
  * @property {string} label
@@ -32,6 +38,7 @@
  * @typedef {object} Summary
  * @property {[string, string | number | null][]} figures  by the keys of the table summary
  * @property {Gauge[]} gauges
+ * @property {Gauge[]} threadGauges  none, or the hybrid one and then the threads' own
  * @property {Lines} headlines
  * @property {Finding[]} findings
  * @property {{core: number, lost: number, causes: [string, number][]}} losses  core time
@@ -67,6 +74,7 @@
  * @property {number} group     ranks in a lane
  * @property {number} bins      in a lane
  * @property {number} binWidth
+ * @property {number} leftOut   of the mean rank's time, between the stretches that were kept
  * @property {number[]} shares  by 3, lane after lane: percent of compute, MPI and waiting
  * @property {number[]} path    by 3: rank, start, end
  * @property {boolean} pathSampled

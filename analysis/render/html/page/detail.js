@@ -11,7 +11,7 @@
  * @typedef {{start: number, end: number, inside: number, count: number, label: Label}} Block
  * @typedef {{rank: number, thread: number, calls: Block[], visits: Block[],
  *            samples: Block[]}} Strand
- * @typedef {LaneData & {strands: Strand[], detail: Detail}} Lane
+ * @typedef {LaneData & {strands: Strand[], leftOut: number[][], detail: Detail}} Lane
  */
 
 class Detail {
@@ -27,7 +27,8 @@ class Detail {
             const strands = lane.threads.map(({thread, calls, visits, samples}) => ({
                 rank: lane.rank, thread, calls: this.blocks(calls, 0),
                 visits: this.blocks(visits, 0), samples: this.blocks(samples, 1)}));
-            this.lanes.set(lane.rank, {...lane, strands, detail: this});
+            this.lanes.set(lane.rank, {...lane, strands, leftOut: rowsOf(lane.gaps, 2),
+                                       detail: this});
         }
     }
 
@@ -74,6 +75,12 @@ function blockAt(blocks, time) {
     const block = blocks[firstRow(blocks, each => each.end > time)];
     return block && block.start <= time ? block : undefined;
 }
+
+/**
+ * The start and end of what a rank's timeline leaves out around a time.
+ * @param {Lane} lane @param {number} time
+ */
+const gapAt = (lane, time) => lane.leftOut.find(([start, end]) => time > start && time < end);
 
 /**
  * The newest first; the last is the page's own.

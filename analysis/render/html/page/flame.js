@@ -115,7 +115,9 @@ function flameBoxes(top, width) {
             x += across;
         }
     }
-    return boxes;
+    // Towers too thin for a name end just below the rest; zooming in shows them.
+    const named = Math.max(0, ...boxes.filter(each => each.width >= 30).map(({depth}) => depth));
+    return boxes.filter(({depth}) => depth <= named + 3);
 }
 
 /** @param {FlameNode} node */
@@ -267,7 +269,7 @@ function flameCard() {
             setView({zoom: flameKey(node), frame: flameKey(node)}, true);
     };
     steerFlame(drawn.canvas, () => ({boxes, chosen}));
-    follow(["flame", "rank", "ranks", "versus", "mpi", "idle"], () => {
+    follow(["flame", "rank", "ranks", "culprit", "versus", "mpi", "idle"], () => {
         sides = flameSides(mode.name());
         const known = sides.flatMap(({flame, scale}) => flame ? [{flame, scale}] : []);
         const hasMpi = mpi.isOn() && known.every(({flame}) => flame.hasMpi);

@@ -24,7 +24,7 @@ function themeButton() {
 
 function cards() {
     const {summary, charts, timeline, tables} = report, gaps = notesCards(summary, true);
-    const top = [topCards(summary), ...endingCards(tables)];
+    const top = [...topCards(summary), ...endingCards(tables)];
     const listings = report.listings.filter(({lines}) => lines.length);
     const small = [rankCard(charts.ranks), ...(timeline && loopSteps.length ? [stepCard()] : []),
                    matrixCard(charts), sizeCard(charts.sizes)];
@@ -39,10 +39,18 @@ function cards() {
     ];
 }
 
+/** @param {HTMLElement} content */
+function contents(content) {
+    const parts = [["timeline", "Timeline"], ["flame", "Flame graph"], ["source", "Source lines"],
+                   ["ranks", "Charts"], ["tables", "Tables"]];
+    return element("nav", {"aria-label": "Parts of the report"}, ...parts.flatMap(([id, text]) =>
+        content.querySelector(`#${id}`) ? action(text, () => reveal(id)) : []));
+}
+
 function main() {
     document.title = `${commandText()} – mpitally`;
     const content = element("main", {}, ...cards());
-    document.body.append(heading(themeButton()), content, footer(), tip);
+    document.body.append(heading(themeButton()), contents(content), content, footer(), tip);
     runFollowers();
     if (["from", "rank", "ranks", "mark", "site"].some(viewText) && !viewText("flame"))
         reveal("timeline");

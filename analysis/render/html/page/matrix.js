@@ -120,7 +120,7 @@ function paintMatrixAxes(pen, {sender, receiver, size, group, count, isOfNodes},
               "center");
         label(pen, name(sender + i * group), MATRIX_LEFT - 6, MATRIX_TOP + middle, "right");
     }
-    for (const rank of isOfNodes ? [] : culprits) {
+    for (const rank of isOfNodes ? [] : [culprit()]) {
         const [y, x] = [sender, receiver].map(corner => Math.floor((rank - corner) / group) * cell);
         if (rank >= sender && rank < sender + size)
             box(pen, "warning", MATRIX_LEFT - 5, MATRIX_TOP + y, 3, Math.max(cell, 3));
@@ -182,7 +182,7 @@ function steerMatrix(canvas, current) {
     onKeys(canvas, {
         ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1), ArrowRight: move(0, 1),
         "+": closer, "=": closer, Enter: closer,
-            "-": () => setView(zoomSquare(1 / 4, chosenPair())),
+        "-": () => setView(zoomSquare(1 / 4, chosenPair())),
         "0": () => setView({square: null}), Escape: () => setView({square: null, pair: null}),
     });
 }
@@ -251,12 +251,12 @@ function matrixCard(charts) {
             setView({pair: pair.join("-"), ...(grid.isOfNodes ? {} : zoomSquare(4, pair))}, true);
     };
     steerMatrix(drawn.canvas, () => gridInView(level.index() > 0));
-    follow(["traffic", "by", "sent", "square", "pair"], drawn.repaint);
+    follow(["traffic", "by", "sent", "square", "pair", "culprit"], drawn.repaint);
     const around = button("", () => {
         const pair = [chiefRank(), chiefRank()];
         setView({...zoomSquare(squareInView().size / FEW_RANKS, pair), by: null}, true);
     });
-    follow(["rank", "ranks"], () => around.textContent = `Around rank ${chiefRank()}`);
+    follow(["rank", "ranks", "culprit"], () => around.textContent = `Around rank ${chiefRank()}`);
     return card("matrix", "Communication", [measure.node], drawn.node, panel,
         element("div", {class: "bar below"}, note, ...(kinds.length > 1 ? [kind.node] : []),
                 ...(charts.nodeMatrix.count > 1 ? [level.node] : []),

@@ -11,7 +11,7 @@ function paintTimeAxis(pen, port, bottom) {
 }
 
 /**
- * The names of the culprits and of the selected rank come first.
+ * The names of the culprit and of the selected rank come first.
  * @param {Pen} pen @param {Viewport} port
  */
 function paintLaneNames(pen, port) {
@@ -19,8 +19,8 @@ function paintLaneNames(pen, port) {
     const usual = port.rows.filter((_, i) => i % every === 0).map(row => row.first);
     /** @type {number[]} */
     const taken = [];
-    for (const rank of [selected, ...culprits, ...usual]) {
-        const y = port.middle(rank), isCulprit = culprits.includes(rank);
+    for (const rank of [selected, culprit(), ...usual]) {
+        const y = port.middle(rank), isCulprit = rank === culprit();
         if (isCulprit && !isNaN(y))
             box(pen, "warning", LANES_LEFT - 5, y - port.laneHeight / 2, 3, port.laneHeight);
         if (isNaN(y) || taken.some(other => Math.abs(other - y) < 13))
@@ -76,9 +76,31 @@ function binImage({lanes, bins, shares}, height) {
  */
 const binImages = new Map();
 
+/**
+ * @param {Pen} pen @param {Viewport} port @param {Row} row @param {number} from @param {number} to
+ */
+function paintLeftOut(pen, port, row, from, to) {
+    const [x, width] = port.across(from, to), {top, height} = port.band(row);
+    const stripes = new Path2D();
+    for (let at = x - x % 8 - height - top % 8; at < x + width; at += 8) {
+        stripes.moveTo(at, top + height);
+        stripes.lineTo(at + height, top);
+    }
+    pen.save();
+    pen.beginPath();
+    pen.rect(x, top, width, height);
+    pen.clip();
+    pen.strokeStyle = colour("line");
+    pen.lineWidth = 1.5;
+    pen.stroke(stripes);
+    pen.restore();
+}
+
 /** @param {Pen} pen @param {Viewport} port @param {Row} row */
 function paintBins(pen, port, row) {
     const {timeline} = port, {top, height} = port.band(row);
+    if (timeline.leftOut)
+        paintLeftOut(pen, port, row, port.from, port.to);
     const pixels = Math.min(height, Math.floor(1000 / timeline.lanes));
     const key = `${colour("compute")} ${pixels}`;
     const image = binImages.get(key) || binImage(timeline, pixels);

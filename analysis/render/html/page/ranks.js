@@ -10,9 +10,12 @@ const rankFigures =
 const allRanks = rankFigures.size ? [...rankFigures.keys()]
                                   : Array.from({length: WORLD}, (_, rank) => rank);
 
-/** That of the first finding that names one. More would hide it. */
-const culprits = report.summary.findings.map(({target}) => Number(target.rank))
-    .filter(rank => rank >= 0).slice(0, 1);
+/** The rank at fault in the finding or row that was followed, else in the first that names one. */
+function culprit() {
+    const named = report.summary.findings.map(({target}) =>
+        target.isAtFault ? Number(target.rank) : -1);
+    return [viewNumber("culprit", -1), ...named].find(hasRank) ?? -1;
+}
 
 /** So many ranks get a lane or a bar each. A rank that is looked up comes with its neighbours. */
 const MOST_SINGLE_RANKS = 128, FEW_RANKS = 16, NEIGHBOURS = 4;
@@ -25,8 +28,9 @@ const selectedRank = () => hasRank(viewNumber("rank", -1)) ? viewNumber("rank", 
 
 /** The one to show where only one can be. */
 const chiefRank = () => selectedRank() >= 0 ? selectedRank()
-    : [...culprits, ...ranksInView()].find(rank => ranksInView().includes(rank)) ||
-        ranksInView()[0];
+    : ranksInView().includes(culprit()) ? culprit() : ranksInView()[0];
+
+const culpritLegend = () => culprit() < 0 ? [] : [["warning", `culprit: rank ${culprit()}`]];
 
 function ranksInView() {
     const [first, last] = viewText("ranks").split("-").map(Number);
@@ -53,7 +57,7 @@ function viewOfRank(rank) {
  */
 function rankText(rank) {
     const found = rankFigures.get(rank);
-    const name = `rank ${rank}${culprits.includes(rank) ? ", the culprit," : ""}`;
+    const name = `rank ${rank}${rank === culprit() ? ", the culprit," : ""}`;
     return !found ? name : `${name} on ${report.names.nodes[found[0]]}: ` +
         STATES.map(([, words], i) => `${words} ${timeText(found[i + 1])}`).join(", ");
 }

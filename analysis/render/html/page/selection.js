@@ -50,15 +50,24 @@ function callAccount({start, end, inside, count, label}, lane) {
 /** @param {Strand} strand @param {Lane} lane @param {number} time @returns {Account} */
 function workAccount({calls, samples}, lane, time) {
     const next = firstBlock(calls, time);
-    const start = next ? calls[next - 1].end : Math.max(lane.start, lane.detail.data.from);
-    const end = calls[next] ? calls[next].start : Math.min(lane.end, lane.detail.data.to);
-    const isCut = (!next && start > lane.start) || (!calls[next] && end < lane.end);
-    if (time < start || time > end || rowsOf(lane.gaps, 2).some(([a, b]) => time > a && time < b))
+    const first = next ? calls[next - 1].end : Math.max(lane.start, lane.detail.data.from);
+    const last = calls[next] ? calls[next].start : Math.min(lane.end, lane.detail.data.to);
+    const gap = gapAt(lane, time);
+    if (gap)
+        return {title: `left out of the timeline, ${timeText(gap[1] - gap[0])}`, facts: [],
+                start: gap[0], end: gap[1]};
+    if (time < first || time > last)
         return {title: "not recorded", facts: [], start: time, end: time};
+    const edges = lane.leftOut.flat();
+    const start = Math.max(first, ...edges.filter(edge => edge < time));
+    const end = Math.min(last, ...edges.filter(edge => edge > time));
+    const isCut = start > first || end < last || (!next && start > lane.start) ||
+        (!calls[next] && end < lane.end);
     const after = firstBlock(samples, time);
     const [index] =
         [after, after - 1].filter(i => samples[i] && sampleInstant(samples, i) >= start &&
-        sampleInstant(samples, i) <= end && time >= samples[i].start - 3 * samples[i].inside &&
+        (sampleInstant(samples, i) <= end || !calls[next]) &&
+        time >= samples[i].start - 3 * samples[i].inside &&
         time <= samples[i].end + 3 * samples[i].inside);
     const sample = samples[index];
     /** @type {Account["facts"]} */
@@ -124,8 +133,11 @@ function explainLanes(port, x, y) {
         return accountTip(account(port, strand, time, port.callAt(strand, x)), strand);
     const lines = port.shares(row, time).flatMap((share, i) =>
         share ? [`${share}% ${STATES[i][1]}`] : []);
-    return [`${binRanksText(port.timeline, row)}, ${timeText(port.timeline.binWidth)} around ` +
-            timeText(time), ...(lines.length ? lines : ["not recorded"])].join("\n");
+    const {binWidth, leftOut} = port.timeline;
+    return [`${binRanksText(port.timeline, row)}, ${timeText(binWidth)} around ${timeText(time)}`,
+            ...lines, !leftOut ? lines.length ? "" : "not recorded"
+                : lines.length ? "of what was kept" : "left out of the timeline"]
+        .filter(Boolean).join("\n");
 }
 
 /**
@@ -164,9 +176,8 @@ function selectAt(port, x, y) {
         if (step)
             setView(viewOfTime(step[2] - step[3] / 4, 1.5 * step[3]), true);
     } else if (!port.hasSingleRanks) {
-        const culprit = culprits.find(rank => rank >= row.first && rank <= row.last);
-        setView(culprit === undefined ? {ranks: `${row.first}-${row.last}`} : viewOfRank(culprit),
-                true);
+        setView(port.rowOf(culprit()) === row ? viewOfRank(culprit())
+                                              : {ranks: `${row.first}-${row.last}`}, true);
     } else if (!strand || x < LANES_LEFT) {
         setView({rank: row.first, thread: null, moment: null});
     } else {
@@ -227,7 +238,6 @@ function selectionPanel(port) {
     const span = now.end - now.start;
     const zoom = action("Zoom to it", () => setView(viewOfTime(now.start - span, 3 * span), true));
     return [element("h3", {}, now.title, " ", ...(span ? [zoom] : [])),
-            element("dl", {}, ...now.facts.flatMap(([term, lines]) => [
-                element("dt", {}, term),
-                element("dd", {}, lines.join(/path|stack/i.test(term) ? " ← " : "\n"))])), about];
+            termList(now.facts.map(([term, lines]) =>
+                [term, lines.join(/path|stack/i.test(term) ? " ← " : "\n")])), about];
 }

@@ -96,7 +96,7 @@ function paintBlocks(pen, port, blocks, top, height, dress) {
 function recordedStretches(port, row, lane) {
     const {binWidth, group} = port.timeline, {from: first, to: last} = lane.detail.data;
     const from = Math.max(lane.start, port.from, first), to = Math.min(lane.end, port.to, last);
-    const gaps = rowsOf(lane.gaps, 2);
+    const gaps = [...lane.leftOut];
     // A pause shows only in the bins.
     for (let time = from - (from - port.timeline.from) % binWidth; group === 1 && time < to;
          time += binWidth)
@@ -171,6 +171,8 @@ function sampleRuns(port, strand, dress) {
 /** @param {Pen} pen @param {Viewport} port @param {Row} row @param {Dress[]} dresses */
 function paintStrands(pen, port, row, [call, sample]) {
     const lane = /** @type {Lane} */ (row.lane);
+    for (const [start, end] of lane.leftOut)
+        paintLeftOut(pen, port, row, start, end);
     for (const strand of lane.strands) {
         const band = port.band(row, strand.thread);
         const top = band.top, whole = band.height - (band.height > 12 ? 1 : 0);

@@ -28,14 +28,15 @@ function heading(themeButton) {
 
 /** @param {Target} target */
 function findingActions(target) {
-    const {rank = -1, routine, function: call, from} = target;
+    const {rank = -1, routine, function: call, from, isLast} = target;
     const listing = report.listings.find(each => routines.get(each.routine)?.name === routine);
     const compare = () => {
-        setView({...viewOfRank(rank), flame: "difference", versus: null, zoom: null}, true);
+        setView({...viewOfRank(rank), flame: "difference", versus: null, zoom: null,
+                 ...(target.isAtFault ? {culprit: rank} : {})}, true);
         reveal("flame");
     };
     return [
-        report.timeline && (rank >= 0 || routine || call || from !== null) &&
+        report.timeline && (rank >= 0 || routine || call || from !== null || isLast) &&
             action("Show on the timeline", () => goToTimeline(target)),
         report.flames.length && hasRank(rank) && allRanks.length > 1 &&
             action(`Compare rank ${rank} with the rest`, compare),
@@ -45,10 +46,8 @@ function findingActions(target) {
 
 /** @param {Finding} finding */
 function findingArticle({headline, gain, evidence, place, advice, target}) {
-    const parts = [["Gain", gain], ["Evidence", evidence], ["Where", place], ["Try", advice]];
     return element("article", {class: "finding"}, element("h3", {}, headline),
-        element("dl", {}, ...parts.flatMap(([term, text]) =>
-            text ? [element("dt", {}, term), element("dd", {}, text)] : [])),
+        termList([["Gain", gain], ["Evidence", evidence], ["Where", place], ["Try", advice]]),
         element("p", {class: "actions"}, ...findingActions(target)));
 }
 
@@ -60,16 +59,16 @@ function findingsCard(job) {
                 ...(job.outline ? [element("p", {class: "outline"}, job.outline)] : []));
 }
 
-/**
- * The headlines go where there is room.
- * @param {Summary} job
- */
+/** @param {Summary} job */
 function topCards(job) {
     const columns = [[findingsCard(job)], [efficiencyCard(job), ...lossCards(job.losses)]];
-    columns[job.findings.length > 2 ? 1 : 0].push(
-        card("headlines", "In short", [], ...lineCaptions(job.headlines)));
-    return element("div", {class: "row top"},
-                   ...columns.map(column => element("div", {class: "column"}, ...column)));
+    const headlines = card("headlines", "In short", [], termList(job.headlines));
+    // Few findings leave room below them.
+    const hasRoom = job.findings.length < 3;
+    columns[0].push(...(hasRoom ? [headlines] : []));
+    return [element("div", {class: "row top"},
+                    ...columns.map(column => element("div", {class: "column"}, ...column))),
+            ...(hasRoom ? [] : [headlines])];
 }
 
 /**
@@ -80,7 +79,7 @@ function lossCards({core, lost, causes}) {
     const rows = causes.filter(([, ns]) => ns >= core / 200).map(([words, ns]) =>
         element("div", {class: "gauge", title: `${timeText(ns)} of core time`},
                 element("span", {}, words), element("b", {}, shareText(ns / core)),
-                meter(ns / lost, true)));
+                meter(ns / core, true)));
     return !rows.length ? [] : [card("losses", "Lost time", [], ...rows,
         caption(`${shareText(lost / core)} of ${timeText(core)} of core time was not useful.`))];
 }
@@ -96,9 +95,12 @@ function gauge({label, meaning, depth, value, estimate, poor}) {
 
 /** @param {Summary} job */
 function efficiencyCard(job) {
-    const gauges = [...job.gauges].sort((a, b) => a.depth - b.depth).map(gauge);
-    return card("efficiency", "Efficiency", [], ...gauges,
-        caption("Each is the product of the two indented below it. Marked ones are worth a look."));
+    const [hybrid, ...threads] = job.threadGauges;
+    const mpi = [...job.gauges].sort((a, b) => a.depth - b.depth);
+    const gauges = !hybrid ? mpi : [hybrid, ...mpi.map(each =>
+        ({...each, depth: each.depth + 1, label: each.depth ? each.label : "MPI"})), ...threads];
+    return card("efficiency", "Efficiency", [], ...gauges.map(gauge),
+        caption("Each is the product of the two indented below it. Orange ones are worth a look."));
 }
 
 /**

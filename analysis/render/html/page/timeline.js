@@ -32,8 +32,6 @@ function steerByPointer(canvas, port, click) {
     canvas.ondblclick = event => zoomTime(4, port().time(event.offsetX));
 }
 
-const NO_MARK = {mark: null, site: null, under: null};
-
 /** @param {HTMLCanvasElement} canvas @param {() => Viewport} port */
 function steerByKeys(canvas, port) {
     onKeys(canvas, {
@@ -66,7 +64,7 @@ function moreDetailText({from, to, rows, timeline}) {
 
 /** @param {Viewport} port @param {{seen: number, total: number, areHidden: boolean}} arrows */
 function timelineRemarks(port, arrows) {
-    const {binWidth, group, pathSampled, rates} = port.timeline;
+    const {from, to, leftOut, binWidth, group, pathSampled, rates} = port.timeline;
     const lanes = port.rows.flatMap(({lane}) => lane || []), isBinned = port.mode === "Waiting";
     const resolution = Math.max(0, ...lanes.map(lane => lane.resolution));
     const coarse = port.mode === "Calls" ? 0 : Math.max(0, ...lanes.map(l => l.sampleResolution));
@@ -74,6 +72,8 @@ function timelineRemarks(port, arrows) {
     const isCoarse = !isBinned && resolution > (port.to - port.from) / port.width;
     return [
         `${timeText(port.to - port.from)} in view.`,
+        leftOut && `To stay within its size the timeline keeps ${timeText(to - from - leftOut)} ` +
+            `of ${timeText(to - from)} on the mean rank; the rest is hatched.`,
         isBinned && `Binned: each ${timeText(binWidth)} is a column that stacks its shares` +
             (group > 1 ? `, and a lane sums ${group} ranks.` : "."),
         !port.hasSingleRanks && "Click a lane for its ranks.",
@@ -86,7 +86,8 @@ function timelineRemarks(port, arrows) {
         arrows.seen < arrows.total && `Arrows are a sample: ${countText(arrows.seen)} of ` +
             `${counted(arrows.total, "message")}.`,
         arrows.areHidden && "Zoom in to see the messages.",
-        rates.length && !rates[0].steps.some((value, i) => i % 4 > 1 && value > 0) &&
+        figure("nodes") > 1 && rates.length &&
+            !rates[0].steps.some((value, i) => i % 4 > 1 && value > 0) &&
             "The interconnect carried nothing.",
         pathSampled && "The critical path is simplified.",
         ...new Set(details.flatMap(({data}) => data.notes)),
@@ -248,7 +249,8 @@ function timelineCard(timeline) {
             : {rows: [], areHidden: false, seen: 0, total: 0};
         const entries = paintScene(pen, scene, arrows.rows, showsPath ? path : []);
         key.replaceChildren(legend([...entries, ...(showsPath ? [["ink", "critical path"]] : []),
-            ...(culprits.length ? [["warning", "culprit"]] : []), ...(plot ? plot.legend : [])]));
+            ...(timeline.leftOut ? [["hatch", "left out"]] : []), ...culpritLegend(),
+            ...(plot ? plot.legend : [])]));
         remarks.textContent = timelineRemarks(port, arrows);
         refill(marks, ...markBar(port));
         refill(panel, ...selectionPanel(port));
@@ -268,7 +270,7 @@ function timelineCard(timeline) {
             setView(viewOfBlock(scene.strand, {start: time, end: time}));
     });
     follow(["from", "to", "ranks", "rank", "thread", "moment", "mode", "messages", "path", "stacks",
-            "counter", ...Object.keys(NO_MARK)], drawn.repaint);
+            "counter", "culprit", ...Object.keys(NO_MARK)], drawn.repaint);
     return card("timeline", "Timeline", controls.nodes, marks, drawn.node,
                 element("div", {class: "bar below"}, key, controls.layers), panel, remarks,
                 hint(TIMELINE_KEYS));

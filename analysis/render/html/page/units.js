@@ -2,6 +2,7 @@
 
 /** @typedef {[number, string][]} Units  factor and name, falling */
 
+const HOUR = 3600e9;
 /** @type {Units} */
 const TIME_UNITS = [[1e9, " s"], [1e6, " ms"], [1e3, " µs"], [1, " ns"]];
 /** @type {Units} */
@@ -30,8 +31,16 @@ function withUnit(value, units) {
 
 /** @param {number} value */
 const countText = value => Math.round(value).toLocaleString("en-US");
-/** @param {number} ns */
-const timeText = ns => withUnit(ns, TIME_UNITS);
+
+/**
+ * As mt_words_ns has it.
+ * @param {number} ns
+ */
+function timeText(ns) {
+    return ns >= HOUR ? `${(ns / HOUR).toFixed(Number(ns < 100 * HOUR))} h`
+        : ns ? withUnit(ns, TIME_UNITS).replace(",", "") : "0 s";
+}
+
 /** @param {number} bytes */
 const bytesText = bytes => withUnit(bytes, BYTE_UNITS);
 /** @param {number} share */
@@ -72,8 +81,10 @@ function roundStep(least) {
  * @param {number} from @param {number} to @param {number} most @param {Units} units
  */
 function ticks(from, to, most, units) {
-    const step = roundStep((to - from) / Math.max(most, 1));
-    const [factor, name] = unitFor(to, units);
+    const least = (to - from) / Math.max(most, 1), tenth = HOUR / 10;
+    const isInHours = units === TIME_UNITS && to >= HOUR && least > tenth / 2;
+    const step = isInHours ? tenth * roundStep(least / tenth) : roundStep(least);
+    const [factor, name] = isInHours ? [HOUR, " h"] : unitFor(to, units);
     const digits = Math.max(0, Math.ceil(Math.log10(factor / step) - 1e-9));
     const first = Math.ceil(from / step);
     return Array.from({length: Math.floor(to / step) - first + 1}, (_, i) => {

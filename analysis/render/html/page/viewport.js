@@ -39,7 +39,7 @@ function panTime(share) {
 }
 
 /** The main loop's, by 7 as in Charts. */
-const loopSteps = rowsOf(report.charts.steps, 7);
+const loopSteps = rowsOf(report.charts.steps, 7).filter(([, count]) => count > 0);
 
 /**
  * @typedef {{first: number, last: number, top: number, lane: Lane | undefined}} Row  one rank, or

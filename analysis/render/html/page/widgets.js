@@ -31,6 +31,13 @@ const hint = text => element("p", {class: "caption hint"}, text);
 const lineCaptions = lines => lines.map(([name, text]) =>
     element("p", {class: "caption"}, ...(name ? [element("b", {}, name), ": "] : []), text));
 
+/**
+ * Without those that have no text.
+ * @param {string[][]} terms  a name and a text
+ */
+const termList = terms => element("dl", {}, ...terms.flatMap(([name, text]) =>
+    text ? [element("dt", {}, name), element("dd", {}, text)] : []));
+
 /** @param {string} text @param {() => void} act */
 function button(text, act) {
     const made = element("button", {type: "button"}, text);
@@ -236,10 +243,13 @@ function namedBox(pen, ink, name, x, y, width, height) {
         return;
     const fits = pen.measureText(name).width <= width - 6;
     const brief = name.replace(/^MPI_|^\w+::(?=.*::)/, "");
-    pen.fillStyle = inkOn(ink);
+    const alpha = pen.globalAlpha;
+    pen.fillStyle = alpha < 0.5 ? colour("faint") : inkOn(ink);
+    pen.globalAlpha = 1;
     pen.textAlign = "left";
     pen.fillText(fits ? name : shortened(pen, brief, width - 6), x + 4,
                  y + Math.min(height / 2, 9));
+    pen.globalAlpha = alpha;
 }
 
 /**
