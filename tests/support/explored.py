@@ -4,7 +4,7 @@ from support import build, synthetic
 
 MS, HOUR = 10**6, 3600 * 10**9
 STEPS, STEP_MS, LONG_STEP = 10, 100, 6
-ODD_NAME = "<img src=x onerror=alert(1)>"
+ODD_NAME = "<img/src=x/onerror=alert(1)>"
 
 SOURCE = (build.SOURCE / "tests/analysis/explored.c").read_text().splitlines()
 

@@ -10,7 +10,7 @@
  * @property {() => number[][]} listOperations  kind, part, peer, tag, sent, received, communicator
  * @typedef {{start: number, end: number, inside: number, count: number, label: Label}} Block
  * @typedef {{rank: number, thread: number, calls: Block[], visits: Block[],
- *            samples: Block[]}} Strand
+ *            samples: Block[], leftOut: number[][]}} Strand
  * @typedef {LaneData & {strands: Strand[], leftOut: number[][], detail: Detail}} Lane
  */
 
@@ -24,11 +24,11 @@ class Detail {
         /** @type {Label[][]} those of calls and regions, and those of samples */
         this.labels = [[], []];
         for (const lane of data.lanes) {
+            const leftOut = rowsOf(lane.gaps, 2);
             const strands = lane.threads.map(({thread, calls, visits, samples}) => ({
                 rank: lane.rank, thread, calls: this.blocks(calls, 0),
-                visits: this.blocks(visits, 0), samples: this.blocks(samples, 1)}));
-            this.lanes.set(lane.rank, {...lane, strands, leftOut: rowsOf(lane.gaps, 2),
-                                       detail: this});
+                visits: this.blocks(visits, 0), samples: this.blocks(samples, 1), leftOut}));
+            this.lanes.set(lane.rank, {...lane, strands, leftOut, detail: this});
         }
     }
 
@@ -78,9 +78,9 @@ function blockAt(blocks, time) {
 
 /**
  * The start and end of what a rank's timeline leaves out around a time.
- * @param {Lane} lane @param {number} time
+ * @param {Strand} strand @param {number} time
  */
-const gapAt = (lane, time) => lane.leftOut.find(([start, end]) => time > start && time < end);
+const gapAt = ({leftOut}, time) => leftOut.find(([start, end]) => time > start && time < end);
 
 /**
  * The newest first; the last is the page's own.

@@ -59,13 +59,13 @@ const stretchOfWork = (start, end) =>
 /**
  * The stretches in which a thread is in what is marked, in order. Samples and the calls between
  * them make one stretch.
- * @param {Lane} lane @param {Strand} strand @param {Mark} mark @returns {Stretch[]}
+ * @param {Strand} strand @param {Mark} mark @returns {Stretch[]}
  */
-function markedStretches(lane, strand, mark) {
+function markedStretches(strand, mark) {
     if (mark.since)
         return strand.calls.flatMap(({start, label}, i, calls) =>
             label.place === mark.place && calls[i - 1]?.label.place === mark.since &&
-            !gapAt(lane, (calls[i - 1].end + start) / 2) ? stretchOfWork(calls[i - 1].end, start)
+            !gapAt(strand, (calls[i - 1].end + start) / 2) ? stretchOfWork(calls[i - 1].end, start)
                                                          : []);
     const [calls, visits, samples] = [strand.calls, strand.visits, strand.samples].map(blocks =>
         blocks.filter(block => mark.has(block.label)));
@@ -90,8 +90,8 @@ function markedStretches(lane, strand, mark) {
 }
 
 /** @param {Mark} mark @param {Lane[]} lanes */
-const placesOfMark = (mark, lanes) => lanes.flatMap(lane => lane.strands.flatMap(strand =>
-    markedStretches(lane, strand, mark).map(stretch => ({strand, ...stretch}))));
+const placesOfMark = (mark, lanes) => lanes.flatMap(({strands}) => strands).flatMap(strand =>
+    markedStretches(strand, mark).map(stretch => ({strand, ...stretch})));
 
 /**
  * The part of the view that puts a stretch in the middle and selects it.

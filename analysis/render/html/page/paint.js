@@ -77,18 +77,21 @@ function binImage({lanes, bins, shares}, height) {
 const binImages = new Map();
 
 /**
- * @param {Pen} pen @param {Viewport} port @param {Row} row @param {number} from @param {number} to
+ * Below all else. Where the rank's own gaps are not known, what the bins leave open shows them.
+ * @param {Pen} pen @param {Viewport} port @param {Row} row
  */
-function paintLeftOut(pen, port, row, from, to) {
-    const [x, width] = port.across(from, to), {top, height} = port.band(row);
-    const stripes = new Path2D();
-    for (let at = x - x % 8 - height - top % 8; at < x + width; at += 8) {
-        stripes.moveTo(at, top + height);
-        stripes.lineTo(at + height, top);
+function paintLeftOut(pen, port, row) {
+    const {top, height} = port.band(row), stripes = new Path2D();
+    for (let x = LANES_LEFT - height - (top + height) % 8; x < LANES_LEFT + port.width; x += 8) {
+        stripes.moveTo(x, top + height);
+        stripes.lineTo(x + height, top);
     }
     pen.save();
     pen.beginPath();
-    pen.rect(x, top, width, height);
+    for (const [start, end] of row.lane ? row.lane.leftOut : [[port.from, port.to]]) {
+        const [x, width] = port.across(start, end);
+        pen.rect(x, top, width, height);
+    }
     pen.clip();
     pen.strokeStyle = colour("line");
     pen.lineWidth = 1.5;
@@ -99,8 +102,6 @@ function paintLeftOut(pen, port, row, from, to) {
 /** @param {Pen} pen @param {Viewport} port @param {Row} row */
 function paintBins(pen, port, row) {
     const {timeline} = port, {top, height} = port.band(row);
-    if (timeline.leftOut)
-        paintLeftOut(pen, port, row, port.from, port.to);
     const pixels = Math.min(height, Math.floor(1000 / timeline.lanes));
     const key = `${colour("compute")} ${pixels}`;
     const image = binImages.get(key) || binImage(timeline, pixels);

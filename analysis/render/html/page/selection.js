@@ -48,11 +48,11 @@ function callAccount({start, end, inside, count, label}, lane) {
 }
 
 /** @param {Strand} strand @param {Lane} lane @param {number} time @returns {Account} */
-function workAccount({calls, samples}, lane, time) {
-    const next = firstBlock(calls, time);
+function workAccount(strand, lane, time) {
+    const {calls, samples} = strand, next = firstBlock(calls, time);
     const first = next ? calls[next - 1].end : Math.max(lane.start, lane.detail.data.from);
     const last = calls[next] ? calls[next].start : Math.min(lane.end, lane.detail.data.to);
-    const gap = gapAt(lane, time);
+    const gap = gapAt(strand, time);
     if (gap)
         return {title: `left out of the timeline, ${timeText(gap[1] - gap[0])}`, facts: [],
                 start: gap[0], end: gap[1]};

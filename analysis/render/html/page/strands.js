@@ -127,7 +127,7 @@ function sampleInstant(samples, index) {
  * calls. Once that can be seen, it is drawn only in the stretch of work in which it was taken.
  * @param {Viewport} port @param {Strand} strand @returns {Block[]}
  */
-function samplesInView(port, {samples, calls}) {
+function samplesInView(port, {samples, calls, leftOut}) {
     const visible = 12 * (port.to - port.from) / port.width;
     /** @type {Block[]} */
     const placed = [];
@@ -142,6 +142,9 @@ function samplesInView(port, {samples, calls}) {
             start = Math.max(start, next ? calls[next - 1].end : start);
             end = isLast && calls[next] ? clamp(calls[next].start, end, end + reach) : end;
         }
+        const gap = firstRow(leftOut, ([, gapEnd]) => gapEnd > instant);
+        start = Math.max(start, gap ? leftOut[gap - 1][1] : start);
+        end = Math.min(end, leftOut[gap] ? Math.max(leftOut[gap][0], instant) : end);
         if (start < end)
             placed.push({...samples[i], start, end});
     }
@@ -171,8 +174,6 @@ function sampleRuns(port, strand, dress) {
 /** @param {Pen} pen @param {Viewport} port @param {Row} row @param {Dress[]} dresses */
 function paintStrands(pen, port, row, [call, sample]) {
     const lane = /** @type {Lane} */ (row.lane);
-    for (const [start, end] of lane.leftOut)
-        paintLeftOut(pen, port, row, start, end);
     for (const strand of lane.strands) {
         const band = port.band(row, strand.thread);
         const top = band.top, whole = band.height - (band.height > 12 ? 1 : 0);

@@ -72,8 +72,8 @@ function timelineRemarks(port, arrows) {
     const isCoarse = !isBinned && resolution > (port.to - port.from) / port.width;
     return [
         `${timeText(port.to - port.from)} in view.`,
-        leftOut && `To stay within its size the timeline keeps ${timeText(to - from - leftOut)} ` +
-            `of ${timeText(to - from)} on the mean rank; the rest is hatched.`,
+        leftOut && "What is hatched was left out to keep the trace within its size: " +
+            `${shareText(leftOut / (to - from))} of the run.`,
         isBinned && `Binned: each ${timeText(binWidth)} is a column that stacks its shares` +
             (group > 1 ? `, and a lane sums ${group} ranks.` : "."),
         !port.hasSingleRanks && "Click a lane for its ranks.",
@@ -202,6 +202,8 @@ function paintScene(pen, {port, plot, strand, stacksTop, stacks, height}, messag
     pen.rect(LANES_LEFT, 0, port.width, height);
     pen.clip();
     paintSteps(pen, port);
+    for (const row of port.timeline.leftOut ? port.rows : [])
+        paintLeftOut(pen, port, row);
     for (const row of port.rows)
         if (port.strands(row).length)
             paintStrands(pen, port, row, dresses);
