@@ -46,7 +46,7 @@ def test_a_finding_leads_to_the_longest_stretch_of_its_function_and_back(browser
     browser.click(f".finding:nth-of-type({index + 1}) button")
     rank, ms = stands_at(browser)
     assert rank == 1 and LONG_MS + 20 < ms < LONG_MS + 80 and culprit(browser) == ["1"]
-    assert re.fullmatch(r"refine \(.*:30\) ← main \(.*:11\)|refine ← main", selected(browser)[1]["Stack"])
+    assert selected(browser)[1]["Stack"] == "refine (app.py:30) ← main (app.py:11)"
     assert browser.evaluate("document.activeElement.ariaLabel") == "Timeline of the ranks"
     browser.press("n")
     assert LONG_MS + STEP_MS + 20 < stands_at(browser)[1] < LONG_MS + STEP_MS + 70
@@ -57,8 +57,8 @@ def test_a_finding_leads_to_the_longest_stretch_of_its_function_and_back(browser
 
 
 @pytest.mark.parametrize("table, wanted, rank, first_ms, last_ms, title", [
-    ("code", "refine", 1, LONG_MS + 20, LONG_MS + 80, "outside MPI, 90.0 ms"),
-    ("culprits", "refine", 1, LONG_MS + 20, LONG_MS + 80, "outside MPI, 90.0 ms"),
+    ("code", "refine", 1, LONG_MS + 20, LONG_MS + 80, "outside MPI, 100 ms"),
+    ("culprits", "refine", 1, LONG_MS + 20, LONG_MS + 80, "outside MPI, 100 ms"),
     ("mpi-functions", "MPI_Recv", 0, LONG_MS + 20, LONG_MS + 89, "MPI_Recv, 69.0 ms"),
     ("call-paths", "MPI_Recv", 0, LONG_MS + 20, LONG_MS + 89, "MPI_Recv, 69.0 ms"),
     ("causes-of-waiting", "MPI_Recv", 1, LONG_MS - 20, LONG_MS + 80, "outside MPI, 100 ms"),
@@ -78,7 +78,7 @@ def test_a_selected_call_tells_all_and_the_link_brings_it_back(browser, steps):
     title, facts = selected(browser)
     assert (title, facts["Start"]) == ("MPI_Recv, 59.0 ms", "0.32 s")
     assert facts["Does"] == "receive from rank 1, tag 3, 4,096 bytes"
-    assert re.sub(r" \(.*?\)", "", facts["Path"]) == "swap ← main"
+    assert facts["Path"] == "swap (app.py:40) ← main (app.py:12)"
     browser.click("#selection button", "Zoom to it")
     browser.click("#flame button", "Difference")
     browser.click("#tables button", "Ranks")
@@ -162,12 +162,13 @@ def test_the_stacks_of_the_culprit_lie_below_the_lanes(browser, steps):
 
 
 def test_a_rank_is_found_among_many_and_the_matrix_zooms_to_it(browser, job):
-    synthetic.write_halo(job.trace, ranks=300, nodes=3, steps=2, slow_rank=211, delay_ns=900000)
+    synthetic.write_halo(job.trace, ranks=300, nodes=3, steps=2, compute_ns=20 * MS,
+                         slow_rank=211, delay_ns=20 * MS)
     browser.open(page(job))
     assert culprit(browser) == ["211"]
     browser.enter("#find-rank", " Rank 17")
     assert browser.view() == {"rank": "17", "ranks": "13-21"}
-    assert "compute 200 µs" in browser.texts("#selection")[0]
+    assert "compute 40.0 ms" in browser.texts("#selection")[0]
     browser.enter("#find-rank", "300")
     assert browser.evaluate("document.querySelector('#find-rank').validationMessage") == (
         'This report has ranks 0–299, and no "300".')
@@ -276,7 +277,7 @@ def test_a_counter_on_the_timeline_adds_up_to_its_total(browser, real):
     drawn = browser.evaluate("""eventPlot(timeInView(), report.names.events.findIndex(
         ({name}) => name === "perf::TASK-CLOCK")).curves.find(({name}) => name === "rank 1").steps
         .reduce((sum, [, span, rate]) => sum + span * rate / 1e9, 0)""")
-    total = sum(row["total"] for row in real.query("counters")
-                if (row["rank"], row["event"]) == (1, "perf::TASK-CLOCK"))
+    (total,) = [row["total"] for row in real.query("counters")
+                if (row["rank"], row["thread"], row["event"]) == (1, 0, "perf::TASK-CLOCK")]
     assert drawn == pytest.approx(total, rel=0.02)
     assert re.search(r"\nrank 1 [\d.]+ \w+/s", tip_at(browser, *point(browser, 2, 0.5, depth=1)))

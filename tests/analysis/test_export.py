@@ -318,7 +318,8 @@ def test_both_formats_mark_what_a_thinned_timeline_leaves_out(job):
     assert [((packet["timestamp"][0] - SHIFT_NS) / explored.HOUR, event["type"])
             for packet in packets for event in packet.get("track_event", [])
             if event["track_uuid"] == track] == list(zip(hours, [[1], [2]] * 2))
-    assert "the timeline keeps" in job.mpitally("export", "trace", "-f", "perfetto", "-o", "x").stderr
+    result = job.mpitally("export", "trace", "-f", "perfetto", "-o", "again")
+    assert "the timeline keeps" in result.stderr
 
 
 def test_threads_keep_their_calls_when_they_do_not_fit_in_memory(job):

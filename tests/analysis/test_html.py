@@ -209,7 +209,7 @@ def test_the_matrix_shows_one_sided_traffic(browser, job):
     left, top, _, _ = browser.box("#matrix canvas")
     assert tip_at(browser, left + 220, top + 50) == (
         "rank 0 → rank 1\n3 one-sided transfers\n3.00 kB")
-    assert "One-sided: 3 transfers, 3.00 kB in all" in browser.texts("#headlines")[0]
+    assert "3 transfers, 3.00 kB in all" in browser.texts("#headlines dd")
 
 
 def test_every_table_of_the_page_can_be_opened(browser, real):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import explored, synthetic
-from support.page import CANVAS, page, point, remarks, tip_at
+from support.page import page, point, remarks, tip_at
 
 pytestmark = pytest.mark.sanitize
 
@@ -92,24 +92,22 @@ def test_a_long_run_is_zoomed_to_single_calls_anywhere(browser, job):
     view = f"from={start}&to={start + 200_000}&messages=0"
 
     def titles():
-        browser.focus(CANVAS)
-        seen = []
-        while len(seen) < 12:
-            browser.press(".")
-            seen += [title for title in browser.texts("#selection h3") if "outside" not in title]
-        return seen
+        """The first six calls or blocks in view, with their starts."""
+        return browser.evaluate(f"""laneOf(0, {start}, {start + 200_000}).strands[0].calls
+            .filter(call => call.start >= {start}).slice(0, 6).map(call =>
+                [call.start, callAccount(call, laneOf(0, call.start, call.end)).title])""")
 
     browser.open(page(job), view=view)
     window = re.search(r"mpitally view DIR, or make the report with (.*)\.$", remarks(browser))[1]
-    assert window == "--from 1.5s --to 1.5002s" and " calls, " in "".join(titles())
+    assert window == "--from 1.5s --to 1.5002s" and " calls, " in str(titles())
     with served(job) as made:
         browser.open(made, view=view)
         assert "share a block" not in remarks(browser)
         single = titles()
-    assert {title.split(",")[0] for title in single} == {
-        "MPI_Irecv", "MPI_Isend", "MPI_Waitall", "MPI_Allreduce"}
+    assert sorted(title.split(",")[0] for _, title in single) == [
+        "MPI_Allreduce", "MPI_Irecv", "MPI_Irecv", "MPI_Isend", "MPI_Isend", "MPI_Waitall"]
     browser.open(page(job, "trace", "--from", "1.5s", "--to", "1.501s"), view=view)
-    assert titles()[1:] == single[1:]
+    assert titles() == single
 
 
 def test_any_of_many_ranks_has_its_calls_and_stacks(browser, job):

@@ -76,7 +76,8 @@ function plotChoices({rates}) {
         ({name: `Interconnect of ${series.name}`, plot: () => ratePlot(series)}));
     const counted = events.map(event => ({name: report.names.events[event].name,
         plot: (/** @type {Viewport} */ port) => eventPlot(port, event)}));
-    return hasTraffic ? [...wires, ...counted, none] : [none, ...counted];
+    return hasTraffic && figure("nodes") > 1 ? [...wires, ...counted, none]
+                                             : [none, ...wires, ...counted];
 }
 
 /** @param {Pen} pen @param {Viewport} port @param {Plot} plot @param {number} top */

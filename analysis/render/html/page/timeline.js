@@ -113,11 +113,13 @@ function markBar({mark, from, to}) {
     if (!mark)
         return [];
     const {from: start, to: end} = /** @type {Timeline} */ (report.timeline);
-    const isSeen = [laneOf(chiefRank(), from, to), laneOf(chiefRank(), start, end)].some(lane =>
+    const rank = chiefRank(), lanes = [laneOf(rank, from, to), laneOf(rank, start, end)];
+    const isSeen = lanes.some(lane =>
         lane && lane.strands.some(({calls, visits, samples}) =>
             [calls, visits, samples].some(blocks => blocks.some(({label}) => mark.has(label)))));
     return [element("span", {}, "Marked: ", element("b", {}, mark.text),
-                    isSeen ? "" : `, which the timeline of rank ${chiefRank()} does not show`),
+                    isSeen ? "" : lanes[0] ? `, which the timeline of rank ${rank} does not show`
+                        : `, but this page lacks the calls of rank ${rank}`),
             button("Previous", () => stepToMarked(-1)), button("Next", () => stepToMarked(1)),
             button("Clear", () => setView(NO_MARK))];
 }
