@@ -40,9 +40,11 @@ def culprit(browser):
     return re.findall(r"culprit: rank (\d+)", browser.texts("#timeline .legend")[0])
 
 
-def test_a_finding_leads_to_the_longest_stretch_of_its_function_and_back(browser, steps):
+def test_a_finding_leads_to_its_functions_longest_stretch_and_back(browser, steps, module_job):
     browser.open(steps, height=500)
-    (index,) = [i for i, text in enumerate(browser.texts("#findings h3")) if "refine" in text]
+    headlines = browser.texts("#findings h3")
+    assert headlines == [row["headline"] for row in module_job.query("findings")]
+    (index,) = [i for i, text in enumerate(headlines) if "refine" in text]
     browser.click(f".finding:nth-of-type({index + 1}) button")
     rank, ms = stands_at(browser)
     assert rank == 1 and LONG_MS + 20 < ms < LONG_MS + 80 and culprit(browser) == ["1"]

@@ -30,9 +30,8 @@ def late(job):
     return page(job)
 
 
-def test_the_page_opens_with_the_finding_and_fetches_nothing(browser, late):
+def test_the_page_opens_with_the_summary_and_fetches_nothing(browser, late):
     browser.open(late)
-    assert browser.texts("#findings h3")[0] == "Rank 1 waits because rank 0 computes 98% longer."
     assert browser.texts("h2")[:9] == ["Findings", "In short", "Efficiency", "Lost time",
                                        "Timeline", "Time per rank", "Communication",
                                        "Message sizes", "Tables"]
@@ -142,7 +141,8 @@ def test_many_calls_are_binned_to_fit_and_none_is_lost(browser, job):
     browser.click("#timeline button", "Calls")
     assert "share a block" in remarks(browser) and "of 200,000 messages" in remarks(browser)
     assert browser.evaluate("""[...details[0].lanes.values()].map(lane =>
-        lane.strands[0].calls.reduce((sum, block) => sum + block.count, 0))""") == [6 * 25000 + 2] * 4
+        lane.strands[0].calls.reduce((sum, block) => sum + block.count, 0))
+        """) == [6 * 25000 + 2] * 4
 
 
 def test_a_page_that_cannot_be_written_is_an_error(late, job):
@@ -209,7 +209,7 @@ def test_the_matrix_shows_one_sided_traffic(browser, job):
     left, top, _, _ = browser.box("#matrix canvas")
     assert tip_at(browser, left + 220, top + 50) == (
         "rank 0 → rank 1\n3 one-sided transfers\n3.00 kB")
-    assert "3 transfers, 3.00 kB in all" in browser.texts("#headlines dd")
+    assert "3 transfers, 3.00 kB in all, 1.00 kB on average" in browser.texts("#headlines dd")
 
 
 def test_every_table_of_the_page_can_be_opened(browser, real):

@@ -1,4 +1,4 @@
-"""screenshot.py PAGE PICTURE: draw an HTML report down to its charts, as for docs/report.png."""
+"""screenshot.py PAGE PICTURE: draw an HTML report down to its flame graph, for docs/report.png."""
 
 import sys
 import tempfile
@@ -10,8 +10,8 @@ from support.browser import Browser  # noqa: E402
 with tempfile.TemporaryDirectory() as directory:
     browser = Browser(directory)
     browser.open(Path(sys.argv[1]))
-    _, top, _, _ = browser.box("#tables")
-    top += browser.evaluate("scrollY")
-    browser.open(Path(sys.argv[1]), height=int(top))
+    _, top, _, height = browser.box("#flame")
+    bottom = top + height + browser.evaluate("scrollY")
+    browser.open(Path(sys.argv[1]), height=int(bottom) + 12)
     browser.screenshot(Path(sys.argv[2]))
     browser.close()

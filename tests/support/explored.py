@@ -1,4 +1,4 @@
-"""Runs with stacks, for the HTML report and the exports. All times of the made-up ones are exact."""
+"""Runs with stacks, for the HTML report and the exports. The made-up ones have exact times."""
 
 from support import build, synthetic
 

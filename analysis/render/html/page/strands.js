@@ -113,7 +113,7 @@ function recordedStretches(port, row, lane) {
 }
 
 /**
- * When its stack was seen: at its end, or for a wait for a core at that of the running that follows.
+ * When its stack was seen: at its end, or for a wait for a core at that of the running after it.
  * @param {Block[]} samples @param {number} index
  */
 function sampleInstant(samples, index) {
