@@ -10,6 +10,14 @@ static int64_t cost_of(int64_t calls, int64_t each_ns, int64_t most_ns)
     return (int64_t)fmin((double)MAX(each_ns, 0) * (double)MAX(calls, 0), (double)most_ns);
 }
 
+static int64_t timed_calls(const mt_job_rank *rank, const mt_profile *profile)
+{
+    int64_t repeats = 0;
+    MT_EACH (site, &profile->sites)
+        mt_add(&repeats, MAX(site->repeats, 0));
+    return mt_minus(rank->calls, repeats);
+}
+
 /* MPI itself does nothing in MPI_Pcontrol, so all the time in that is the tool's. */
 static int64_t cost_inside_calls(const mt_job_rank *rank, const mt_profile *profile,
                                  int64_t each_ns)
@@ -21,7 +29,8 @@ static int64_t cost_inside_calls(const mt_job_rank *rank, const mt_profile *prof
             mt_add(&control_ns, site->duration_ns);
         }
     control_ns = MIN(control_ns, rank->mpi_ns);
-    return control_ns + cost_of(rank->calls - control_calls, each_ns, rank->mpi_ns - control_ns);
+    return control_ns + cost_of(mt_minus(timed_calls(rank, profile), control_calls), each_ns,
+                                rank->mpi_ns - control_ns);
 }
 
 /* A part of each call's cost lies around it, and would pass for compute; the rest is in mpi_ns. */
@@ -34,7 +43,7 @@ static void charge_calls(mt_job_rank *rank, const mt_profile *profile)
         return;
     }
     int64_t outside_ns = MIN(info->call_cost_outside_ns, MAX(info->call_cost_ns, 0));
-    int64_t taken_ns = cost_of(rank->calls, outside_ns, rank->compute_ns);
+    int64_t taken_ns = cost_of(timed_calls(rank, profile), outside_ns, rank->compute_ns);
     rank->compute_ns = MAX(rank->compute_ns - taken_ns, 0);
     rank->tool_ns += taken_ns;
     rank->overhead_ns =

@@ -1,5 +1,6 @@
 # The sources that say what each call does; local.mk builds them.
-adapter_call_sources = mpiwrap/adapter/completion.c mpiwrap/adapter/generated.h \
+adapter_call_sources = mpiwrap/adapter/clocks.c \
+	mpiwrap/adapter/completion.c mpiwrap/adapter/generated.h \
 	mpiwrap/adapter/probe.c mpiwrap/adapter/requests.c \
 	mpiwrap/adapter/rules/collective.h mpiwrap/adapter/rules/io.h mpiwrap/adapter/rules/layout.h \
 	mpiwrap/adapter/rules/one_sided.h mpiwrap/adapter/rules/point_to_point.h mpiwrap/adapter/rules/topology.h \

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "runtime/call.h"
+#include "runtime/calls/repeats.h"
 
 /* Each of a pool's functions knows its row, by a number in octal. */
 /* clang-format off */
@@ -20,6 +21,8 @@
 #define EACH_CLOCK_SHIM(each) EIGHT(each, 0)
 
 static mt_shim shims[512], clock_shims[8];
+
+_Thread_local bool mt_shim_has_counted;
 
 #define DEFINE_SHIM(row)                                                                           \
     static mt_argument shim_##row(MT_ARGUMENTS(mt_argument))                                       \
@@ -50,8 +53,12 @@ static mt_argument record(MT_ARGUMENTS(mt_argument), const mt_shim *shim, const 
 
 __attribute__((noinline)) static double record_clock(const mt_shim *shim, const void *address)
 {
-    mt_call *call = mt_call_shim_enter(shim->name, address, __builtin_dwarf_cfa());
+    const void *frame = __builtin_dwarf_cfa();
+    bool is_counted = mt_shim_has_counted || mt_call_count_repeat(shim->name, address, frame);
+    mt_call *call = is_counted ? NULL : mt_call_shim_enter(shim->name, address, frame);
+    mt_shim_has_counted = is_counted;
     double result = ((double (*)(void))shim->target)();
+    mt_shim_has_counted = false;
     mt_call_shim_leave(call);
     return result;
 }

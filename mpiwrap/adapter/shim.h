@@ -35,6 +35,9 @@ void *mt_shim_create_recording(const char *name, void *target);
 /* Whether the function returns a double, which mt_shim_create's would lose. */
 bool mt_shim_returns_double(const char *name);
 
+/* The thread is in the shim of a clock, which has counted the call as a repeat. */
+extern _Thread_local bool mt_shim_has_counted;
+
 #pragma GCC visibility pop
 
 #endif

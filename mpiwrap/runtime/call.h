@@ -126,22 +126,12 @@ MT_INLINE void mt_call_finish(mt_call *call)
  * true: then say with mt_call_await what is being polled for. End with mt_call_end either way. */
 MT_INLINE bool mt_call_polled(mt_call *call)
 {
-    uint64_t ticks = mt_call_stop_clock(call), *run = call->polls;
+    uint64_t ticks = mt_call_stop_clock(call);
     if (MT_UNLIKELY(call->special & MT_CALL_PAUSED))
         return false;
     __atomic_store_n(&call->mpi_ticks, call->mpi_ticks + ticks, __ATOMIC_RELAXED);
-    if (MT_UNLIKELY(!run || mt_call_site(run) != call->site.id)) {
-        run = call->polls = call->cursor;
-        call->cursor += MT_POLLS_WORDS;
-        mt_call_encode(run, MT_RECORD_POLLS, &call->site, call->start, 0);
-        run[2] = 0;
-        call->sum += run[0];
-    }
-    mt_withdraw(&run[MT_POLLS_WORDS - 1]);
-    run[1] += ticks << MT_DURATION_SHIFT;
-    run[2]++;
-    run[3] = call->end;
-    mt_publish(&run[MT_POLLS_WORDS - 1], mt_polls_check(run));
+    uint64_t *run = mt_call_run(call, call->start);
+    mt_run_add(run, ticks, call->end);
     if (MT_LIKELY(run[2] != MT_POLLS_BEFORE_DESCRIBING))
         return false;
     call->special |= MT_CALL_DESCRIBES_POLLS;

@@ -12,6 +12,7 @@ libruntime_la_SOURCES = mpiwrap/runtime/budget.h \
 	mpiwrap/runtime/calls/nesting.c mpiwrap/runtime/calls/nesting.h \
 	mpiwrap/runtime/calls/overlap.h \
 	mpiwrap/runtime/calls/pause.c mpiwrap/runtime/calls/pause.h \
+	mpiwrap/runtime/calls/repeats.h \
 	mpiwrap/runtime/calls/sampling.c mpiwrap/runtime/calls/sampling.h \
 	mpiwrap/runtime/calls/sites.c mpiwrap/runtime/calls/sites.h \
 	mpiwrap/runtime/calls/slow_call.c mpiwrap/runtime/calls/slow_call.h \

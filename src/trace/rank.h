@@ -171,6 +171,7 @@ typedef struct {
     int64_t polls, poll_ns;               /* fruitless ones */
     int64_t bytes_sent, bytes_received;   /* at the site that posted the operation */
     int64_t messages_sent, message_bytes; /* point-to-point only */
+    int64_t repeats;                      /* those of `calls` that were only counted */
 } mt_site_row;
 
 typedef enum {

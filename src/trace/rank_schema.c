@@ -163,6 +163,7 @@ static const mt_column sites[] = {
     BYTES(mt_site_row, bytes_received, "by operations posted here"),
     PLAIN(mt_site_row, messages_sent, "point-to-point"),
     BYTES(mt_site_row, message_bytes, "in those messages"),
+    MT_COLUMN(mt_site_row, repeats, "", "calls that were only counted", .optional = true),
 };
 
 static const mt_column threads[] = {

@@ -73,7 +73,7 @@ void mt_clip_away(mt_profile *profile, bool keeps_node)
             profile->counters.rows[kept++] = *counter;
     profile->counters.count = kept;
     MT_EACH (site, &profile->sites)
-        site->calls = site->duration_ns = site->polls = site->poll_ns = 0;
+        site->calls = site->duration_ns = site->polls = site->poll_ns = site->repeats = 0;
     size_t *counts[] = {&profile->threads.count,
                         &profile->peers.count,
                         &profile->sizes.count,

@@ -36,13 +36,15 @@ bool mt_path_of_sample(mt_stack *stack, int32_t *site)
     for (size_t i = 0; i < stack->count; i++) {
         const mt_frame *caller = &stack->frames[i];
         const mt_frame *script = caller->calls_tool ? script_frame_from(stack, i) : NULL;
-        bool is_scripts;
-        if (!caller->calls_tool || !mt_site_at(caller->address, script, site, &is_scripts))
+        mt_found_site found;
+        if (!caller->calls_tool || !mt_site_at(caller->address, script, &found))
             continue;
-        caller = is_scripts ? script : caller;
+        caller = found.is_scripts ? script : caller;
         stack->count -= (size_t)(caller - stack->frames);
         memmove(stack->frames, caller, stack->count * sizeof *caller);
-        return true;
+        stack->frames[0].calls_tool &= !found.reads_clock;
+        *site = found.reads_clock ? MT_NO_SITE : found.id;
+        return !found.reads_clock;
     }
     return false;
 }

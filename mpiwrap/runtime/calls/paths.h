@@ -16,7 +16,8 @@ typedef void mt_path_taker(mt_call *call, const mt_stack *path);
 void mt_paths_start(mt_path_taker *take);
 
 /* If the sample was taken inside an MPI call, cuts it down to that call's path and gives the site's
- * id, which is MT_NO_SITE if it cannot be told. From any thread. */
+ * id, which is MT_NO_SITE if it cannot be told. One in a reading of MPI's clock is cut down too,
+ * and is the caller's own. From any thread. */
 enum { MT_NO_SITE = -1 };
 bool mt_path_of_sample(mt_stack *stack, int32_t *site);
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/hash_map.h"
 #include "base/pool.h"
@@ -239,9 +240,14 @@ static int32_t id_at_line(const mt_site_entry *entry, const mt_frame *line)
     return site;
 }
 
-bool mt_site_at(uintptr_t address, const mt_frame *script, int32_t *site, bool *is_scripts)
+static bool reads_clock(const mt_site_entry *entry)
 {
-    size_t entries = 0, sites_found = 0;
+    return !strncmp(entry->function - is_in_binding(entry), "MPI_Wti", strlen("MPI_Wti"));
+}
+
+bool mt_site_at(uintptr_t address, const mt_frame *script, mt_found_site *site)
+{
+    size_t entries = 0, sites_found = 0, clocks = 0;
     for (size_t place = (size_t)(mt_site_entry_for((void *)address) - mt_site_cache);; place++) {
         const mt_site_entry *entry = &mt_site_cache[place % PLACES];
         const void *held = atomic_load_explicit(&entry->address, memory_order_acquire);
@@ -250,17 +256,21 @@ bool mt_site_at(uintptr_t address, const mt_frame *script, int32_t *site, bool *
         if ((uintptr_t)held != address)
             continue;
         entries++;
-        *is_scripts = script && is_in_binding(entry);
-        int32_t id = *is_scripts            ? id_at_line(entry, script)
+        clocks += reads_clock(entry);
+        site->is_scripts = script && is_in_binding(entry);
+        int32_t id = site->is_scripts       ? id_at_line(entry, script)
                      : is_in_binding(entry) ? -1
                                             : (int32_t)entry->site.id;
         if (id >= 0) {
             sites_found++;
-            *site = id;
+            site->id = id;
+            site->reads_clock = reads_clock(entry);
         }
     }
-    if (sites_found != 1)
-        *site = -1;
+    if (sites_found != 1) {
+        site->id = -1;
+        site->reads_clock = clocks == entries;
+    }
     return entries;
 }
 

@@ -26,9 +26,14 @@ MT_INLINE mt_site_entry *mt_site_entry_for(const void *address)
 
 mt_site mt_site_find(const char *function, const void *address);
 
-/* Whether MPI calls return to the address. `site` is theirs, or -1 if they have several. Those from
- * a script's binding go by `script`, the script's innermost frame or NULL. From any thread. */
-bool mt_site_at(uintptr_t address, const mt_frame *script, int32_t *site, bool *is_scripts);
+typedef struct {
+    int32_t id; /* -1 if they have several */
+    bool is_scripts, reads_clock;
+} mt_found_site;
+
+/* Whether MPI calls return to the address, and their site. Those from a script's binding go by
+ * `script`, the script's innermost frame or NULL. From any thread. */
+bool mt_site_at(uintptr_t address, const mt_frame *script, mt_found_site *site);
 
 /* After dlclose: forgets the addresses that are no longer loaded, since other code may take them.
  */

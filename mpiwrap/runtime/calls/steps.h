@@ -5,16 +5,20 @@
 #include "runtime/calls/sampling.h"
 #include "runtime/calls/sites.h"
 
+MT_INLINE mt_site mt_site_for(const char *function, const void *address)
+{
+    mt_site_entry *entry = mt_site_entry_for(address);
+    if (MT_LIKELY(atomic_load_explicit(&entry->address, memory_order_acquire) == address) &&
+        MT_LIKELY(entry->function == function))
+        return (mt_site){.whole = entry->site.whole};
+    return mt_site_find(function, address);
+}
+
 MT_INLINE void mt_call_enter(mt_call *call, const char *function, const void *address,
                              const void *frame)
 {
     call->frame = frame;
-    mt_site_entry *entry = mt_site_entry_for(address);
-    if (MT_LIKELY(atomic_load_explicit(&entry->address, memory_order_acquire) == address) &&
-        MT_LIKELY(entry->function == function))
-        call->site.whole = entry->site.whole;
-    else
-        call->site = mt_site_find(function, address);
+    call->site.whole = mt_site_for(function, address).whole;
     call->start = mt_now();
     if (MT_UNLIKELY(call->start >= call->due))
         mt_call_boundary(call, MT_BOUNDARY_ENTRY);
@@ -38,6 +42,29 @@ MT_INLINE void mt_call_returned(mt_call *call)
     call->cursor += MT_CALL_WORDS;
     __atomic_store_n(&call->mpi_ticks, call->mpi_ticks + ticks, __ATOMIC_RELAXED);
     call->polls = NULL;
+}
+
+/* The record of a run of calls from the present site, which starts at `start` unless it is open. */
+MT_INLINE uint64_t *mt_call_run(mt_call *call, uint64_t start)
+{
+    uint64_t *run = call->polls;
+    if (MT_UNLIKELY(!run || mt_call_site(run) != call->site.id)) {
+        run = call->polls = call->cursor;
+        call->cursor += MT_POLLS_WORDS;
+        mt_call_encode(run, MT_RECORD_POLLS, &call->site, start, 0);
+        run[2] = 0;
+        call->sum += run[0];
+    }
+    return run;
+}
+
+MT_INLINE void mt_run_add(uint64_t *run, uint64_t ticks, uint64_t end)
+{
+    mt_withdraw(&run[MT_POLLS_WORDS - 1]);
+    run[1] += ticks << MT_DURATION_SHIFT;
+    run[2]++;
+    run[3] = end;
+    mt_publish(&run[MT_POLLS_WORDS - 1], mt_polls_check(run));
 }
 
 /* Commits the call's records, and shows that it is over. */

@@ -8,6 +8,10 @@ static inline void mt_totals_add_call(mt_totals *totals, const mt_record *call)
 {
     mt_tally *site = mt_totals_at(totals, MT_TALLY_SITE, (int32_t)call->site, 0);
     site->site.calls += call->calls;
+    if (call->are_repeats) {
+        mt_totals_at(totals, MT_TALLY_REPEATS, (int32_t)call->site, 0)->count += call->calls;
+        return;
+    }
     site->site.ticks += call->ticks;
     site->site.polls += call->polls;
     site->site.poll_ticks += call->polls ? call->ticks : 0;

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t site;              /* of this call, or of the latest one */
     uint64_t start, end, ticks; /* of a call; a change of thread has the first */
     uint64_t calls, polls;
+    bool are_repeats; /* the calls were only counted */
     mt_op op;
     const mt_rare_record *rare; /* lasts until the cursor moves */
 } mt_record;
@@ -63,7 +64,8 @@ static inline bool mt_cursor_take_call(mt_cursor *cursor, mt_record *record)
     record->start = words[0] >> 8;
     record->ticks = words[1] >> MT_DURATION_SHIFT;
     record->end = record->start + record->ticks;
-    record->polls = is_run ? words[2] : 0;
+    record->are_repeats = is_run && words[3] == MT_RUN_OF_REPEATS;
+    record->polls = is_run && !record->are_repeats ? words[2] : 0;
     record->calls = is_run ? words[2] : 1;
     if (is_run && words[3] > record->end)
         record->end = words[3];
@@ -116,6 +118,7 @@ static inline bool mt_cursor_take(mt_cursor *cursor, mt_record_type type, mt_rec
         record->ticks = cursor->rare.span.ticks;
         record->end = record->start + record->ticks;
         record->calls = record->polls = 0;
+        record->are_repeats = false;
     }
     record->site = cursor->site;
     record->thread = cursor->thread;

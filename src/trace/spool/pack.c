@@ -124,7 +124,7 @@ static mt_status put_record(packing *state, mt_record_type type, const mt_record
         state->interrupted.operations = operation_count(state);
     }
     if (mt_record_is_call(type))
-        return add_call(state, record);
+        return record->are_repeats ? MT_OK : add_call(state, record);
     if (mt_record_is_op(type))
         return add_op(state, record);
     if (type == MT_RECORD_SAMPLE)

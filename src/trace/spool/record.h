@@ -62,6 +62,9 @@ static inline size_t mt_record_words(uint64_t first_word)
                                      : (uint16_t)(first_word >> 16);
 }
 
+/* A run that has no end holds readings of MPI's clock, which were only counted. */
+enum { MT_RUN_OF_REPEATS = 0 };
+
 /* A run of polls changes in place, so it has a check of its own. */
 static inline uint64_t mt_polls_check(const uint64_t *words)
 {

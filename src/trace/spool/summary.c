@@ -28,6 +28,7 @@ static bool add_site(mt_spool *spool, const mt_tally *tally)
     mt_site_row *site = &spool->profile.sites.rows[id];
     site->calls = (int64_t)tally->site.calls;
     site->duration_ns = mt_spool_span_ns(spool, tally->site.ticks);
+    site->repeats = (int64_t)mt_totals_find(&spool->totals, MT_TALLY_REPEATS, id)->count;
     site->polls = (int64_t)tally->site.polls;
     site->poll_ns = mt_spool_span_ns(spool, tally->site.poll_ticks);
     site->bytes_sent = (int64_t)tally->site.bytes_sent;

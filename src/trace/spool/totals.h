@@ -25,6 +25,7 @@ typedef enum {
     MT_TALLY_TIMES,        /* thread */
     MT_TALLY_LAST_STACK,   /* thread */
     MT_TALLY_UNRECORDED,   /* thread */
+    MT_TALLY_REPEATS,      /* site */
     MT_TALLY_KIND_COUNT,
 } mt_tally_kind;
 
