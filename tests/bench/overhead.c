@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/overhead_resident.h"
+
 enum { MAX_THREADS = 64, MAX_COMMS = 1000, MAX_REQUESTS = 100000 };
 
 static int rank, size, width;
@@ -136,19 +138,6 @@ __attribute__((noinline)) static double measured_loop(const pattern *chosen)
     double start = PMPI_Wtime();
     chosen->loop();
     return PMPI_Wtime() - start;
-}
-
-static long peak_resident_kib(void)
-{
-    FILE *status = fopen("/proc/self/status", "r");
-    char line[256];
-    long kib = -1;
-    while (status && fgets(line, sizeof line, status))
-        if (!strncmp(line, "VmHWM:", 6))
-            kib = atol(line + 6);
-    if (status)
-        fclose(status);
-    return kib;
 }
 
 int main(int argc, char **argv)

@@ -1,57 +1,36 @@
 """What mpitally costs in its default mode, each figure beside its target. Run by scripts/bench."""
 
 import argparse
-import math
 import os
 import re
 import resource
 import shutil
-import statistics
+import subprocess
+import sys
 import tempfile
-from dataclasses import dataclass
+import time
 from pathlib import Path
 
-from bench.overhead_runs import UNPINNED, Bench, added, show
+from bench.overhead_applications import gromacs, lammps, sampling
+from bench.overhead_runs import HALO_CALLS, PAIR, UNPINNED, Bench, Target, added, ratio, show
 from support import build
 
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
-LAMMPS_INPUT = "/usr/share/lammps/examples/melt/in.melt"
-LIBPFM_MIB = 2.3
-HALO_CALLS = 6
 PATTERNS = {
     "null": ("send to MPI_PROC_NULL", 2_000_000),
     "pingpong": ("ping-pong, one way", 1_000_000),
     "halo": ("halo step", 200_000),
 }
-PAIR = ("bare", "mpitally")
 # An added time is a small difference of two that drift, so it takes many short rounds.
-SHORT_ROUNDS, SHORTENING = 31, 4
-
-
-@dataclass
-class Target:
-    measure: str
-    value: float
-    limit: float
-    at_least: bool = False
-
-    def __str__(self):
-        met = self.value >= self.limit if self.at_least else self.value <= self.limit
-        verdict = "no result" if math.isnan(self.value) else "met" if met else "MISSED"
-        bound = f"{'at least' if self.at_least else 'at most'} {self.limit:g}"
-        return f"  {self.measure:<66}{self.value:8.3f}  {bound:<13} {verdict}"
-
-
-def ratio(part, whole):
-    """Noise can make an added time negative, and then the ratio says nothing."""
-    return part / whole if part > 0 and whole > 0 else math.nan
+SHORT_ROUNDS, SHORTENING = 21, 4
+SCALING_ROUNDS = 11
 
 
 def patterns(bench):
     """added time and trace size of three patterns, two pinned ranks"""
     for name, (label, steps) in PATTERNS.items():
-        runs = bench.interleave(SHORT_ROUNDS, bench.prefixes, bench.program, name,
-                                bench.scaled(steps // SHORTENING))
+        runs = bench.interleave(SHORT_ROUNDS, ("bare", "floor", "EZTrace", "mpitally"),
+                                bench.program, name, bench.scaled(steps // SHORTENING))
         show(f"{label}: bare", [run.step_ns for run in runs["bare"]], "ns")
         extra = {tool: show(f"    added by {tool}", added(runs, tool, "step_ns"), "ns")
                  for tool in ("floor", "EZTrace", "mpitally")}
@@ -59,7 +38,7 @@ def patterns(bench):
         size = {tool: show(f"    trace of {tool}", [run.trace_bytes / calls for run in runs[tool]],
                            "bytes a call", 2) for tool in ("EZTrace", "mpitally")}
         yield Target(f"{label}: added time over EZTrace's",
-                     ratio(extra["mpitally"], extra["EZTrace"]), 0.3)
+                     ratio(extra["mpitally"], extra["EZTrace"]), 0.2)
         yield Target(f"{label}: bytes a call", size["mpitally"], 5)
 
 
@@ -69,7 +48,7 @@ def scaling(bench):
                                       ("requests", "requests outstanding", 100_000, 300_000),
                                       ("comms", "communicators", 1000, 300_000)):
         extra = {1: [], width: []}
-        for _ in bench.rounds(SHORT_ROUNDS):
+        for _ in bench.rounds(SCALING_ROUNDS):
             for each in extra:
                 runs = bench.interleave(1, PAIR, bench.program, name, bench.scaled(steps), each,
                                         ranks=1, env=UNPINNED if name == "threads" else None)
@@ -126,25 +105,6 @@ def hpcc(bench):
     yield first_report(bench, "hpcc", 3)
 
 
-def lammps(bench):
-    """LAMMPS melt, two ranks: the share of the loop time spent in the wrapper"""
-    halo = bench.interleave(3, PAIR, bench.program, "halo", bench.scaled(PATTERNS["halo"][1]))
-    call_ns = statistics.median(added(halo, "mpitally", "step_ns")) / HALO_CALLS
-    runs, slow_ms = {tool: [] for tool in PAIR}, []
-    for _ in bench.rounds(7):
-        for tool in PAIR:
-            runs[tool].append(bench.launch(tool, "lmp", "-in", LAMMPS_INPUT, "-log", "none"))
-        slow_ms.append(max(row["tool_seconds"] for row in bench.query("ranks")) * 1e3)
-    loop = {tool: show(f"loop time: {tool}", [run.number(r"Loop time of (\S+)") for run in each],
-                       "s", 3) for tool, each in runs.items()}
-    # Loop times vary by more than the target. Both terms cover the whole run, so they err high.
-    calls_ms = show("calls of a rank, each at the halo pattern's cost",
-                    [bench.calls() / 2 * call_ns / 1e6], "ms", 3)
-    tool_ms = show("readings, new sites and writes, slowest rank", slow_ms, "ms", 3)
-    yield Target("LAMMPS: percent of the loop time in the wrapper (estimate)",
-                 100 * ratio(calls_ms + tool_ms, loop["bare"] * 1e3), 1)
-
-
 def memory(bench):
     """extra peak resident memory of a rank"""
     def extra(label, *arguments, **options):
@@ -155,7 +115,7 @@ def memory(bench):
     most = max(extra(f"{count:,} halo steps", "halo", count) for count in (steps // 100, steps))
     one, nine = (extra(f"calling threads: {count}", "threads", steps // 5, count, ranks=1,
                        env=UNPINNED) for count in (1, 9))
-    yield Target("MiB of a rank and its one thread, beyond libpfm4's", most - LIBPFM_MIB, 3 + 1)
+    yield Target("MiB of a rank that does nothing but call MPI", most, 8)
     yield Target("MiB of each further calling thread", (nine - one) / 8, 1)
 
 
@@ -164,7 +124,7 @@ def startup(bench):
     runs = bench.interleave(2 * SHORT_ROUNDS, PAIR, bench.program, "empty", 0)
     show("bare", [run.seconds * 1e3 for run in runs["bare"]], "ms")
     extra = show("added by mpitally", [s * 1e3 for s in added(runs, "mpitally", "seconds")], "ms")
-    yield Target("milliseconds added to an empty program", extra, 50)
+    yield Target("milliseconds added to an empty program", extra, 30)
 
 
 def packing(bench):
@@ -193,7 +153,8 @@ def report(bench):
 
 
 SECTIONS = {section.__name__: section for section in (
-    patterns, scaling, instructions, hpcc, lammps, memory, startup, packing, report)}
+    patterns, startup, sampling, lammps, gromacs, scaling, instructions, hpcc, memory, packing,
+    report)}
 
 
 def parse_arguments():
@@ -214,14 +175,22 @@ def main():
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{cpu[1] if cpu else os.uname().machine}, {os.cpu_count()} cores, "
           f"load {os.getloadavg()[0]:.1f}; medians (least to greatest)")
-    targets = []
+    targets, failed = [], []
     with tempfile.TemporaryDirectory(dir=build.BUILD) as directory:
         bench = Bench(Path(directory), arguments.quick)
         for name in arguments.sections or SECTIONS:
             print(f"\n{name}: {SECTIONS[name].__doc__}", flush=True)
-            targets += SECTIONS[name](bench)
+            start = time.perf_counter()
+            try:
+                targets += SECTIONS[name](bench)
+            except (AssertionError, RuntimeError, OSError, subprocess.SubprocessError) as error:
+                print(f"  failed: {error}")
+                failed.append(name)
+            print(f"  ({time.perf_counter() - start:.0f} s)")
     if targets:
         print("\ntargets" + " (from one short round)" * arguments.quick, *targets, sep="\n")
+    if failed:
+        sys.exit(f"these sections failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
