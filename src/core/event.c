@@ -31,10 +31,15 @@ typedef struct {
     native *native;
 } native_row;
 
+typedef struct {
+    const char *name, *reason;
+} absence;
+
 static mt_event presets[MT_PRESET_COUNT];
 /* Under mt_process_lock. */
 static MT_HASH_MAP(native_row) natives;
 static MT_ARRAY(mt_event *) users;
+static MT_ARRAY(absence) absences;
 
 const mt_event *mt_event_preset(size_t index)
 {
@@ -117,6 +122,27 @@ mt_status mt_event_define(const mt_user_event *definition)
     return event ? MT_OK : mt_fail_memory();
 }
 
+mt_status mt_event_explain_absence(const char *name, const char *reason)
+{
+    mt_process_lock();
+    absence *row = mt_array_push(&absences);
+    if (row)
+        *row = (absence){name, reason};
+    mt_process_unlock();
+    return row ? MT_OK : mt_fail_memory();
+}
+
+static const char *reason_for_absence(const char *name)
+{
+    const char *reason = NULL;
+    mt_process_lock();
+    for (size_t i = 0; i < absences.count && !reason; i++)
+        if (!strcasecmp(name, absences.rows[i].name))
+            reason = absences.rows[i].reason;
+    mt_process_unlock();
+    return reason;
+}
+
 const mt_user_event *mt_event_definition(const mt_event *event)
 {
     return event->definition;
@@ -187,8 +213,11 @@ mt_status mt_event_find(const char *name, const mt_event **event)
     const mt_counter *counter;
     MT_TRY(find_component(name, &component));
     mt_status status = component->find(name, &counter);
-    if (status == MT_ERR_NOT_FOUND)
-        return fail_unknown_counter(component, name);
+    if (status == MT_ERR_NOT_FOUND) {
+        const char *reason = reason_for_absence(name);
+        return reason ? mt_fail(MT_ERR_UNAVAILABLE, "%s", reason)
+                      : fail_unknown_counter(component, name);
+    }
     return status == MT_OK ? mt_event_of_counter(counter, event) : status;
 }
 

@@ -39,6 +39,8 @@ typedef struct {
 
 /* Keeps the definition for good. It takes the place of one of the same name, a preset's too. */
 mt_status mt_event_define(const mt_user_event *definition);
+/* Keeps both texts for good: `reason` answers a search for `name`, if that finds nothing. */
+mt_status mt_event_explain_absence(const char *name, const char *reason);
 /* The latest that a user gave the event, or NULL. */
 const mt_user_event *mt_event_definition(const mt_event *event);
 

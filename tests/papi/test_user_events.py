@@ -62,6 +62,17 @@ def test_sections_apply_where_one_of_their_cpus_is_here_and_a_later_line_wins(jo
         {"ALL": 600, "LATER": 40, "OTHER": "refused", "PAPI_CA_SNP": 40}, "")
 
 
+@pytest.mark.parametrize("cpus", ["CPU,snb,perf", "CPU snb perf", "CPU; snb; perf", "CPU,perf,0"])
+def test_a_line_may_name_several_cpus(job, cpus):
+    assert run(job, f"{cpus}\nEVENT,MINE,NOT_DERIVED,{A}", "MINE") == ({"MINE": 600}, "")
+
+
+def test_an_event_of_another_cpu_is_refused_with_its_line(job):
+    (job.directory / "events").write_text("CPU,icelake\nEVENT,MINE,NOT_DERIVED,perf::FAULTS\n")
+    done = job.mpitally("events", "mine", env={"PAPI_USER_EVENTS_FILE": "events"}, status=1)
+    assert "events, line 2, defines it for another CPU" in done.stdout
+
+
 def as_cells(separator, quote=""):
     rows = [re.findall(r"\"[^\"]*\"|[^,]+", line) for line in CLEAN.splitlines()]
     return "".join(separator.join(cell if cell[0] == '"' else quote + cell + quote for cell in row) +

@@ -27,15 +27,33 @@ static void place_error(const reader *at, const char *name)
                  mt_error_text());
 }
 
-/* "CPU,NAME" or "CPU NAME". Several such lines in a row make one list. */
+/* "CPU,NAME" or "CPU NAME". Several names on a line, or such lines in a row, make one list. */
 static mt_status read_cpu(reader *at, const mt_fields *fields)
 {
-    char *name = mt_text_trim(fields->texts[0] + strlen("CPU"));
-    if (!*name && fields->count > 1)
-        name = fields->texts[1];
-    at->applies = (at->after_cpus && at->applies) || mt_components[0]->has_pmu(name);
+    bool has_name = false;
+    at->applies = at->applies && at->after_cpus;
     at->after_cpus = true;
-    return *name ? MT_OK : mt_fail(MT_ERR_INVALID, "CPU lacks the name of a PMU");
+    for (size_t i = 0; i < fields->count; i++) {
+        char *rest = fields->texts[i] + (i ? 0 : strlen("CPU"));
+        for (const char *name; (name = strsep(&rest, " \t"));) {
+            has_name = has_name || *name;
+            at->applies = at->applies || mt_components[0]->has_pmu(name);
+        }
+    }
+    return has_name ? MT_OK : mt_fail(MT_ERR_INVALID, "CPU lacks the name of a PMU");
+}
+
+/* Else a misspelt CPU would leave its events unknown, with no hint of why. */
+static mt_status pass_over_event(const reader *at, const mt_fields *fields)
+{
+    if (fields->count < 2)
+        return MT_OK;
+    const char *name = mt_pool_print(&texts, "%s", fields->texts[1]);
+    const char *reason = mt_pool_print(&texts,
+                                       "%s, line %zu, defines it for another CPU; "
+                                       "papi_component_avail names this one's PMUs",
+                                       at->path, at->line);
+    return name && reason ? mt_event_explain_absence(name, reason) : mt_fail_memory();
 }
 
 static mt_status check_name(const char *name)
@@ -88,7 +106,7 @@ static mt_status read_line(reader *at, char *line)
     const char *word = status == MT_OK ? fields.texts[0] : "";
     if (!strcasecmp(word, "EVENT") || !strcasecmp(word, "PRESET")) {
         at->after_cpus = false;
-        return at->applies ? read_event(at, &fields) : MT_OK;
+        return at->applies ? read_event(at, &fields) : pass_over_event(at, &fields);
     }
     if (is_cpu(word))
         status = read_cpu(at, &fields);
