@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static char root[PATH_MAX];
@@ -108,6 +109,18 @@ mt_status mt_sysfs_glob(glob_t *paths, const char *format, ...)
     return status;
 }
 
+/* Cray's meters can answer EAGAIN for a moment. */
+static ssize_t read_when_ready(int file, char *text, size_t size)
+{
+    enum { ATTEMPTS = 20, PAUSE_NS = 100000 };
+    for (int attempt = 1;; attempt++) {
+        ssize_t length = read(file, text, size);
+        if (length >= 0 || errno != EAGAIN || attempt == ATTEMPTS)
+            return length;
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    }
+}
+
 mt_status mt_sysfs_number_at(uint64_t *value, const char *path)
 {
     char text[64], *end;
@@ -115,7 +128,7 @@ mt_status mt_sysfs_number_at(uint64_t *value, const char *path)
     if (file < 0)
         return mt_fail(errno == EACCES ? MT_ERR_PERMISSION : MT_ERR_SYSTEM, "cannot open %s: %m",
                        path);
-    ssize_t length = read(file, text, sizeof text - 1);
+    ssize_t length = read_when_ready(file, text, sizeof text - 1);
     if (length < 0)
         mt_error_set("cannot read %s: %m", path);
     close(file);

@@ -7,7 +7,7 @@ from support.interconnect import Machine
 from support.meters import (RAPL_HIGHEST, SMALL_HIGHEST, WITHOUT_PRIVILEGE, cray_meters, gpu,
                             lustre_mount, nvml_environment, rapl_zone)
 from support.papi_cases import host_flags
-from support.papi_counts import check
+from support.papi_counts import check, count
 from support.papi_extras import facts
 
 pytestmark = pytest.mark.sanitize
@@ -38,6 +38,14 @@ def test_pm_counters_gives_joules_and_levels(job):
                       cray_meters(energy=2**32 + 600, accel3_energy=305))
     check(job, machine, {"pm_counters:::energy": 601, "pm_counters:::accel3_energy": 300,
                          "pm_counters:::power": 612, "pm_counters:::freshness": "refused"})
+
+
+@pytest.mark.parametrize("busy_reads, joules", [("1+2", 601), ("1+", "refused")])
+def test_a_meter_that_is_busy_is_read_again_but_not_for_ever(job, busy_reads, joules):
+    machine = Machine(job.directory, cray_meters(energy=1), cray_meters(energy=602))
+    busy = ("strace", "-o", "/dev/null", "-e", f"inject=read:error=EAGAIN:when={busy_reads}",
+            "-P", machine.root / "sys/cray/pm_counters/energy")
+    assert list(count(job, ["pm_counters:::energy"], machine.env, busy).values()) == [joules]
 
 
 @pytest.mark.parametrize("place", ["sys/kernel/debug", "proc/fs"])
