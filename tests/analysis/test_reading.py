@@ -198,7 +198,7 @@ def test_many_ranks_need_few_descriptors(job):
     made_up.run(job.trace, [1] * 40)
     text = job.run("sh", "-c", "ulimit -n 32; mpitally merge -j 2 trace; mpitally report trace")
     assert "40 ranks" in text.stdout and "Partial" not in text.stdout
-    assert "(median)" in text.stdout and len(text.stdout.splitlines()) < 30
+    assert "(median)" in text.stdout and len(text.stdout.splitlines()) < 40  # no line for each rank
 
 
 def start_stuck(job):

@@ -14,7 +14,7 @@ from support.made_up import NODE, SECOND, SENT, START, site
 
 FIXTURES = build.SOURCE / "tests/fixtures/format-1"
 SECONDS = int(os.environ.get("MPITALLY_TEST_FUZZ_SECONDS", 0))
-FOLDERS = ["src/trace/**", "analysis/model", "analysis/timeline/**", "src/base"]
+FOLDERS = ["src/trace/**", "analysis/model", "analysis/timeline/**", "src/base", "src/log"]
 SANITIZERS = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
 EDIT_BYTES = 16
 

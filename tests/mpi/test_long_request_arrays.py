@@ -43,12 +43,13 @@ def test_a_rank_that_is_killed_in_the_wait_shows_what_is_still_in_flight(job, ar
 
 @pytest.mark.parametrize("level", ["single", "multiple"])
 def test_waitany_on_thousands_adds_under_a_third_to_mpis_own_instructions(job, level):
-    def instructions(launch):
-        launch(1, "valgrind", "--tool=callgrind", "--toggle-collect=measured_loop*",
+    """Without stacks: under valgrind every call lasts long enough to have its path unwound."""
+    def instructions(launch, *options):
+        launch(1, *options, "valgrind", "--tool=callgrind", "--toggle-collect=measured_loop*",
                "--callgrind-out-file=counts", build.program("mpi/wrappers/master.c"), level)
         return int(re.search(r"^totals: (\d+)", (job.directory / "counts").read_text(), re.M)[1])
 
-    bare, traced = instructions(job.mpirun), instructions(job.record)
+    bare, traced = instructions(job.mpirun), instructions(job.record, "--sample", "off")
     assert 300 * 2500 < bare < traced < bare * 4 / 3
 
 

@@ -1,7 +1,7 @@
 """check_codes.py LINUX: hold src/core/presets/codes.txt against the vendors' lists of events.
 
-LINUX is a source tree of Linux, of 6.12 or later. Exits with 1 if a code differs or is not listed.
-Where the tree has no folder for an Arm core, only the architecture's numbers are checked.
+LINUX is a source tree of Linux. Exits with 1 if a code differs or is not listed. Where the tree has
+no folder for an Arm core, only the architecture's numbers are checked; 6.12 lacks L2I_CACHE's too.
 """
 
 import json

@@ -71,7 +71,14 @@ static void close_group(void *group)
     open_groups--;
 }
 
+static bool has_pmu(const char *name)
+{
+    (void)name;
+    return true;
+}
+
 static const mt_component fake = {"fake",
+                                  .has_pmu = has_pmu,
                                   .list = list,
                                   .find = find,
                                   .open = open_group,
