@@ -5,6 +5,9 @@
 #define LEAST_SHARE 0.10
 #define LEAST_GAIN 0.04
 
+/* Where other processes leave less of the core time, they decide who waits in a replay. */
+#define LEAST_LEFT 0.6
+
 /* Of a quiet run that loses this much, smaller parts are worded too. So is any I/O or sleep. */
 #define MUCH_LOST 0.25
 #define LEAST_PART 0.05
@@ -122,6 +125,8 @@ bool mt_stake_replay(const mt_finding_context *context, mt_stake *stake, mt_reme
 bool mt_stake_replay_balance(const mt_finding_context *context, mt_stake *stake, mt_remedy remedy)
 {
     double gain_ns = mt_ledger_gain_ns(&context->ledger, remedy);
+    if (context->net_ns < LEAST_LEFT * context->core_ns)
+        return true;
     return mt_stake_replay(context, stake, remedy, fmin(stake->gain_ns / gain_ns, 1));
 }
 

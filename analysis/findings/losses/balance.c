@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "findings/losses/waits.h"
+
 /* Samples can put this share of the waits for a preempted rank down to its work. */
-#define MISTAKEN_SHARE 0.3
+#define MISTAKEN_SHARE 0.04
 
 /* Totals that explain less of the waiting than this are uneven by chance, and those that explain
  * nearly all of it explain the rest too. */
@@ -14,7 +16,8 @@
 #define LEAST_BY_MESSAGES 0.15
 
 typedef struct {
-    double ranks, sum_ns, most_ns;
+    double ranks, sum_ns;
+    const mt_rank_account *busiest;
 } group_work;
 typedef MT_ARRAY(group_work) group_works;
 
@@ -62,9 +65,42 @@ static mt_status add_up_groups(const mt_ledger *ledger, group_works *groups)
             return mt_fail_memory();
         group->ranks++;
         group->sum_ns += account->work_ns;
-        group->most_ns = fmax(group->most_ns, account->work_ns);
+        if (!group->busiest || account->work_ns > group->busiest->work_ns)
+            group->busiest = account;
     }
     return MT_OK;
+}
+
+/* What its ranks wait on a quiet machine, as far as their totals show. */
+static double uneven_ns(const group_work *group)
+{
+    return group->busiest ? group->busiest->work_ns * group->ranks - group->sum_ns : 0;
+}
+
+static bool is_preemption_in_mpi(const mt_loss *loss)
+{
+    return loss->cause == MT_CAUSE_PREEMPTION &&
+           (loss->form == MT_LOSS_WAIT || loss->state == MT_DOING_MPI);
+}
+
+/* A rank with less to do may spend its wait without a core, and so never be seen to wait. */
+static void uncover_imbalance(mt_ledger *ledger, const group_works *groups)
+{
+    const group_work *worst = groups->rows;
+    MT_EACH (group, groups)
+        worst = uneven_ns(group) > uneven_ns(worst) ? group : worst;
+    double seen_ns = 0, preempted_ns = 0;
+    MT_EACH (loss, &ledger->losses) {
+        preempted_ns += is_preemption_in_mpi(loss) ? loss->ns : 0;
+        seen_ns += loss->form == MT_LOSS_WAIT && !is_preemption_in_mpi(loss) ? loss->ns : 0;
+    }
+    double hidden_ns = uneven_ns(worst) - seen_ns;
+    if (!ledger->has_waits || !worst->busiest || !worst->busiest->times ||
+        hidden_ns < LEAST_LASTING * seen_ns || hidden_ns >= preempted_ns)
+        return;
+    MT_EACH (loss, &ledger->losses)
+        loss->ns *= is_preemption_in_mpi(loss) ? 1 - hidden_ns / preempted_ns : 1;
+    mt_blame_busiest(ledger, worst->busiest, hidden_ns, false);
 }
 
 static bool is_heavy(const mt_ledger *ledger, const group_works *groups, int32_t rank)
@@ -109,7 +145,7 @@ static shares judge(const mt_ledger *ledger, const group_works *groups)
     wait_sums waits = add_up_waits(ledger, groups);
     double lasting_ns = 0;
     MT_EACH (group, groups)
-        lasting_ns += group->most_ns * group->ranks - group->sum_ns;
+        lasting_ns += uneven_ns(group);
     double sure_ns = waits.work_ns - MISTAKEN_SHARE * waits.preempted_ns;
     sure_ns = fmin(fmax(sure_ns, lasting_ns), waits.work_ns);
     lasting_ns = lasting_ns < LEAST_LASTING * sure_ns ? 0
@@ -175,6 +211,7 @@ mt_status mt_account_for_balance(mt_ledger *ledger)
     group_works groups = {0};
     mt_status status = add_up_groups(ledger, &groups);
     if (status == MT_OK) {
+        uncover_imbalance(ledger, &groups);
         shares found = judge(ledger, &groups);
         for (size_t row = 0, end = ledger->losses.count; row < end; row++)
             if (ledger->losses.rows[row].cause == MT_CAUSE_IMBALANCE)

@@ -194,11 +194,14 @@ mt_status mt_account_for_transfer(mt_ledger *ledger, const mt_wait_totals *waits
     free(times);
     if (has_many_tiny_messages(ledger))
         name_tiny_messages(ledger, first);
-    /* Only the other ranks can have waited for that. */
+    /* Only the other ranks can have waited for that. Beyond it, the late rank was itself waiting.
+     */
     double wait_ns =
         fmin(waits->for_mpi_ns, (double)(ledger->ranks.count - 1) * (left_ns + tool_ns));
     if (!mt_ledger_spread(ledger, first, ledger->losses.count, MT_LOSS_WAIT, wait_ns))
         wait_ns = 0;
-    enter(ledger, MT_CAUSE_UNEXPLAINED, MT_ABSENT, waits->for_mpi_ns - wait_ns);
+    wait_ns = waits->for_mpi_ns - wait_ns;
+    if (!mt_ledger_spread(ledger, waits->first_row, first, MT_LOSS_WAIT, wait_ns))
+        enter(ledger, MT_CAUSE_UNEXPLAINED, MT_ABSENT, wait_ns);
     return MT_OK;
 }

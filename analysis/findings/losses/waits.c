@@ -57,14 +57,13 @@ static void add_stacks(mt_ledger *ledger, const mt_rank_account *account, double
         excess key = {{stacks[i].frame, stacks[i].state}, 0};
         excess *row = weight > 0 ? mt_hash_at(all, key.key) : mt_hash_find(all, key.key);
         ledger->short_of_memory |= weight > 0 && !row;
-        if (row)
+        if (row && (stacks[i].state != MT_DOING_PREEMPTED || !ledger->has_waits))
             row->ns += weight * (double)stacks[i].duration_ns;
     }
 }
 
-/* Shares the wait out over what the busiest rank ran for longer than the mean one. */
-static void blame_busiest(mt_ledger *ledger, const mt_rank_account *busiest, double wait_ns,
-                          bool across_groups)
+void mt_blame_busiest(mt_ledger *ledger, const mt_rank_account *busiest, double wait_ns,
+                      bool across_groups)
 {
     excesses all = {0};
     add_stacks(ledger, busiest, 1, &all);
@@ -108,7 +107,7 @@ static mt_wait_totals estimate(mt_ledger *ledger)
     }
     for (int across_groups = 0; across_groups < 2; across_groups++)
         if (wait_ns[across_groups] > 0)
-            blame_busiest(ledger, busiest, wait_ns[across_groups], across_groups);
+            mt_blame_busiest(ledger, busiest, wait_ns[across_groups], across_groups);
     return totals;
 }
 
@@ -174,5 +173,6 @@ mt_wait_totals mt_account_for_waits(mt_ledger *ledger, mt_cause ending)
         ledger->has_waits ? enter_culprits(ledger, ledger->timeline_scale) : estimate(ledger);
     excuse_preempted(ledger, first);
     totals.in_calls_ns += unfinished_ns;
+    totals.first_row = first;
     return totals;
 }
