@@ -44,6 +44,7 @@ typedef struct {
     size_t of_ending;               /* how many tell of a crash or a hang */
     bool is_preempted_in_mpi;       /* what looks like transfer is ranks that wait for a core */
     bool shares_cores_in_mpi;       /* and it is the job's own ranks that have the cores */
+    double timeline_scale;          /* the run, over the part of it whose waits are known */
     int64_t core_ns, lost_ns;       /* of all ranks and working threads; the rest was useful */
     MT_ARRAY(mt_loss_total) losses; /* they add up to lost_ns; largest first */
     const char *outline;            /* where the time goes in the program's own terms, or "" */

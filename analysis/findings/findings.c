@@ -95,6 +95,7 @@ static mt_status list_losses(mt_finding_context *context)
     }
     MT_SORT(&findings->losses, by_falling_loss);
     findings->core_ns = mt_finding_ns(context->core_ns);
+    findings->timeline_scale = ledger->timeline_scale;
     findings->is_preempted_in_mpi = ledger->is_preempted_in_mpi;
     findings->shares_cores_in_mpi =
         ledger->is_preempted_in_mpi && shared_in_mpi_ns > preempted_in_mpi_ns / 4;

@@ -99,7 +99,12 @@ static void tell_time(const mt_report *report, mt_lines *lines)
 {
     const __typeof__(report->sums) *sums = &report->sums;
     mt_phrase waiting = {""}, paused = {""};
-    if (sums->wait_ns > 0)
+    if (sums->wait_ns > 0 && report->findings.timeline_scale > 1.02)
+        snprintf(waiting.text, sizeof waiting.text, " (waiting %s, while the timeline lasts)",
+                 mt_words_percent(report->findings.timeline_scale * (double)sums->wait_ns /
+                                  (double)sums->wall_ns)
+                     .text);
+    else if (sums->wait_ns > 0)
         snprintf(waiting.text, sizeof waiting.text, " (waiting %s%s)",
                  share_of_wall(report, sums->wait_ns).text,
                  sums->wait_ns > sums->mpi_ns ? ", between polls too" : "");

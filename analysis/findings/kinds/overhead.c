@@ -111,8 +111,9 @@ static void add(mt_finding_context *context, const mt_job_rank *worst, double st
     cause why = likeliest_cause(context);
     bool is_known = why.usual_ns * (double)why.count >= LEAST_EXPLAINED * sum_ns;
     mt_short_text share = mt_words_percent(stake_ns / (double)context->job->info.wall_ns);
+    const char *whole = context->job->window.is_cut ? "window" : "run";
     mt_finding finding = mt_finding_of(
-        mt_finding_print(context, "Recording itself takes %s of the run.", share.text),
+        mt_finding_print(context, "Recording itself takes %s of the %s.", share.text, whole),
         mt_finding_print(
             context,
             "mpitally's overhead is about %s on rank %d. Without it the program runs faster, and "
@@ -127,8 +128,8 @@ static void add(mt_finding_context *context, const mt_job_rank *worst, double st
     finding.rank = worst->rank;
     if (is_known) {
         finding.headline =
-            mt_finding_print(context, "Recording itself takes %s of the run, for %s %s.",
-                             share.text, mt_words_count((double)why.count).text, why.things);
+            mt_finding_print(context, "Recording itself takes %s of the %s, for %s %s.", share.text,
+                             whole, mt_words_count((double)why.count).text, why.things);
         finding.place = why.place;
         finding.advice = why.advice;
     }

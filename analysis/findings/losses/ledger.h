@@ -62,6 +62,7 @@ typedef struct {
     double work_ns;          /* the part of that which was no I/O, sleep or preemption */
     double preempted_ns;     /* outside MPI */
     double mpi_preempted_ns; /* inside */
+    double awaited_ns;       /* that others waited for its work */
     double unfinished_ns;    /* in a call that never returned */
     double crowded_share;    /* of its preemption, that the job's own threads caused */
     const char *crowded_cpus;

@@ -189,8 +189,9 @@ mt_status mt_account_for_transfer(mt_ledger *ledger, const mt_wait_totals *waits
     double sites_ns = split_sites(ledger, waiting, times);
     size_t first = ledger->losses.count;
     enter(ledger, MT_CAUSE_OVERHEAD, MT_ABSENT, tool_ns);
-    enter_sites(ledger, times, sites_ns > left_ns ? left_ns / sites_ns : 1);
-    enter(ledger, MT_CAUSE_UNEXPLAINED, MT_ABSENT, left_ns - sites_ns);
+    bool fills = sites_ns > left_ns || (sites_ns > 0 && ledger->timeline_scale > 1);
+    enter_sites(ledger, times, fills ? left_ns / sites_ns : 1);
+    enter(ledger, MT_CAUSE_UNEXPLAINED, MT_ABSENT, fills ? 0 : left_ns - sites_ns);
     free(times);
     if (has_many_tiny_messages(ledger))
         name_tiny_messages(ledger, first);

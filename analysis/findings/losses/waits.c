@@ -111,41 +111,60 @@ static mt_wait_totals estimate(mt_ledger *ledger)
     return totals;
 }
 
+/* The waits of a thinned timeline are estimates that cover its gaps too. */
 static double covered_share(const mt_ledger *ledger)
 {
     double covered_ns = 0, wall_ns = 0;
     MT_EACH (account, &ledger->ranks) {
-        covered_ns += (double)MAX(account->rank->timeline_ns, 0);
+        covered_ns += (double)MAX(account->rank->timeline_ns, 0) +
+                      (double)MAX(ledger->job->timeline.totals.left_out_ns, 0);
         wall_ns += (double)account->rank->wall_ns;
     }
     return wall_ns > 0 ? fmin(covered_ns / wall_ns, 1) : 0;
 }
 
-/* A timeline with gaps stands for the whole run. */
+/* A timeline that ends early stands for the whole run, as far as the time in MPI allows. */
 static mt_wait_totals enter_culprits(mt_ledger *ledger, double scale)
 {
     mt_wait_totals totals = {0};
+    double seen_ns = 0;
     MT_EACH (account, &ledger->ranks) {
-        double wait_ns = (double)account->metrics->wait_ns - account->unfinished_ns;
+        double wait_ns = fmax((double)account->metrics->wait_ns - account->unfinished_ns, 0);
         double mpi_ns = (double)account->rank->mpi_ns - account->unfinished_ns;
         totals.in_calls_ns += fmax(fmin(scale * wait_ns, mpi_ns), 0);
+        seen_ns += wait_ns;
     }
+    scale = fmax(fmin(scale, totals.in_calls_ns / fmax(seen_ns, 1)), 1);
     MT_EACH (culprit, &ledger->job->timeline.culprits)
         if (culprit->kind != MT_WAIT_UNFINISHED)
             enter_culprit(ledger, culprit, culprit->kind == MT_WAIT_FINALIZE ? 1 : scale, &totals);
     return totals;
 }
 
-/* A rank without states is late by its preemption in proportion. */
+/* The share of the waits for a rank's work that were really for its preemption. Without states that
+ * is in proportion; with them, it is what goes beyond all the others waiting for all its work. */
+static double excused_share(const mt_ledger *ledger, const mt_rank_account *account)
+{
+    if (!account->times)
+        return account->preempted_ns / fmax(account->compute_ns, 1);
+    double beyond_ns = account->awaited_ns - (double)(ledger->ranks.count - 1) * account->work_ns;
+    return fmin(beyond_ns, account->preempted_ns + account->mpi_preempted_ns) /
+           fmax(account->awaited_ns, 1);
+}
+
 static void excuse_preempted(mt_ledger *ledger, size_t first)
 {
-    for (size_t row = first, end = ledger->losses.count; row < end; row++) {
-        const mt_loss *loss = &ledger->losses.rows[row];
-        const mt_rank_account *account = mt_ledger_rank(ledger, loss->rank);
-        if (account && !account->times && loss->cause == MT_CAUSE_IMBALANCE)
-            mt_ledger_move(ledger, row, account->preempted_ns / fmax(account->compute_ns, 1),
-                           MT_CAUSE_PREEMPTION);
-    }
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t row = first, end = ledger->losses.count; row < end; row++) {
+            const mt_loss *loss = &ledger->losses.rows[row];
+            mt_rank_account *account = mt_ledger_rank(ledger, loss->rank);
+            if (!account || loss->cause != MT_CAUSE_IMBALANCE || loss->state == MT_DOING_IDLE)
+                continue;
+            if (pass == 0)
+                account->awaited_ns += loss->ns;
+            else
+                mt_ledger_move(ledger, row, excused_share(ledger, account), MT_CAUSE_PREEMPTION);
+        }
 }
 
 static double enter_unfinished(mt_ledger *ledger, mt_cause ending)
