@@ -301,6 +301,9 @@ typedef struct {
     int64_t start_ns, end_ns;
 } mt_gap_row;
 
+/* The start of the note of a rank whose recorder has rested, which has counted only some calls. */
+#define MT_NOTE_OF_RESTS "calls came too fast to count them all"
+
 /* Something that went wrong or is missing, as a sentence for the report. */
 typedef struct {
     const char *text;

@@ -121,7 +121,9 @@ class TrackingWrapper:
         arguments = ", ".join(p.name for p in self.function.parameters)
         hand_on = f"    return {general}(call, {arguments});"
         simple = " && ".join(f"mt_action_is_simple(&{action})" for action in self.rules)
-        return ["mt_call *call = MT_CALL_BEGIN();", "if (MT_UNLIKELY(!call))", hand_on,
+        return ["mt_call *call = MT_CALL_BEGIN();",
+                "if (mt_record_rests(call))", f"    return {real_call(self.function)};",
+                "if (MT_UNLIKELY(!call))", hand_on,
                 *self.describing(), f"if (MT_UNLIKELY(!({simple})))", hand_on,
                 *self.calling(), *self.ending()]
 

@@ -5,6 +5,7 @@
 
 #include "adapter/mpi_api.h"
 #include "runtime/call.h"
+#include "runtime/state.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -43,6 +44,12 @@ mt_op mt_record_unseen(mt_record_type type, mt_op op);
 MT_INLINE bool mt_record_is_off(const mt_call *call)
 {
     return MT_UNLIKELY(!call) && !mt_tracking;
+}
+
+/* While the recorder rests, a call that makes and frees no handle but a request is not followed. */
+MT_INLINE bool mt_record_rests(const mt_call *call)
+{
+    return MT_UNLIKELY(!call) && mt_slow_path_flags & MT_SLOW_RESTING;
 }
 
 static inline void mt_record_await(mt_call *call, const mt_op *op)

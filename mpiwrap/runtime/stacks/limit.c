@@ -22,7 +22,8 @@ static bool is_resting(void)
 
 static void start_rest(void)
 {
-    mt_note("calls came too fast to count them all within 2%% of the run time: numbers of calls "
+    mt_note(MT_NOTE_OF_RESTS
+            " within 2%% of the run time: numbers of calls "
             "and bytes are lower bounds, and a part of the time in MPI is estimated from samples");
     mt_slow_path_flags |= MT_SLOW_RESTING;
     rest_start = mt_now();

@@ -100,15 +100,29 @@ static bool is_followed(const mt_running *running, uint64_t time)
     return false;
 }
 
-/* For a call from a site that the recorder has never seen. */
-static bool enters_mpi(const mt_stack *stack)
+static bool is_mpi(const mt_frame *frame)
 {
+    return frame->module && strstr(frame->module->path, "/libmpi");
+}
+
+/* A call that has passed the recorder by may have left no frame of ours. Its site may be new. */
+static bool cut_at_unrecorded_call(mt_stack *stack, int32_t *site)
+{
+    static bool marks[MT_MAX_FRAMES];
+    size_t caller = 0;
     for (size_t i = 1; i < stack->count; i++) {
-        const mt_code_module *called = stack->frames[i - 1].module;
-        if (stack->frames[i].calls_tool && called && strstr(called->path, "/libmpi"))
-            return true;
+        mt_frame *frame = &stack->frames[i];
+        caller = is_mpi(frame - 1) && !is_mpi(frame) ? i : caller;
+        marks[i] = frame->calls_tool;
+        frame->calls_tool = true;
     }
-    return false;
+    if (mt_path_of_sample(stack, site))
+        return true;
+    for (size_t i = 1; i < stack->count; i++)
+        stack->frames[i].calls_tool = marks[i];
+    stack->count -= caller;
+    memmove(stack->frames, stack->frames + caller, stack->count * sizeof *stack->frames);
+    return caller;
 }
 
 static void record_unrecorded(mt_running *running, mt_path_sample path)
@@ -128,11 +142,11 @@ bool mt_running_take_path(mt_running *running, mt_stack *stack, uint64_t time, u
 {
     mt_path_sample path = {MT_NO_SITE, MT_NO_FRAME, time, ticks, time};
     bool is_hidden = mt_limit_hides(time, running->latest_call_start);
-    if (!mt_path_of_sample(stack, &path.site) && !(is_hidden && enters_mpi(stack))) {
+    if (!(is_hidden ? cut_at_unrecorded_call : mt_path_of_sample)(stack, &path.site)) {
         running->unrecorded.time = 0;
         return false;
     }
-    if (path.site != MT_NO_SITE)
+    if (is_hidden || path.site != MT_NO_SITE)
         path.frame = mt_tree_add(stack);
     if (is_hidden)
         record_unrecorded(running, path);
@@ -288,7 +302,7 @@ static void take_scouted(void *context, const mt_ring_sample *sample)
                      &unwound);
     bool was_in_kernel = sample->missed || calls_system(&unwound);
     if (!was_in_kernel || !unwound.count || unwound.frames[0].calls_tool ||
-        mt_path_of_sample(&unwound, &site) || enters_mpi(&unwound))
+        cut_at_unrecorded_call(&unwound, &site))
         return;
     running->previous = (mt_neighbour){
         {mt_tree_add(&unwound), mt_waiting_judge(&unwound, MT_DOING_KERNEL)}, true, time};

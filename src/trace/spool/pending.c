@@ -106,17 +106,35 @@ static const mt_tally *unrecorded_call(const mt_spool *spool, const mt_lane *lan
     return call->unrecorded.time > seen && call->unrecorded.site <= MT_MAX_SITES ? call : NULL;
 }
 
-static mt_status list_unrecorded(mt_spool *spool, int32_t thread, const mt_tally *call)
+/* A site that the recorder has never seen. Its caller's frame points into the call. */
+static mt_site_row new_site_at(const mt_profile *profile, int32_t frame)
+{
+    mt_site_row site = {.function = "an MPI call"};
+    const mt_frame_row *caller = frame == MT_NO_FRAME ? NULL : &profile->frames.rows[frame];
+    if (caller && caller->module >= 0 && !caller->flags) {
+        site.module = profile->modules.rows[caller->module].path;
+        site.build_id = profile->modules.rows[caller->module].build_id;
+        site.offset = caller->offset + 1;
+    }
+    return site;
+}
+
+static mt_status list_unrecorded(mt_spool *spool, int32_t thread, mt_tally call)
 {
     mt_profile *profile = &spool->profile;
     int32_t site =
-        (int32_t)(call->unrecorded.site ? call->unrecorded.site - 1 : profile->sites.count);
+        (int32_t)(call.unrecorded.site ? call.unrecorded.site - 1 : profile->sites.count);
     if (!mt_array_at(&profile->sites, (size_t)site) ||
         !mt_array_at(&profile->threads, (size_t)thread))
         return mt_fail_memory();
-    if (!call->unrecorded.site)
-        profile->sites.rows[site].function = "unknown";
-    int64_t start_ns = mt_spool_time_ns(spool, MIN(call->unrecorded.since, spool->latest));
+    if (call.unrecorded.site) { /* whose total is that of finished calls */
+        uint64_t *ticks = &mt_totals_at(&spool->totals, MT_TALLY_SITE, site, 0)->site.ticks;
+        *ticks -= MIN(*ticks, call.unrecorded.time - call.unrecorded.since);
+    } else {
+        int32_t frame = mt_spool_known_frame(spool, (uint16_t)call.unrecorded.frame - 1);
+        profile->sites.rows[site] = new_site_at(profile, frame);
+    }
+    int64_t start_ns = mt_spool_time_ns(spool, MIN(call.unrecorded.since, spool->latest));
     return MT_APPEND(&profile->pending, .thread = thread, .site = site, .start_ns = start_ns,
                      .duration_ns = mt_spool_time_ns(spool, spool->latest) - start_ns,
                      .post_site = site, .peer = MT_PEER_NONE, .tag = MT_TAG_NONE);
@@ -171,7 +189,7 @@ mt_status mt_spool_list_pending(mt_spool *spool)
     for (const mt_lane *lane = lanes; lane && lane < lanes + spool->lanes.count; lane++) {
         const mt_tally *unrecorded = unrecorded_call(spool, lane);
         if (unrecorded)
-            MT_TRY(list_unrecorded(spool, lane->thread, unrecorded));
+            MT_TRY(list_unrecorded(spool, lane->thread, *unrecorded));
         else if (mt_spool_is_in_call(spool, lane) || is_polling(spool, lane))
             MT_TRY(list_lane(spool, lane));
         for (size_t depth = mt_spool_open_visits(spool, lane); depth-- > 0;) {

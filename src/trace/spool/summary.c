@@ -275,6 +275,15 @@ static void set_ending(mt_spool *spool)
     info->preemptions = (int64_t)mt_checked_get(&header->preemptions) - 1;
 }
 
+/* Some have passed the recorder by, so their numbers no longer agree with other ranks'. */
+static void forget_collectives(mt_profile *profile)
+{
+    profile->progress.count = 0;
+    MT_EACH (call, &profile->pending)
+        if (call->kind >= MT_OP_BARRIER && call->kind <= MT_OP_MANAGE)
+            call->kind = MT_OP_NONE;
+}
+
 mt_status mt_spool_summarize(mt_spool *spool)
 {
     const mt_spool_header *header = &spool->header;
@@ -282,7 +291,7 @@ mt_status mt_spool_summarize(mt_spool *spool)
     MT_TRY(mt_spool_list_pending(spool));
     MT_TRY(add_tallies(spool));
     if (mt_spool_has_rested(spool))
-        spool->profile.progress.count = 0; /* later collectives may have been posted unseen */
+        forget_collectives(&spool->profile);
     /* A table with storage, though without rows, says that it was measured. */
     if (header->version > 1 && !mt_array_reserve(&spool->profile.neighbors, 0))
         return mt_fail_memory();

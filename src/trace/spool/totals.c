@@ -107,6 +107,7 @@ static void note_unrecorded(mt_totals *totals, const mt_rare_record *path)
         return;
     last->unrecorded.time = (uint64_t)path->head.time;
     last->unrecorded.since = last->unrecorded.time - path->span.mpi_ticks;
+    last->unrecorded.frame = (uint64_t)path->span.owner + 1;
     last->unrecorded.site =
         path->head.boundary == MT_PATH_UNRECORDED ? (uint64_t)path->span.depth + 1 : 0;
 }

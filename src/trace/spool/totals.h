@@ -75,8 +75,8 @@ typedef struct {
             uint64_t time, frame, state, kind; /* the frame plus one */
         } last_stack;
         struct {
-            uint64_t time, since, site; /* the site plus one; 0 if it is not known */
-        } unrecorded;                   /* the latest sample in a call that has no record */
+            uint64_t time, since, site, frame; /* the last two plus one; 0 if not known */
+        } unrecorded;                          /* the latest sample in a call that has no record */
     };
 } mt_tally;
 
