@@ -5,10 +5,9 @@
 
 #include "runtime/spool/disk.h"
 #include "runtime/spool/file.h"
+#include "runtime/spool/shares.h"
 #include "runtime/state.h"
 #include "trace/spool/adding.h"
-
-enum { FIRST_AREA_BYTES = 32 << 10 };
 
 static mt_tally_keys changed; /* since the last save */
 static mt_totals totals = {.changed = &changed};
@@ -23,8 +22,8 @@ static uint64_t used_bytes; /* of the present area; 0 before the first save */
 
 mt_status mt_fold_start(void)
 {
-    MT_TRY(mt_spool_add_area(FIRST_AREA_BYTES, &areas[0]));
-    MT_TRY(mt_spool_add_area(FIRST_AREA_BYTES, &areas[1]));
+    MT_TRY(mt_spool_add_area(mt_share_first_totals_bytes(), &areas[0]));
+    MT_TRY(mt_spool_add_area(mt_share_first_totals_bytes(), &areas[1]));
     if (mt_settings.profile)
         mt_fold_cut_timeline(1);
     return MT_OK;
@@ -42,8 +41,9 @@ void mt_fold_cut_timeline(uint64_t ticks)
     }
 }
 
-void mt_fold_reserve(uint64_t bytes)
+void mt_fold_reserve(void)
 {
+    uint64_t bytes = mt_share_totals_bytes();
     for (size_t i = 0; i < MT_COUNT(areas) && !used_bytes; i++)
         if (bytes > areas[i].bytes &&
             mt_disk_check_limit(mt_checked_get(&mt_header->length) + bytes) == MT_OK)

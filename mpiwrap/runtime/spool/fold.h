@@ -12,7 +12,7 @@ mt_status mt_fold_start(void);
 void mt_fold_cut_timeline(uint64_t ticks);
 
 /* Before the first block is folded: widens the areas, so that none is outgrown and left behind. */
-void mt_fold_reserve(uint64_t bytes);
+void mt_fold_reserve(void);
 
 /* These two need no lock: how many totals there are, and what the folded calls have cost. */
 size_t mt_fold_tally_count(void);

@@ -34,10 +34,16 @@ static inline uint64_t mt_share_totals_bytes(void)
     return mt_share_of(3 << 19) / 8 * 8;
 }
 
+/* The same, until the cut. A small size cannot afford to leave a first pair behind. */
+static inline uint64_t mt_share_first_totals_bytes(void)
+{
+    return mt_share_totals_bytes() <= 192 << 10 ? mt_share_totals_bytes() : 32 << 10;
+}
+
 /* For the definitions, slots and further totals that come when the excerpts have their room. */
 static inline uint64_t mt_share_spare_bytes(void)
 {
-    return MAX(mt_share_of(2 << 20), (uint64_t)mt_settings.max_bytes / 16);
+    return MAX(mt_share_of(2 << 20) - (64 << 10), (uint64_t)mt_settings.max_bytes / 16);
 }
 
 #endif

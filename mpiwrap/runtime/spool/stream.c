@@ -29,8 +29,9 @@ static uint64_t written_bytes; /* of blocks */
 /* Blocks that are open at the cut are still written, so room is kept for them. */
 static bool has_whole_start(void)
 {
-    uint64_t to_come = stream_count * mt_share_block_words() * 8 + 2 * mt_share_totals_bytes() +
-                       mt_share_spare_bytes();
+    uint64_t to_come = stream_count * mt_share_block_words() * 8 + mt_share_spare_bytes();
+    if (mt_share_totals_bytes() > mt_share_first_totals_bytes())
+        to_come += 2 * mt_share_totals_bytes();
     return mt_checked_get(&mt_header->length) + to_come + 2 * written_bytes >
            (uint64_t)mt_settings.max_bytes;
 }
@@ -175,7 +176,7 @@ static mt_status empty_block(stream *own)
         fold(own, used);
     } else if (has_whole_start() && !mt_checked_get(&mt_header->cut)) {
         mt_fold_cut_timeline(mt_now());
-        mt_fold_reserve(mt_share_totals_bytes());
+        mt_fold_reserve();
         mt_excerpts_start();
     }
 
