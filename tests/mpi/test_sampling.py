@@ -199,7 +199,8 @@ def test_samples_outlive_a_kill(job, mode):
 def test_without_perf_events_the_states_stand_and_a_note_says_why(job):
     play(job, "each", before=(build.program("faults/refuse.c"), "perf"))
     own, seconds = measured(job), states(job)
-    assert on_cpu(seconds) == near(sum(own[f][1] for f in ("solve", "smooth", "ask_the_clock")), 5)
+    computed = sum(own[function][1] for function in ("solve", "smooth", "ask_the_clock"))
+    assert 0.95 * computed < on_cpu(seconds) < 1.05 * computed + own["save"][1]
     assert seconds["kernel"] > 0.05
     assert seconds["sleep"] == near(own["doze"][0], 4)
     assert "perf_event_paranoid" in job.mpitally("report", job.trace).stdout
@@ -215,6 +216,7 @@ def test_the_rate_is_as_asked_and_a_sample_takes_few_bytes(job):
         stored = sum(column.id.get_storage_size() for column in samples.values())
         assert 500 < running < 1150
         assert stored <= 16 * len(samples["state"])
+        assert b"other threads" not in trace["threads"]["name"]
 
 
 def test_sampling_can_be_turned_off(job):

@@ -28,6 +28,7 @@ static mt_budget short_lived;               /* the sets of threads that were not
 static _Atomic uint64_t opening_ticks;      /* of the latest set */
 static _Atomic uint64_t switches;           /* how often a pause has begun or ended */
 static _Atomic int64_t cpu_ns, page_faults; /* the sums of all steps, paused ones too */
+static _Atomic int64_t own_cpu_ns;
 static mt_usage process_at_start;
 
 /* False if the thread has ended. An event that the kernel does not count anyway stays as it was. */
@@ -169,6 +170,11 @@ void mt_counters_pause_switched(void)
     switches++;
 }
 
+void mt_counters_add_own_cpu(int64_t ns)
+{
+    own_cpu_ns += ns;
+}
+
 void mt_counters_mark_start(void)
 {
     process_at_start = mt_usage_of_process();
@@ -178,7 +184,8 @@ void mt_counters_mark_start(void)
 size_t mt_counters_of_unseen_threads(mt_reading readings[2])
 {
     mt_usage process = mt_usage_of_process();
-    int64_t used_ns = process.cpu_ns - process_at_start.cpu_ns, unseen_ns = used_ns - cpu_ns;
+    int64_t used_ns = process.cpu_ns - process_at_start.cpu_ns;
+    int64_t unseen_ns = used_ns - cpu_ns - own_cpu_ns;
     int64_t unseen_faults = process.page_faults - process_at_start.page_faults - page_faults;
     if (!cpu_ns || unseen_ns < LEAST_UNSEEN_NS || unseen_ns < used_ns / USED_PER_UNSEEN)
         return 0;

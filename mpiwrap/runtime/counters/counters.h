@@ -47,4 +47,7 @@ void mt_counters_mark_start(void);
  * if that is worth telling. Returns the number of readings. */
 size_t mt_counters_of_unseen_threads(mt_reading readings[2]);
 
+/* What a thread of the tool's has used, which is no unseen thread of the program's. */
+void mt_counters_add_own_cpu(int64_t ns);
+
 #endif

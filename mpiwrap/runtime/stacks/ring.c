@@ -29,6 +29,13 @@ enum {
 
 static size_t mapped_bytes;
 static bool is_kernel_hidden;
+static long cpus = 1;
+
+void mt_rings_prepare(void)
+{
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    cpus = MAX(online, 1);
+}
 
 static size_t page_bytes(void)
 {
@@ -39,8 +46,6 @@ static size_t page_bytes(void)
  * A rank's later rings are smaller. 0 if there is no room. */
 static size_t choose_size(size_t largest)
 {
-    static long cpus;
-    cpus = cpus ? cpus : MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
     struct rlimit limit = {0};
     getrlimit(RLIMIT_MEMLOCK, &limit);
     size_t share = MAX(limit.rlim_cur / LIMIT_PER_SHARE, LARGEST_RING);

@@ -37,6 +37,9 @@ typedef struct {
     const uint64_t *steps; /* what the leader's counts have gained; NULL if not known */
 } mt_ring_sample;
 
+/* Before counters start, since it reads a file. */
+void mt_rings_prepare(void);
+
 /* NULL, with errno, if the kernel refuses or the rank's share of locked memory is used up. */
 mt_ring *mt_ring_open(const mt_ring_options *options);
 

@@ -246,6 +246,7 @@ static int64_t cost_of_round(void)
     static int64_t used_ns, mean_ns;
     int64_t before_ns = used_ns;
     used_ns = mt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    mt_counters_add_own_cpu(used_ns - before_ns);
     mean_ns += (MIN(used_ns - before_ns, 2 * mean_ns + period_ns / NAP_PER_ROUND) - mean_ns) / 8;
     return mean_ns;
 }
@@ -297,6 +298,7 @@ void mt_sampler_prepare(void)
         return;
     }
     is_on = true;
+    mt_rings_prepare();
     mt_unwind_start();
     mt_paths_start(take_path);
     mt_thread_list_observe(&observer);
