@@ -180,8 +180,17 @@ static double share_of_caller(const mt_job *job, const double *frame_ns, int32_t
     return all_ns > 0 ? through_ns / all_ns : 1;
 }
 
-/* A helper that the program uses in several places says little. If the loss comes through one of
- * them, that is the place. */
+static double routine_ns(const mt_job *job, const double *frame_ns, int32_t frame)
+{
+    double ns = 0;
+    for (size_t each = 0; each < job->frames.count; each++)
+        ns +=
+            job->frames.rows[each].routine == job->frames.rows[frame].routine ? frame_ns[each] : 0;
+    return ns;
+}
+
+/* A helper that the program uses in several places says little. Its caller is the place if the loss
+ * comes through that one, or if that does nothing else. */
 static int32_t above_helpers(const survey *self, int32_t focus)
 {
     const mt_job *job = self->job;
@@ -200,10 +209,13 @@ static int32_t above_helpers(const survey *self, int32_t focus)
         if (sum_of(self, caller) == sum_of(self, at))
             continue;
         double lost = share_of_caller(job, self->frame_ns, at);
-        if (lost < NEARLY_ALL)
+        if (lost < MUCH)
             break;
+        double usual = share_of_caller(job, busy_ns, at);
+        bool only_calls_it = routine_ns(job, busy_ns, at) * usual >
+                             (1 - NOTABLE / 2) * routine_ns(job, busy_ns, caller);
         if (mt_frame_routine(job, caller)->is_named &&
-            share_of_caller(job, busy_ns, at) < lost - NOTABLE)
+            (only_calls_it ? usual < 1 - NOTABLE : lost >= NEARLY_ALL && usual < lost - NOTABLE))
             place = caller;
     }
     free(busy_ns);

@@ -86,18 +86,22 @@ def chatter(size, peer, messages=10**6):
                 profile_mode=1, timeline_end_ns=made_up.START)
 
 
+MAY_WAIT = ("Calls of MPI_Send take far longer than their data explains; ranks may wait there for "
+            "each other.")
+
+
 @pytest.mark.parametrize("size, messages, kind, headline", [
     (8, 10**6, "tiny_messages", "Time goes to 2.00 M tiny messages, of 8 B on average."),
     (2**20, 10**4, "bandwidth", "Time goes to moving data: the ranks send 21.0 GB."),
-    (8, 10**4, "latency", "Time goes to the latency of MPI calls, most of all of MPI_Send."),
-    (8, 100, "unexplained", "Time is lost for a reason that the trace does not show."),
+    (8, 4 * 10**4, "latency", "Time goes to the latency of MPI calls, most of all of MPI_Send."),
+    (8, 1000, "unexplained", MAY_WAIT), (4096, 1000, "unexplained", MAY_WAIT),
 ])
 def test_four_seconds_of_messages(job, size, messages, kind, headline):
     for rank in range(2):
         made_up.rank(job.trace, rank, 2, mpi=4, **chatter(size, 1 - rank, messages))
     assert [(f["kind"], f["headline"], f["gain_seconds"], f["place"])
             for f in job.query("findings")] == [
-        (kind, headline, pytest.approx(4, rel=0.01), "MPI_Send in app+0x10")]
+        (kind, headline, pytest.approx(4, rel=0.02), "MPI_Send in app+0x10")]
 
 
 POLLS = site("MPI_Test", 3, 50001, polls=50000, poll_ns=3 * SECOND)

@@ -11,6 +11,9 @@
 
 /* A call that takes longer than this, without data or a wait, is not explained by latency. */
 #define LONGEST_LATENCY_NS 20e6
+/* Without a timeline waits are not seen, and what is slower than a poor network may be one. */
+#define POOR_LATENCY_NS 200e3
+#define POOR_NS_PER_BYTE 10.0
 #define MOST_NS_PER_TINY_MESSAGE 20e3
 
 /* While one rank waits for a core in a call, up to this many spin on theirs. */
@@ -74,9 +77,12 @@ static site_time split_site(const mt_ledger *ledger, const mt_job_site *site,
     }
     ns -= time.poll_ns;
     time.bandwidth_ns = ns * per_byte_ns / fmax(per_call_ns + per_byte_ns, 1);
+    if (!transfer)
+        time.bandwidth_ns = fmin(time.bandwidth_ns, POOR_NS_PER_BYTE * fmax(bytes, 0));
     ns -= time.bandwidth_ns;
-    *(ns <= LONGEST_LATENCY_NS * calls || time.bandwidth_ns > ns ? &time.latency_ns
-                                                                 : &time.other_ns) = ns;
+    bool is_latency = ns <= (transfer ? LONGEST_LATENCY_NS : POOR_LATENCY_NS) * calls ||
+                      (transfer && time.bandwidth_ns > ns);
+    *(is_latency ? &time.latency_ns : &time.other_ns) = ns;
     return time;
 }
 
