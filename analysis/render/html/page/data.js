@@ -127,7 +127,7 @@
  * @property {?number[]} rows  by 5: frame, state, MPI function, whether it sums small ones, time
  * @property {boolean} hasMpi
  *
- * @typedef {object} Listing
+ * @typedef {object} SourceListing
  * @property {number} routine
  * @property {number} self
  * @property {number} total
@@ -173,7 +173,7 @@
  * @property {?Timeline} timeline
  * @property {?DetailData} detail
  * @property {FlameData[]} flames
- * @property {Listing[]} listings
+ * @property {SourceListing[]} listings
  * @property {CodeData} code
  */
 

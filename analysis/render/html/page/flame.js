@@ -182,7 +182,7 @@ function flameActions(node, rank) {
     return [
         report.timeline && marked && under !== undefined && action("Show on the timeline", () =>
             goToTimeline({rank, function: marked, under})),
-        listing && action("Source lines", () => showListing(listing)),
+        listing && action("Source lines", () => showSource(listing)),
     ].flatMap(each => each ? [" ", each] : []);
 }
 

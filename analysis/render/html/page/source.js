@@ -1,18 +1,18 @@
 /* The lines of one function, with their time. */
 
-/** @param {Listing} listing */
+/** @param {SourceListing} listing */
 function listingName({routine}) {
     const {name, file} = /** @type {Routine} */ (routines.get(routine));
     return `${name} (${file})`;
 }
 
-/** @param {Listing} listing */
-function showListing(listing) {
+/** @param {SourceListing} listing */
+function showSource(listing) {
     setView({source: listingName(listing)}, true);
     reveal("source");
 }
 
-/** @param {Listing} listing */
+/** @param {SourceListing} listing */
 function listingTable({lines, total}) {
     /** @param {number} ns */
     const time = ns => element("td", {}, ns ? timeText(ns) : "");
@@ -27,7 +27,7 @@ function listingTable({lines, total}) {
                    element("tbody", {}, ...rows));
 }
 
-/** @param {Listing[]} listings */
+/** @param {SourceListing[]} listings */
 function sourceCard(listings) {
     const menu = viewMenu("source", "Function", listings.map(listingName));
     const shown = element("div", {});

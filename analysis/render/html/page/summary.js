@@ -40,7 +40,7 @@ function findingActions(target) {
             action("Show on the timeline", () => goToTimeline(target)),
         report.flames.length && hasRank(rank) && allRanks.length > 1 &&
             action(`Compare rank ${rank} with the rest`, compare),
-        listing && action("Source lines", () => showListing(listing)),
+        listing && action("Source lines", () => showSource(listing)),
     ].flatMap(each => each || []);
 }
 
