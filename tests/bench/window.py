@@ -1,7 +1,8 @@
 #!/usr/bin/python3
 """What a window of a tenth of a run costs, against the first report on all of it.
 
-BUILD needs `make stage tests/analysis/synthetic/synthesize`."""
+The trace is that of merge.py. BUILD needs `make stage tests/analysis/synthetic/synthesize`,
+and TMPDIR about 3 GB."""
 
 import argparse
 import os
@@ -41,7 +42,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("--ranks", type=int, default=16)
-    parser.add_argument("--calls", type=int, default=10 ** 7)
+    parser.add_argument("--calls", type=int, default=100_000_000)
     parser.add_argument("--rounds", type=int, default=3)
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
