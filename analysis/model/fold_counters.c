@@ -127,7 +127,8 @@ static int by_node_and_event(const void *first, const void *second)
 /* One that was stuck or lost from the start says nothing. */
 static bool has_counted(const mt_job_network *counter)
 {
-    return counter->total > 0 || !(counter->flags & (MT_COUNT_SATURATED | MT_COUNT_DROPPED));
+    return counter->total > 0 ||
+           (counter->total == 0 && !(counter->flags & (MT_COUNT_SATURATED | MT_COUNT_DROPPED)));
 }
 
 void mt_fold_finish_counters(const mt_fold *fold)

@@ -183,6 +183,7 @@ typedef struct {
     bool is_set;
     bool is_cut;            /* in time, by from_ns and to_ns or by a region */
     bool ends_early;        /* before the run does */
+    bool has_some_ranks;    /* and not all */
     int64_t from_ns, to_ns; /* job time, which stays the whole run's; the bins begin at from_ns */
     const char *region;     /* or NULL */
     const char *text;       /* "from 1.00 s to 2.00 s, ranks 0-3" */

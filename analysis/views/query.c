@@ -97,6 +97,24 @@ static bool knows_startup(const mt_job *job)
     return false;
 }
 
+static const char *absence_from_window(const mt_job *job, const mt_view *table)
+{
+    const mt_job_window *window = &job->window;
+    if (window->is_cut && table->needs == MT_NEEDS_FILES)
+        return "files are counted for the whole run only; the table 'time' has a window's I/O";
+    if (window->is_cut &&
+        (table->needs == MT_NEEDS_WHOLE_RUN || (table->add_columns && has_requested_events(job))))
+        return "events are split by code for the whole run only; the table 'counters' has a "
+               "window's";
+    if (window->region &&
+        (table->needs == MT_NEEDS_SHARED_TIME || table->needs == MT_NEEDS_ALL_RANKS))
+        return "ranks are in a region at different times, so it has none of this; use --from and "
+               "--to";
+    if (window->has_some_ranks && table->needs == MT_NEEDS_ALL_RANKS)
+        return "the critical path is of all ranks together, so it is absent with --ranks";
+    return NULL;
+}
+
 const char *mt_query_absence(const mt_job *job, const mt_view *table)
 {
     bool is_sampled = table->needs == MT_NEEDS_STACKS || table->needs == MT_NEEDS_STATES ||
@@ -105,13 +123,8 @@ const char *mt_query_absence(const mt_job *job, const mt_view *table)
         return MT_NO_STACKS;
     if (table->needs == MT_NEEDS_STACKS && !has_samples(job))
         return "no stacks were recorded: the table 'notes' says why, and how to get them";
-    if (table->add_columns && job->window.is_cut && has_requested_events(job))
-        return "events are counted by function for the whole run only; the table 'counters' has a "
-               "window's";
-    if (table->needs == MT_NEEDS_FILES && job->window.is_cut)
-        return "files are counted for the whole run only; the table 'time' has a window's I/O";
     if ((table->needs == MT_NEEDS_FILES || table->needs == MT_NEEDS_MEMORY) &&
         !job->window.is_cut && job->files.count + job->memory.count == 0 && !knows_startup(job))
         return "files and memory were not recorded, as by an earlier release";
-    return table->needs == MT_NEEDS_LOOP ? mt_loop_absence(job) : NULL;
+    return table->needs == MT_NEEDS_LOOP ? mt_loop_absence(job) : absence_from_window(job, table);
 }

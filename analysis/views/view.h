@@ -33,6 +33,9 @@ typedef enum {
     MT_NEEDS_FILES,
     MT_NEEDS_MEMORY,
     MT_NEEDS_LOOP,
+    MT_NEEDS_WHOLE_RUN,
+    MT_NEEDS_SHARED_TIME, /* one stretch for all ranks, which a region is not */
+    MT_NEEDS_ALL_RANKS,   /* and that */
 } mt_need;
 
 typedef struct {

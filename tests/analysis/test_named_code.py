@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from support import build
+from support import build, viewed
 from support.job import typed
 
 SOURCE = "analysis/named_code.c"
@@ -79,6 +79,19 @@ def test_a_function_that_counted_nothing_has_a_count_of_zero(job):
     faults = {row["function"]: row["perf::PAGE-FAULTS"] for row in job.query("hotspots")}
     assert faults["_start"] == 0 and None not in faults.values()
     assert sum(faults.values()) == pytest.approx(10000, rel=0.1)
+
+
+def test_every_table_can_be_read_in_every_kind_of_window(job):
+    viewed.record(job)
+    tables = {row.split(",")[0] for row in job.mpitally("query", "--describe").stdout.split("\n")[1:-1]}
+    region = "step"
+    for table in tables:
+        query(job, table, "--region", region, "--ranks", "1", "--from", "1us")
+    for table in "messages", "rates", "critical_path", "iterations":
+        result = job.mpitally("query", job.trace, table, "--region", region)
+        assert len(result.stdout.splitlines()) == 1 and "different times" in result.stderr
+    assert all(row["sum"] is None and row["max_at"] is None
+               for row in query(job, "events", "--region", region) if row["scope"] == "node")
 
 
 def test_names_outlive_the_program(layered):

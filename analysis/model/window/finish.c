@@ -111,6 +111,7 @@ mt_status mt_window_finish(const mt_job *whole, const mt_rank_set *ranks, mt_job
     mt_timeline_totals *totals = &job->timeline.totals;
     drop_ranks(whole, ranks, job);
     bool has_all_ranks = job->ranks.count == whole->ranks.count;
+    job->window.has_some_ranks = !has_all_ranks;
     if (!has_all_ranks || job->window.region)
         MT_TRY(drop_joint_figures(job));
     if (!has_all_ranks || job->window.is_cut)

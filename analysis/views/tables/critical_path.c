@@ -17,6 +17,7 @@ const mt_view mt_critical_path_view = {
     .description = "each rank's share of the critical path",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_ALL_RANKS,
     .needs_timeline = true,
     .html = {.title = "Critical path by rank", .order = "seconds"},
 };

@@ -20,6 +20,7 @@ const mt_view mt_critical_segments_view = {
     .description = "the critical path's course through time",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_ALL_RANKS,
     .needs_timeline = true,
     .html = {.is_drawn = true},
 };

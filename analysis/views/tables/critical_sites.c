@@ -32,6 +32,7 @@ const mt_view mt_critical_sites_view = {
     .description = "each call site's share of the critical path",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_ALL_RANKS,
     .needs_timeline = true,
     .html = {.tab = 6,
              .title = "Critical path",

@@ -39,5 +39,6 @@ const mt_view mt_function_counters_view = {
     .description = "events by MPI function (record --interval 0)",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_WHOLE_RUN,
     .html = {.order = "total"},
 };

@@ -72,8 +72,8 @@ static mt_status fill(const mt_report *report, mt_rows *rows)
 {
     mt_file *file;
     comm_entries comms = {0};
-    if (report->job->window.region && !rows->for_readers)
-        return mt_fail(MT_ERR_INVALID, "messages cannot be listed by region; use --from and --to");
+    if (report->job->window.region)
+        return MT_OK;
     MT_TRY(mt_file_open(report->job->path, &mt_job_format, &file));
     mt_status status = stream(report->job, file, &comms, rows);
     free(comms.rows);
@@ -87,5 +87,6 @@ const mt_view mt_messages_view = {
     .columns = columns,
     .fill = fill,
     .needs_timeline = true,
+    .needs = MT_NEEDS_SHARED_TIME,
     .html = {.is_drawn = true},
 };

@@ -36,6 +36,7 @@ const mt_view mt_network_view = {
     .description = "interconnect events by node",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_SHARED_TIME,
     .html = {.title = "Interconnect by node",
              .about = "These counters belong to the whole node, other jobs included.",
              .fields = html_fields,

@@ -29,5 +29,6 @@ const mt_view mt_rates_view = {
     .description = "bytes on the wire over time",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_SHARED_TIME,
     .html = {.is_drawn = true},
 };

@@ -20,5 +20,6 @@ const mt_view mt_region_counters_view = {
     .description = "events by region",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_WHOLE_RUN,
     .html = {.tab = 8, .about = "Summed over ranks, inner regions included.", .order = "total"},
 };

@@ -27,5 +27,6 @@ const mt_view mt_site_counters_view = {
     .description = "events by call site (record --interval 0)",
     .columns = columns,
     .fill = fill,
+    .needs = MT_NEEDS_WHOLE_RUN,
     .html = {.fields = html_fields, .order = "total"},
 };
