@@ -27,12 +27,16 @@ static size_t operator_length(const char *name, const char *at)
     const size_t word = strlen("operator");
     if (!begins(at, "operator") || (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
         return 0;
-    if (begins(at + word, "()") || begins(at + word, "[]"))
-        return word + 2;
     if (at[word] == ' ')
         return word + strcspn(at + word, "(");
-    size_t signs = strspn(at + word, "<>=!+-*/%&|^~,");
-    return signs ? word + signs + (at[word + signs] == ' ') : 0;
+    /* The longer first. A template's arguments follow without a space, unless that gave "<<". */
+    static const char *const signs[] = {"<<=", ">>=", "<=>", "->*", "()", "[]", "<<",
+                                        ">>",  "->",  "++",  "--",  "&&", "||"};
+    const char *sign = at + word;
+    size_t length = *sign && strchr("<>=!+-*/%&|^~,", *sign) ? 1 + (sign[1] == '=') : 0;
+    for (size_t i = sizeof signs / sizeof *signs; i-- > 0;)
+        length = begins(sign, signs[i]) ? strlen(signs[i]) : length;
+    return length ? word + length + begins(sign + length, " <") : 0;
 }
 
 /* Just after the bracket that closes the one at `at`. */
@@ -190,6 +194,8 @@ void mt_demangle(const char *symbol, mt_spelling spelling, char name[MT_NAME_SIZ
 {
     if (from_cxx(symbol, name) || from_gfortran(symbol, name) || from_flang(symbol, name))
         return;
+    if (begins(symbol, "__GI_") && symbol[strlen("__GI_")]) /* glibc's alias for its own calls */
+        symbol += strlen("__GI_");
     int length = *symbol ? (int)strcspn(symbol + 1, ".@") + 1 : 0;
     snprintf(name, MT_NAME_SIZE, "%.*s", length, symbol);
     if (!strcmp(name, "MAIN__") || !strcmp(name, "MAIN_") || !strcmp(name, "_QQmain"))
