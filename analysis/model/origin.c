@@ -31,7 +31,8 @@ static const char library_paths[] =
     "*/include/petsc* */include/slepc*";
 
 /* What a static link or a template puts into the program's own file. */
-static const char system_names[] = "_start __libc_* _gfortran_* std::* __gnu_cxx::* __cxa_* *@plt";
+static const char system_names[] = "_start __libc_* _gfortran_* std::* __gnu_cxx::* __cxa_* *@plt "
+                                   "?linker?stub?";
 
 static const char mpi_layers[] =
     "mp_* mp::* *::mp_* reduce_base_* parallel_m[ai][nx]_* bcast_real* bcast_integer* gmx_sum* "
