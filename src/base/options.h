@@ -11,8 +11,8 @@
 enum {
     MT_MAX_REQUESTED_EVENTS = 64,
     MT_EVENT_NAME_SIZE = 128,
-    MT_INTERVAL_AUTO = -1,      /* this many times the measured cost of a reading: */
-    MT_INTERVAL_PER_COST = 600, /* a thread's and the node's together take 1/300 of the time */
+    MT_INTERVAL_AUTO = -1,       /* this many times the measured cost of a reading: */
+    MT_INTERVAL_PER_COST = 1200, /* a thread's and the node's together take 1/600 of the time */
     MT_DEFAULT_SAMPLE_HZ = 100,
     MT_MOST_SAMPLE_HZ = 10000,
 };

@@ -23,9 +23,8 @@
 
 enum {
     LONGEST_NAP_NS = 100000000,
-    PERIODS_PER_NAP = 5,      /* while no thread blocks */
-    NAP_PER_ROUND = 100,      /* the least, against what a round costs */
-    RESTLESS_NS = 2000000000, /* for so long after a thread has blocked, it is visited often */
+    PERIODS_PER_NAP = 5, /* while no thread blocks */
+    NAP_PER_ROUND = 100, /* the least, against what a round costs */
     STILL_THREADS_PER_ROUND = 32,
     SHORTEST_PERIOD_SHARE = 8,
     LONGEST_OPENING_NS = 300000,
@@ -200,7 +199,7 @@ static bool is_due(size_t index, uint64_t round, const mt_visit *visit)
     int64_t waited = (int64_t)(visit->now - watch->read.time);
     if (has_samples(watch) || !watch->recorded)
         return true;
-    if (watch->ran + mt_ticks_in(RESTLESS_NS) > visit->now && watch->ran)
+    if (watch->ran + mt_ticks_in(MT_RESTLESS_NS) > visit->now && watch->ran)
         return waited > visit->period / 2;
     return waited > (PERIODS_PER_NAP - 1) * visit->period &&
            (index + round) % (1 + entries.count / STILL_THREADS_PER_ROUND) == 0;
@@ -209,7 +208,7 @@ static bool is_due(size_t index, uint64_t round, const mt_visit *visit)
 static void add_to_plan(plan *next, const mt_watch *watch, uint64_t now)
 {
     const mt_ring *ring = watch->running.ring;
-    if (watch->blocked && watch->blocked + mt_ticks_in(RESTLESS_NS) > now)
+    if (watch->restless_until > now)
         next->nap_ns = period_ns;
     if (!ring)
         return;

@@ -39,8 +39,11 @@ typedef struct mt_watch {
     mt_stay stay;    /* where it was last found off its CPU, with the ticks to record */
     mt_place latest; /* outside MPI, as if preempted */
     int64_t unplaced_blocked, unplaced_preempted, unplaced_running, unrecorded_mpi_preempted;
-    uint64_t ran, sampled, blocked, found_in_io, recorded; /* when it last did, or was */
+    uint64_t ran, sampled, found_in_io, recorded; /* when it last did, or was */
+    uint64_t restless_until;                      /* so long it is visited every period */
 } mt_watch;
+
+enum { MT_RESTLESS_NS = 2000000000 }; /* at most, after a thread has blocked */
 
 typedef struct {
     uint64_t now;

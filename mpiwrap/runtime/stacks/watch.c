@@ -129,8 +129,19 @@ static void ask_scheduler(mt_survey *seen)
         span->queued = queued_of(seen, off);
     }
     span->blocked = off - span->queued;
-    if (!seen->is_still && span->blocked > span->wall / SPAN_PER_NEGLIGIBLE)
-        watch->blocked = seen->visit->now;
+}
+
+/* Frequent visits cost up to 1% of the time, so each block earns them only for a while. */
+static void note_restlessness(const mt_survey *seen)
+{
+    enum { RESTLESS_PER_BLOCKED = 50 };
+    mt_watch *watch = seen->watch;
+    uint64_t now = seen->visit->now;
+    int64_t blocked = MAX(seen->span.blocked, seen->io);
+    if (!seen->is_still && blocked > seen->span.wall / SPAN_PER_NEGLIGIBLE)
+        watch->restless_until =
+            MIN(MAX(watch->restless_until, now) + RESTLESS_PER_BLOCKED * (uint64_t)blocked,
+                now + mt_ticks_in(MT_RESTLESS_NS));
 }
 
 /* ---- The visit. ---- */
@@ -142,8 +153,7 @@ static void follow(mt_survey *seen)
     if (seen->is_blocked)
         mt_split_note_blocked(&watch->split,
                               !seen->call_start && !seen->io_time.since && !mt_state_is_paused());
-    if (seen->io > seen->span.wall / SPAN_PER_NEGLIGIBLE && !seen->is_still)
-        watch->blocked = seen->visit->now;
+    note_restlessness(seen);
     int64_t blocked = mt_split_blocked(&watch->split, &seen->span);
     mt_places_follow_blocked(seen, blocked);
     mt_places_follow_running(seen, blocked);
