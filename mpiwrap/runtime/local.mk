@@ -4,6 +4,7 @@ libruntime_la_SOURCES = mpiwrap/runtime/budget.h \
 	mpiwrap/runtime/call.h \
 	mpiwrap/runtime/cpu_list.c mpiwrap/runtime/cpu_list.h \
 	mpiwrap/runtime/lifecycle.c mpiwrap/runtime/lifecycle.h \
+	mpiwrap/runtime/passes_on.h \
 	mpiwrap/runtime/recorder.h \
 	mpiwrap/runtime/section.c mpiwrap/runtime/section.h \
 	mpiwrap/runtime/state.c mpiwrap/runtime/state.h \

@@ -100,3 +100,10 @@ def test_a_signal_handler_may_use_files(job):
 def test_files_survive_a_kill(job, options):
     job.record(1, *options, build.program(*PROGRAM), "killed", status=None)
     assert files(job) == {"before the kill": (1, 0, 12345)}
+
+
+def test_the_tools_own_reads_and_calls_are_not_the_programs(job):
+    job.record(1, "--sample", 1000, build.program("probes/short_regions.c", *build.LINKED))
+    assert files(job) == {}
+    assert {row["function"] for row in job.query("hotspots") if row["self_seconds"]} <= {
+        "work", "main", "[linker stub]", "[unknown]"}

@@ -9,6 +9,7 @@
 #include <sys/uio.h>
 
 #include "base/array.h"
+#include "runtime/passes_on.h"
 #include "runtime/probes/io_call.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier) */
@@ -98,7 +99,7 @@
 
 #define WRAPPER(result, name, ...)                                                                 \
     static result (*next_##name)(__VA_ARGS__);                                                     \
-    static result wrap_##name(PARAMETERS(__VA_ARGS__))
+    MT_PASSES_ON static result wrap_##name(PARAMETERS(__VA_ARGS__))
 #define NEXT(name, ...) next_##name ARGUMENTS(__VA_ARGS__)
 
 #define ON_DESCRIPTOR(type, afterwards, name, ...)                                                 \
@@ -208,7 +209,7 @@ static void reopened(int old, const FILE *stream, mt_io_caller caller)
 
 static int (*next_sched_yield)(void);
 
-static int wrap_sched_yield(void)
+MT_PASSES_ON static int wrap_sched_yield(void)
 {
     mt_io_caller caller = MT_IO_CALLER;
     mt_io_clock *clock = mt_io_clock_for(caller);

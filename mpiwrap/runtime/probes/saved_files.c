@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "components/io/own.h"
 #include "runtime/probes/io_call.h"
 #include "runtime/probes/proc_file.h"
 #include "runtime/probes/snapshot.h"
@@ -31,7 +32,8 @@ static bool read_unseen(unseen *bytes)
     char text[256];
     if (!mt_proc_file_read(&totals_file, "/proc/self/io", text, sizeof text))
         return false;
-    bytes->read = (int64_t)(mt_proc_file_number(text, "rchar:") - mt_io_seen_read);
+    bytes->read =
+        (int64_t)(mt_proc_file_number(text, "rchar:") - mt_io_seen_read - mt_io_counter_bytes);
     bytes->written = (int64_t)(mt_proc_file_number(text, "wchar:") - mt_io_seen_written);
     return true;
 }

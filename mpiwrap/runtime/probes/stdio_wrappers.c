@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "runtime/passes_on.h"
 #include "runtime/probes/io_call.h"
 
 enum { OPERATIONS = 21 }; /* glibc's struct _IO_jump_t, in words */
@@ -9,7 +10,7 @@ enum { OPERATIONS = 21 }; /* glibc's struct _IO_jump_t, in words */
 static ssize_t (*next_read)(FILE *, void *, ssize_t), (*next_write)(FILE *, void *, ssize_t);
 static int (*next_close)(FILE *);
 
-static ssize_t wrap_read(FILE *stream, void *buffer, ssize_t bytes)
+MT_PASSES_ON static ssize_t wrap_read(FILE *stream, void *buffer, ssize_t bytes)
 {
     mt_io_call call = mt_io_begin(stream->_fileno, MT_IO_CALLER);
     ssize_t result = next_read(stream, buffer, bytes);
@@ -18,7 +19,7 @@ static ssize_t wrap_read(FILE *stream, void *buffer, ssize_t bytes)
     return result;
 }
 
-static ssize_t wrap_write(FILE *stream, void *buffer, ssize_t bytes)
+MT_PASSES_ON static ssize_t wrap_write(FILE *stream, void *buffer, ssize_t bytes)
 {
     mt_io_call call = mt_io_begin(stream->_fileno, MT_IO_CALLER);
     ssize_t result = next_write(stream, buffer, bytes);
@@ -27,7 +28,7 @@ static ssize_t wrap_write(FILE *stream, void *buffer, ssize_t bytes)
     return result;
 }
 
-static int wrap_close(FILE *stream)
+MT_PASSES_ON static int wrap_close(FILE *stream)
 {
     int descriptor = stream->_fileno;
     mt_io_call call = mt_io_begin(descriptor, MT_IO_CALLER);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/counters/usage.h"
+#include "runtime/passes_on.h"
 #include "runtime/section.h"
 #include "runtime/spool/stream.h"
 #include "runtime/state.h"
@@ -109,7 +110,7 @@ void mt_threads_forget(void)
     mt_own_call = NULL;
 }
 
-static void *run_listed(void *data)
+MT_PASSES_ON static void *run_listed(void *data)
 {
     launch plan = *(launch *)data;
     free(data);
@@ -118,8 +119,8 @@ static void *run_listed(void *data)
     return plan.run(plan.argument);
 }
 
-int mt_thread_start(pthread_t *handle, const pthread_attr_t *attributes, void *(*run)(void *),
-                    void *argument)
+MT_PASSES_ON int mt_thread_start(pthread_t *handle, const pthread_attr_t *attributes,
+                                 void *(*run)(void *), void *argument)
 {
     launch *plan = mt_state < MT_STATE_ENDING ? malloc(sizeof *plan) : NULL;
     if (!plan)

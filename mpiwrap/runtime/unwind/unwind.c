@@ -2,8 +2,10 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/auxv.h>
 
 #include "loader/process.h"
+#include "runtime/passes_on.h"
 #include "runtime/unwind/memory.h"
 #include "runtime/unwind/walk.h"
 
@@ -11,7 +13,7 @@ enum { MAX_SCRIPT_FRAMES = 1024, READINGS_OF_A_SCRIPT = 3 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool has_unloaded;
-static const mt_code_module *tool_modules[2], *interpreter;
+static const mt_code_module *tool_modules[2], *interpreter, *c_library;
 
 static void enter(void)
 {
@@ -23,6 +25,7 @@ static void enter(void)
         return;
     tool_modules[0] = mt_code_at((uintptr_t)enter).module;
     tool_modules[1] = mt_code_at((uintptr_t)mt_process_attach).module;
+    c_library = mt_code_at((uintptr_t)pthread_self).module;
     interpreter = mt_python_is_known() ? mt_code_at(mt_python_evaluator()).module : NULL;
 }
 
@@ -73,6 +76,26 @@ static bool is_tools(const mt_native_frame *frame)
 static bool is_interpreters(const mt_native_frame *frame)
 {
     return interpreter && frame->code.module == interpreter;
+}
+
+static bool is_systems(const mt_native_frame *frame)
+{
+    const mt_code_module *module = frame->code.module;
+    return module &&
+           (module == c_library || *module->path == '[' || frame->code.base == getauxval(AT_BASE));
+}
+
+/* The innermost frames, if they are the C library's at work for the tool, are left out with it. */
+static size_t count_tools_helpers(const mt_native_stack *native)
+{
+    size_t count = 0;
+    while (count + 2 < native->count && is_systems(&native->frames[count]))
+        count++;
+    const mt_native_frame *caller = &native->frames[count];
+    if (!count || caller->code.module != tool_modules[0])
+        return 0;
+    return !mt_code_passes_on(caller->address) || caller[1].code.module == tool_modules[0] ? count
+                                                                                           : 0;
 }
 
 static void append_native(mt_stack *stack, const mt_native_stack *native, size_t first, size_t end,
@@ -131,7 +154,6 @@ static size_t read_script(pid_t thread, mt_frame *frames, bool *reached_root)
  * and perhaps its main, unless an application embeds it. */
 static bool is_embedded(const mt_native_stack *native, size_t end)
 {
-    const mt_code_module *c_library = mt_code_at((uintptr_t)pthread_self).module;
     size_t others = 0;
     for (const mt_native_frame *each = native->frames + end;
          each + 1 < native->frames + native->count; each++)
@@ -146,7 +168,7 @@ static bool append_with_script(mt_stack *stack, const mt_native_stack *native, p
     if (!interpreter || !find_evaluations(native, &first, &end) ||
         !(count = read_script(thread, script, &stack->reached_root)))
         return false;
-    append_native(stack, native, 0, first, false);
+    append_native(stack, native, count_tools_helpers(native), first, false);
     if (first == native->count && stack->count)
         stack->frames[stack->count - 1].flags |= MT_FRAME_JOINED;
     for (size_t i = 0; i < count; i++)
@@ -164,7 +186,7 @@ static void unwind(pid_t thread, const mt_registers *registers, const void *copy
     const mt_native_stack *native = mt_walk(registers, copy, copy_bytes);
     stack->count = 0;
     if (!append_with_script(stack, native, thread)) {
-        append_native(stack, native, 0, native->count, true);
+        append_native(stack, native, count_tools_helpers(native), native->count, true);
         stack->reached_root = native->reached_root;
     }
     if (!stack->reached_root && stack->count)

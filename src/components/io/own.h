@@ -11,6 +11,9 @@ enum { MT_IO_BYTES_READ, MT_IO_BYTES_WRITTEN, MT_IO_READS, MT_IO_WRITES, MT_IO_O
 
 extern _Thread_local uint64_t mt_io_own[MT_IO_OWN_COUNTS] __attribute__((visibility("hidden")));
 
+/* Of all threads: the bytes that were read from counters, which no wrapper of read sees. */
+extern _Atomic uint64_t mt_io_counter_bytes __attribute__((visibility("hidden")));
+
 /* With what the call returned. */
 static inline void mt_io_own_read(ssize_t result)
 {

@@ -89,8 +89,10 @@ ALWAYS_INLINE mt_status read_teams(mt_perf_group *group, bool checks)
         ssize_t size = (ssize_t)((3 + team->size) * sizeof(uint64_t));
         ssize_t got = read_directly(checks ? number_of(group, &team->leader) : team->leader.number,
                                     &data, sizeof data);
-        if (checks)
+        if (checks) {
             mt_io_own_read(got);
+            mt_io_counter_bytes += got > 0 ? (uint64_t)got : 0;
+        }
         if (got < size)
             return fail_read(got);
         for (size_t k = 0; k < team->size; k++)
