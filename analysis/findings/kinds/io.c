@@ -69,10 +69,12 @@ static const char *advice(const mt_finding_context *context, const mt_stake *sta
         return "Use a binary format without compression, or do it less often.";
     if ((double)all->syncs >= fmax(2, seconds))
         return "Sync less often (fsync), write less often, or write from a thread of its own.";
-    if (calls > 1000 && bytes < SMALL_CALL_BYTES * calls)
-        return "Read and write in larger pieces, and do not flush after each.";
-    if (all->opens > 1000 && (double)all->opens > FILES_A_SECOND * seconds)
+    bool are_small = calls > 1000 && bytes < SMALL_CALL_BYTES * calls;
+    if (all->opens > 1000 && (double)all->opens > FILES_A_SECOND * seconds &&
+        (!are_small || (double)all->opens > calls / 10))
         return "Open fewer files, or keep them open.";
+    if (are_small)
+        return "Read and write in larger pieces, and do not flush after each.";
     if (stake->form_ns[MT_LOSS_WAIT] > stake->form_ns[MT_LOSS_OWN] / 2 &&
         (size_t)stake->ranks.count < context->ledger.ranks.count)
         return "Do it less often, let all ranks take part (MPI-IO, parallel HDF5), or do it in the "

@@ -27,8 +27,9 @@ static void find(mt_finding_context *context)
                          mt_words_ns((double)loop->median_ns + each_ns).text,
                          mt_words_ns((double)loop->median_ns).text,
                          mt_stake_in(context, &stake, ", because of ")),
-        mt_finding_print(context, "%s, and the extra time is on %s.", when,
-                         mt_stake_ranks(context, &stake)),
+        mt_finding_print(context, "%s, and the extra time is %s%s.", when,
+                         stake.rank < 0 ? "not one rank's" : "on ",
+                         stake.rank < 0 ? "" : mt_stake_ranks(context, &stake)),
         stake.form_ns[MT_LOSS_WAIT] > stake.ns / 4
             ? "Do that less often, or share it out over the ranks. The other steps need no change."
             : "Do that less often, or make it cheaper. The other steps need no change.");

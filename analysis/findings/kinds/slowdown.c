@@ -14,8 +14,9 @@ static void find(mt_finding_context *context)
                          mt_words_ns((double)loop->early_ns).text,
                          mt_words_ns((double)loop->late_ns).text,
                          mt_stake_in(context, &stake, "; what grows is ")),
-        mt_finding_print(context, "The growth is on %s, over %s steps.",
-                         mt_stake_ranks(context, &stake), mt_words_count((double)loop->steps).text),
+        mt_finding_print(context, "They grow over %s steps%s%s.",
+                         mt_words_count((double)loop->steps).text, stake.rank < 0 ? "" : ", on ",
+                         stake.rank < 0 ? "" : mt_stake_ranks(context, &stake)),
         "Look for a list or table that grows, data that lose their order, or a solver that needs "
         "ever more iterations.");
     finding.from_ns = loop->start_ns;

@@ -117,11 +117,18 @@ static bool are_outliers_sure(const mt_ledger *ledger, double own_ns, double per
 
 static mt_status account(mt_ledger *ledger, stretch part)
 {
-    double sampled_ns = 0, ranks = (double)ledger->ranks.count;
-    MT_EACH (excess, &ledger->job->timeline.excess)
-        sampled_ns += takes_excess(&part, excess) ? (double)excess->duration_ns : 0;
+    double sampled_ns = 0, shared_ns = 0, ranks = (double)ledger->ranks.count;
+    MT_EACH (excess, &ledger->job->timeline.excess) {
+        double ns = takes_excess(&part, excess) ? (double)excess->duration_ns : 0;
+        sampled_ns += ns;
+        shared_ns += ns * MAX(excess->ranks, 1);
+    }
     double own_ns = fmin(sampled_ns, part.most_ns * ranks);
-    double most_wait_ns = fmin(part.most_ns * ranks - own_ns, own_ns * (ranks - 1));
+    if (part.kind != MT_EXCESS_SETUP)
+        own_ns = fmin(own_ns, ledger->useful_ns);
+    /* Those ranks wait for it that have no share in it. */
+    double most_wait_ns = fmax(fmin(part.most_ns * ranks - own_ns, own_ns * (ranks - 1)),
+                               own_ns * (ranks * sampled_ns / fmax(shared_ns, 1) - 1));
     double all_ns = mt_ledger_net_ns(ledger) * ranks / fmax(ledger->threads, ranks);
     if (part.kind != MT_EXCESS_SETUP) {
         double ordinary_ns = waits_of(ledger, &(stretch){.kind = part.kind});
