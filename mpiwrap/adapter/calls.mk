@@ -9,6 +9,7 @@ adapter_call_sources = mpiwrap/adapter/clocks.c \
 	mpiwrap/adapter/track/comm.c mpiwrap/adapter/track/comm.h \
 	mpiwrap/adapter/track/comm_key.c mpiwrap/adapter/track/comm_key.h \
 	mpiwrap/adapter/track/datatype.c mpiwrap/adapter/track/datatype.h \
+	mpiwrap/adapter/track/file_use.c mpiwrap/adapter/track/file_use.h \
 	mpiwrap/adapter/track/handle_map.c mpiwrap/adapter/track/handle_map.h \
 	mpiwrap/adapter/track/members.c mpiwrap/adapter/track/members.h \
 	mpiwrap/adapter/track/mirror.c mpiwrap/adapter/track/mirror.h \

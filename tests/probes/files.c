@@ -134,6 +134,10 @@ static void mpi_io(void)
                           MPI_STATUS_IGNORE);
     MPI_File_iwrite_at(file, 300000 + rank * 200000, data, 200000, MPI_BYTE, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_File_write_at_all_begin(file, rank * 500, data, 500, MPI_BYTE);
+    MPI_File_write_at_all_end(file, data, MPI_STATUS_IGNORE);
+    MPI_File_iread_at_all(file, rank * 70, data, 70, MPI_BYTE, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_File_sync(file);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_File_read_at(file, 600000, data, 500000, MPI_BYTE, MPI_STATUS_IGNORE); /* past the end */

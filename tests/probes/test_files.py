@@ -40,8 +40,8 @@ def test_every_way_to_a_file_is_counted_once(job, binding):
 @pytest.mark.both_mpis
 def test_mpi_io_is_each_ranks_own_share_and_not_counted_again_below(job):
     job.record(2, build.program(*PROGRAM), "mpi_io")
-    assert files(job, 0) == {"shared": (1, 100000, 300000)}
-    assert files(job, 1) == {"shared": (1, 100000, 400000)}
+    assert files(job, 0) == {"shared": (1, 100070, 300500)}
+    assert files(job, 1) == {"shared": (1, 100070, 400500)}
     in_calls = sum(row["seconds"] for row in job.query("calls")
                    if row["function"].startswith("MPI_File_"))
     waits = sum(row["seconds"] for row in job.query("calls") if row["function"] == "MPI_Wait")

@@ -12,6 +12,7 @@ static inline mt_action mt_rule_file(bool may_ask, mt_op_kind kind, MPI_File han
         file = mt_comm_adopt_file(handle);
     if (file)
         mt_action_set(&action, kind, file);
+    action.file = MT_FILE_HANDLE(handle);
     return action;
 }
 

@@ -8,6 +8,7 @@
 
 #include "adapter/track/comm.h"
 #include "adapter/track/datatype.h"
+#include "adapter/track/file_use.h"
 #include "adapter/track/recorder.h"
 #include "adapter/track/status.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     mt_comm *ordered;      /* of a collective: where it takes its sequence number */
     mt_rank_map sources;   /* of MPI_ANY_SOURCE */
     uint64_t released_key; /* of the communicator that the call frees */
+    uint64_t file;         /* the MT_FILE_HANDLE that it is on, or 0 */
     bool may_ask, unsure;
 } mt_action;
 
@@ -117,6 +119,7 @@ MT_INLINE mt_action mt_action_copy(const mt_action *action)
         .ordered = action->ordered,
         .sources = {action->sources.first, action->sources.stride, action->sources.irregular},
         .released_key = action->released_key,
+        .file = action->file,
         .unsure = action->unsure};
 }
 
@@ -136,6 +139,8 @@ static inline void mt_action_done(mt_call *call, mt_action *action, const MPI_St
         mt_status_apply(status, action->sources, &op);
     mt_ranks_release(action->sources);
     mt_record_op(call, MT_RECORD_DONE, &op);
+    if (action->file)
+        mt_file_use_op(call, action->file, mt_op_copy(&op));
 }
 
 MT_INLINE mt_comm_origin mt_action_origin(const mt_action *action)

@@ -41,6 +41,13 @@ static void release(mt_request *request)
     }
 }
 
+static void record_end(mt_call *call, const mt_request *request, mt_op *op)
+{
+    mt_record_op(call, MT_RECORD_COMPLETE, op);
+    if (mt_request_is_on_file(request))
+        mt_file_use_op(call, request->file, *op);
+}
+
 static void end_without_status(mt_call *call, mt_request *request, uint16_t flags)
 {
     mt_op op = request->op;
@@ -48,14 +55,14 @@ static void end_without_status(mt_call *call, mt_request *request, uint16_t flag
     op.bytes_received = 0;
     if (op.peer == MT_PEER_ANY || op.tag == MT_TAG_ANY)
         op.flags |= MT_OP_AMBIGUOUS;
-    mt_record_op(call, MT_RECORD_COMPLETE, &op);
+    record_end(call, request, &op);
 }
 
 static void end_with_status(mt_call *call, mt_request *request, const MPI_Status *status, int error)
 {
     mt_op op = mt_request_outcome(request, status);
     op.flags |= error == MPI_SUCCESS ? 0 : MT_OP_FAILED;
-    mt_record_op(call, MT_RECORD_COMPLETE, &op);
+    record_end(call, request, &op);
 }
 
 /* The status of MPI_Isendrecv is that of some earlier request in MPICH 4.0 to 5.0, and its kin. */

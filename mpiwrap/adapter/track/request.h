@@ -76,6 +76,10 @@ static inline mt_request *mt_request_post(mt_call *call, mt_action *action, mt_r
     if (MT_UNLIKELY(!request))
         return partner;
     request->active = active;
+    if (posted.file) {
+        request->file = posted.file;
+        mt_file_use(call, posted.file, MT_MPI_FILE_OTHER);
+    }
     return request;
 }
 
@@ -121,10 +125,16 @@ MT_INLINE mt_op mt_request_outcome(const mt_request *request, const MPI_Status *
     return op;
 }
 
+MT_INLINE bool mt_request_is_on_file(const mt_request *request)
+{
+    return request->op.kind == MT_OP_WRITE || request->op.kind == MT_OP_READ;
+}
+
 /* After MPI has completed a taken request without an error. */
 MT_INLINE void mt_request_finish(mt_call *call, mt_request *request, const MPI_Status *status)
 {
-    if (MT_UNLIKELY(!call || !request->active || request->partner || request->sources.irregular)) {
+    if (MT_UNLIKELY(!call || !request->active || request->partner || request->sources.irregular ||
+                    mt_request_is_on_file(request))) {
         mt_request_finish_slowly(call, request, status, MPI_SUCCESS, request->persistent);
         return;
     }

@@ -22,6 +22,7 @@ typedef struct mt_request {
     int place;       /* in the array of the mirror that holds it */
     mt_op op;
     mt_rank_map sources;
+    uint64_t file;       /* as the action's, if `op` is a read or write; else not set */
     uint64_t held_since; /* a number that rises with time */
 } mt_request;
 

@@ -26,21 +26,11 @@ static mt_file *file_named(const char *name)
     return mt_file_named(path);
 }
 
-static void add_time(mt_file *file, uint64_t ticks)
-{
-    file->ticks += ticks;
-    file->mpi_ticks += ticks;
-}
-
-void mt_mpi_file_opened(uintptr_t handle, const char *name, uint64_t ticks)
+void mt_mpi_file_opened(uintptr_t handle, const char *name)
 {
     int saved_errno = errno;
     mt_file *file = file_named(name);
     errno = saved_errno;
-    if (!mt_state_is_paused()) {
-        file->opens++;
-        add_time(file, ticks);
-    }
     for (size_t i = 0; i < MOST_OPEN; i++)
         if (open_files[i].handle == handle ||
             atomic_compare_exchange_strong(&open_files[i].handle, &(uintptr_t){0}, handle)) {
@@ -53,8 +43,11 @@ void mt_mpi_file_opened(uintptr_t handle, const char *name, uint64_t ticks)
 
 static void count(mt_file *file, mt_mpi_file_use use, uint64_t bytes, uint64_t ticks)
 {
-    add_time(file, ticks);
-    if (use == MT_MPI_FILE_READ) {
+    file->ticks += ticks;
+    file->mpi_ticks += ticks;
+    if (use == MT_MPI_FILE_OPEN) {
+        file->opens++;
+    } else if (use == MT_MPI_FILE_READ) {
         file->reads++;
         file->bytes_read += bytes;
     } else if (use == MT_MPI_FILE_WRITE) {
@@ -65,14 +58,25 @@ static void count(mt_file *file, mt_mpi_file_use use, uint64_t bytes, uint64_t t
     }
 }
 
+static struct open_file *find(uintptr_t handle)
+{
+    for (struct open_file *open = open_files, *end = open + open_end; handle && open < end; open++)
+        if (open->handle == handle)
+            return open;
+    return NULL;
+}
+
 void mt_mpi_file_used(uintptr_t handle, mt_mpi_file_use use, int64_t bytes, uint64_t ticks)
 {
-    struct open_file *open = open_files, *end = open_files + open_end;
-    while (open < end && open->handle != handle)
-        open++;
-    mt_file *file = open < end && handle ? open->file : NULL;
+    const struct open_file *open = find(handle);
+    mt_file *file = open ? open->file : NULL;
     if (file && !mt_state_is_paused())
         count(file, use, bytes > 0 ? (uint64_t)bytes : 0, ticks);
-    if (file && use == MT_MPI_FILE_CLOSE)
+}
+
+void mt_mpi_file_closed(uintptr_t handle)
+{
+    struct open_file *open = find(handle);
+    if (open)
         open->handle = 0;
 }
