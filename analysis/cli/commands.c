@@ -91,10 +91,12 @@ static const struct argp_option window_options[] = {
 
 const struct argp mt_window_parser = {.options = window_options, .parser = parse_window};
 
-mt_status mt_command_open(const char *path, const mt_window_request *window, mt_command_job *opened)
+mt_status mt_command_open(const char *path, const mt_window_request *window, bool needs_merge,
+                          mt_command_job *opened)
 {
     *opened = (mt_command_job){.job = &opened->whole};
-    MT_TRY(mt_job_open(path, &opened->whole));
+    mt_time_range wanted = {window->from_ns, window->to_ns > 0 ? window->to_ns : INT64_MAX};
+    MT_TRY(mt_job_open_for(path, needs_merge ? NULL : &wanted, &opened->whole));
     if (!mt_window_is_asked(window))
         return MT_OK;
     opened->job = &opened->window;

@@ -43,7 +43,7 @@ typedef struct {
 } mt_command_job;
 
 /* Close it also after a failure. */
-mt_status mt_command_open(const char *path, const mt_window_request *window,
+mt_status mt_command_open(const char *path, const mt_window_request *window, bool needs_merge,
                           mt_command_job *opened);
 void mt_command_close(mt_command_job *opened);
 

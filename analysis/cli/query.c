@@ -102,7 +102,7 @@ static mt_status print_rows(const request *asked, const mt_report *report, mt_vi
 static mt_status print(const request *asked, mt_command_job *run, mt_report *report)
 {
     const mt_view *table = asked->table;
-    MT_TRY(mt_command_open(asked->directory, &asked->window, run));
+    MT_TRY(mt_command_open(asked->directory, &asked->window, table->needs_merge, run));
     const mt_job *job = run->job;
     mt_command_warn(job, table->needs_timeline);
     MT_TRY(mt_report_open(job, table->needs_diagnosis, report));

@@ -64,7 +64,7 @@ static mt_status write_page(const mt_report *report, const request *asked)
 
 static mt_status show(const request *asked, mt_command_job *run, mt_report *report)
 {
-    MT_TRY(mt_command_open(asked->directory, &asked->window, run));
+    MT_TRY(mt_command_open(asked->directory, &asked->window, *asked->html, run));
     MT_TRY(mt_report_open(run->job, true, report));
     report->top = asked->top;
     return *asked->html ? write_page(report, asked) : mt_terminal_report(stdout, report);

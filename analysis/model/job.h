@@ -226,9 +226,10 @@ typedef struct {
     mt_timeline timeline; /* its notes are among the above */
     /* Not stored. */
     mt_job_window window;
-    const char *path;     /* of the job.h5 that holds all this, and the messages */
-    mt_run run;           /* where the rank traces are; it has no files if only job.h5 is at hand */
-    const char *log_path; /* of a centre's log that `path` was unpacked from, or NULL */
+    bool is_unmerged; /* it has no job.h5, and of a timeline just what it takes to cut a window */
+    const char *path; /* of the job.h5 that holds all this, and the messages */
+    mt_run run;       /* where the rank traces are; it has no files if only job.h5 is at hand */
+    const char *log_path;    /* of a centre's log that `path` was unpacked from, or NULL */
     const char *last_states; /* a directory with what such a log has of ranks that died, or NULL */
     struct mt_text_pool *texts;
 } mt_job;
@@ -237,6 +238,9 @@ extern const mt_format mt_job_format;
 
 /* Takes a directory or a job.h5. Packs and merges if there is no job.h5 or it is stale. */
 mt_status mt_job_open(const char *path, mt_job *job);
+
+/* For a caller that wants just a window, `wanted` in job time: the job may be unmerged. */
+mt_status mt_job_open_for(const char *path, const mt_time_range *wanted, mt_job *job);
 void mt_job_close(mt_job *job);
 
 /* Whether all the ranks that were read reached MPI_Finalize. */

@@ -19,6 +19,7 @@ typedef struct {
     const mt_team *team;
     const mt_job *earlier;
     mt_save_policy policy;
+    const mt_time_range *wanted; /* or NULL */
     mt_job *job;
     const mt_run *run; /* the job's on the root, and `borrowed` elsewhere */
     mt_run borrowed;
@@ -139,6 +140,40 @@ static mt_status create_file(merger *self)
     return mt_file_create(self->path, &mt_job_format, &access, &self->fold.timeline.input.job_file);
 }
 
+/* Only the whole timeline aligns several nodes' clocks. A small run is merged, which also keeps its
+ * names. */
+static bool can_skip_timeline(const mt_job *job, const mt_time_range *wanted)
+{
+    enum { FEWEST_CALLS = 1000000, LARGEST_PART = 4 };
+    if (!wanted || job->nodes.count > 1 || !job->info.complete)
+        return false;
+    int64_t calls = 0, wall_ns = job->info.wall_ns;
+    MT_EACH (rank, &job->ranks) {
+        if (rank->timeline_ns <= 0 || rank->timeline_ns < rank->wall_ns)
+            return false;
+        mt_add(&calls, rank->calls - rank->polls);
+    }
+    return calls >= FEWEST_CALLS &&
+           MIN(wanted->end_ns, wall_ns) - wanted->start_ns <= wall_ns / LARGEST_PART;
+}
+
+static mt_status skip_timeline(merger *self)
+{
+    mt_job *job = self->job;
+    int64_t start_ns = INT64_MAX, end_ns = 0;
+    MT_EACH (rank, &job->ranks) {
+        start_ns = MIN(start_ns, rank->start_ns);
+        end_ns = MAX(end_ns, mt_plus(rank->start_ns, rank->wall_ns));
+    }
+    job->info.analysis = mt_analysis_name;
+    job->path = job->run.directory;
+    job->timeline.totals.traced_ranks = (int32_t)job->ranks.count;
+    job->timeline.totals.run_ns = mt_minus(end_ns, start_ns);
+    job->timeline.loop = MT_NO_LOOP;
+    MT_TRY(MT_APPEND(&job->timeline.clocks, .anchor_ns = start_ns));
+    return mt_rates_finish(&self->rates, job);
+}
+
 static mt_status finish_totals(merger *self)
 {
     mt_job *job = self->job;
@@ -149,7 +184,8 @@ static mt_status finish_totals(merger *self)
     MT_TRY(mt_gaps_finish(&self->gaps));
     if (self->provisional || job->info.running)
         job->info.stamp = 0;
-    return create_file(self);
+    job->is_unmerged = can_skip_timeline(job, self->wanted);
+    return job->is_unmerged ? skip_timeline(self) : create_file(self);
 }
 
 static mt_status save(merger *self)
@@ -175,6 +211,8 @@ static mt_status merge(merger *self, const char *directory)
     MT_TRY(mt_team_map(team, "reading ranks", (int64_t)self->run->files.count, read_rank, add_rank,
                        self));
     MT_TRY(mt_team_agree(team, is_root ? finish_totals(self) : MT_OK));
+    if (self->job->is_unmerged)
+        return MT_OK;
     MT_TRY(mt_timeline_merge(team, &self->fold.timeline.input, &self->job->timeline));
     return mt_team_agree(team, is_root ? save(self) : MT_OK);
 }
@@ -182,8 +220,19 @@ static mt_status merge(merger *self, const char *directory)
 mt_status mt_job_merge(const mt_team *team, const char *directory, const mt_job *earlier,
                        mt_save_policy policy, mt_job *job)
 {
+    return mt_job_merge_for(team, directory, earlier, policy, NULL, job);
+}
+
+mt_status mt_job_merge_for(const mt_team *team, const char *directory, const mt_job *earlier,
+                           mt_save_policy policy, const mt_time_range *wanted, mt_job *job)
+{
     *job = (mt_job){0};
-    merger self = {.team = team, .earlier = earlier, .policy = policy, .job = job, .gaps.job = job};
+    merger self = {.team = team,
+                   .earlier = earlier,
+                   .policy = policy,
+                   .wanted = wanted,
+                   .job = job,
+                   .gaps.job = job};
     mt_status status = merge(&self, directory);
     mt_file_close(self.fold.timeline.input.job_file);
     free(self.listing.data);

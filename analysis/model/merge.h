@@ -18,4 +18,10 @@ typedef enum {
 mt_status mt_job_merge(const mt_team *team, const char *directory, const mt_job *earlier,
                        mt_save_policy policy, mt_job *job);
 
+/* The same for a team of one that wants just a window, `wanted` in job time. Where that is much
+ * quicker and cuts at the same moments, it adds up the ranks, saves nothing and sets
+ * job->is_unmerged. */
+mt_status mt_job_merge_for(const mt_team *team, const char *directory, const mt_job *earlier,
+                           mt_save_policy policy, const mt_time_range *wanted, mt_job *job);
+
 #endif

@@ -33,20 +33,21 @@ static bool is_of_this_analysis(const mt_job *job)
 
 /* A directory that is read-only or full can still be read. */
 static mt_status merge_anew(const char *directory, const mt_job *earlier, bool may_save,
-                            mt_job *job)
+                            const mt_time_range *wanted, mt_job *job)
 {
     mt_team team = mt_team_alone(0);
     mt_node_pack_all(directory);
     if (may_save && access(directory, W_OK) == 0) {
-        mt_status status = mt_job_merge(&team, directory, earlier, MT_SAVE_UNLESS_LESS, job);
+        mt_status status =
+            mt_job_merge_for(&team, directory, earlier, MT_SAVE_UNLESS_LESS, wanted, job);
         if (status != MT_ERR_SYSTEM && status != MT_ERR_PERMISSION)
             return status;
         mt_job_close(job);
     }
-    return mt_job_merge(&team, directory, earlier, MT_SAVE_TO_SCRATCH, job);
+    return mt_job_merge_for(&team, directory, earlier, MT_SAVE_TO_SCRATCH, wanted, job);
 }
 
-static mt_status open_directory(const char *directory, mt_job *job)
+static mt_status open_directory(const char *directory, const mt_time_range *wanted, mt_job *job)
 {
     mt_run run;
     mt_job stored;
@@ -62,8 +63,8 @@ static mt_status open_directory(const char *directory, mt_job *job)
         return MT_OK;
     }
     if (run.files.count > 0 || status == MT_ERR_NOT_FOUND)
-        status =
-            merge_anew(directory, status == MT_OK ? &stored : NULL, status != MT_ERR_VERSION, job);
+        status = merge_anew(directory, status == MT_OK ? &stored : NULL, status != MT_ERR_VERSION,
+                            wanted, job);
     mt_job_close(&stored);
     mt_run_close(&run);
     return status;
@@ -91,7 +92,7 @@ static mt_status open_file(const char *path, mt_job *job)
     if (is_of_this_analysis(job))
         return MT_OK;
     mt_job_close(job);
-    return open_directory(directory, job);
+    return open_directory(directory, NULL, job);
 }
 
 static mt_status note_other_files(mt_job *job)
@@ -110,11 +111,17 @@ static mt_status note_other_files(mt_job *job)
 
 mt_status mt_job_open(const char *path, mt_job *job)
 {
+    return mt_job_open_for(path, NULL, job);
+}
+
+mt_status mt_job_open_for(const char *path, const mt_time_range *wanted, mt_job *job)
+{
     *job = (mt_job){0};
     struct stat info;
     if (stat(path, &info) != 0)
         return mt_fail(MT_ERR_NOT_FOUND, "cannot read %s: %m", path);
-    mt_status status = S_ISDIR(info.st_mode) ? open_directory(path, job) : open_file(path, job);
+    mt_status status =
+        S_ISDIR(info.st_mode) ? open_directory(path, wanted, job) : open_file(path, job);
     if (status == MT_OK)
         status = note_other_files(job);
     if (status != MT_OK)

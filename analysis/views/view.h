@@ -48,6 +48,7 @@ typedef struct {
     void (*remarks)(const mt_report *report, mt_lines *lines); /* for below it; may be NULL */
     mt_need needs;
     bool needs_timeline, needs_diagnosis;
+    bool needs_merge;  /* of the whole run, even in a window */
     bool is_of_ending; /* reports show it beside a crash or hang */
     mt_html_layout html;
     mt_terminal_layout terminal;

@@ -182,6 +182,21 @@ def test_ranks_are_compared_only_while_all_have_a_timeline(job):
                                                         status=1).stderr
 
 
+def test_a_short_window_of_a_long_run_needs_no_merge_and_is_the_same(job):
+    job.run(synthetic.SYNTHESIZE, "halo", job.trace, "steps=42000",
+            "jitter_ns=5000", "slow_rank=1", "delay_ns=20000", "stacks=1")
+
+    def read():
+        return [query(job, "summary", "--from", "5"),
+                query(job, "culprits", "--from", "2", "--to", "2.2"),
+                job.mpitally("report", job.trace, "--from", "1", "--to", "1.2").stdout]
+
+    before = read()
+    assert not (job.trace / "job.h5").exists()
+    assert query(job, "iterations", "--from", "5")[0]["iteration"] > 35000
+    assert (job.trace / "job.h5").exists() and read() == before
+
+
 def test_a_window_changes_no_file(chain):
     chain.summary()
     before = {path.name: path.read_bytes() for path in chain.trace.iterdir()}

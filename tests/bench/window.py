@@ -28,12 +28,14 @@ def timed(*command):
     return time.monotonic() - start, usage.ru_utime + usage.ru_stime
 
 
-def measure(report, trace):
+def measure(report, trace, is_merged):
     """The whole report's times, and then each window's."""
     (trace / "job.h5").unlink(missing_ok=True)
     whole = timed(*report)
     with h5py.File(trace / "job.h5") as job:
         run = job.attrs["wall_ns"] / 1e9
+    if not is_merged:
+        (trace / "job.h5").unlink()
     return [whole, *(timed(*report, "--from", start * run, "--to", (start + 0.1) * run)
                      for start in STARTS)]
 
@@ -44,15 +46,18 @@ def main():
     parser.add_argument("--ranks", type=int, default=16)
     parser.add_argument("--calls", type=int, default=100_000_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--unmerged", action="store_true",
+                        help="windows of a run on one node that has no job.h5")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
         trace = Path(directory) / "trace"
         subprocess.run([asked.build / "tests/analysis/synthetic/synthesize", "halo", trace,
-                        f"ranks={asked.ranks}", "nodes=2", "jitter_ns=5000", "slow_rank=1",
+                        f"ranks={asked.ranks}", f"nodes={1 if asked.unmerged else 2}",
+                        "jitter_ns=5000", "slow_rank=1",
                         f"steps={asked.calls // asked.ranks // CALLS_A_STEP}", "delay_ns=20000"],
                        check=True)
         report = (asked.build / "stage/bin/mpitally", "report", trace)
-        rounds = [measure(report, trace) for _ in range(asked.rounds)]
+        rounds = [measure(report, trace, not asked.unmerged) for _ in range(asked.rounds)]
     print("| report on | seconds | CPU seconds | of the whole | by CPU time |")
     print("| --- | ---: | ---: | ---: | ---: |")
     for row, name in enumerate(["all", *(f"{start:.0%} to {start + 0.1:.0%}" for start in STARTS)]):

@@ -26,6 +26,7 @@ const mt_view mt_iterations_view = {
     .description = "the steps of the main loop",
     .columns = columns,
     .fill = fill,
+    .needs_merge = true,
     .needs = MT_NEEDS_LOOP,
     .needs_timeline = true,
     .html = {.order = "seconds"},

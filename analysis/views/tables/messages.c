@@ -86,6 +86,7 @@ const mt_view mt_messages_view = {
     .description = "every matched message",
     .columns = columns,
     .fill = fill,
+    .needs_merge = true,
     .needs_timeline = true,
     .needs = MT_NEEDS_SHARED_TIME,
     .html = {.is_drawn = true},
