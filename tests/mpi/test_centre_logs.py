@@ -198,6 +198,20 @@ def test_a_bad_log_directory_changes_nothing(job, site, directory):
     assert not (job.directory / "missing").exists()
 
 
+def test_a_job_does_not_wait_long_for_its_log_to_be_summed_up(job):
+    with centre.site() as slow:
+        logs, busy = slow.log_directory(), job.directory / "busy"
+        busy.touch()
+        (slow.prefix / "libexec/mpitally/mpitally-analysis").write_text(
+            f"#!/bin/bash\nwhile [ -e {busy} ] && ((SECONDS < 100)); do :; done\n")
+        try:
+            assert said(run(job, slow, logs, 0, 0, timeout=60)) == ("done\n", "")
+        finally:
+            busy.unlink()
+        [row] = centre.await_jobs(job, logs, 1)
+        assert row["complete"] == 1 and not centre.is_finished(row["path"])
+
+
 def test_other_processes_and_mpitallys_own_leave_nothing(job, site, logs):
     env = site.environment(logs)
     assert said(job.run("sh", "-c", "echo a | tr a b; exit 3", env=env, status=3)) == ("b\n", "")

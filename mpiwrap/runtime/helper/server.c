@@ -76,12 +76,12 @@ static void *serve_request(void *argument)
     mt_message_close_files(&answer);
     mt_message_close_files(&request);
     if (answer.must_wait)
-        mt_logger_await(RANK_STALL_MS);
+        mt_logger_await(RANK_STALL_MS, true);
     close(connection);
     if (watch) {
         has_watched = true;
         mt_watch_until_end(watch);
-        mt_logger_await(OWN_STALL_MS);
+        mt_logger_await(OWN_STALL_MS, false);
     }
     eventfd_write(finished_requests, 1);
     return NULL;

@@ -29,6 +29,9 @@ enum {
     AGE_PER_PERIOD = 20,
     PERIOD_PER_COST = 200,
 };
+/* Summing up grows with the job and its debug information, and a reader of the log can do it too.
+ * So a rank stays for it only this long, or for this part of the run. */
+enum { FINISH_PATIENCE_MS = 1000, AGE_PER_FINISH = 100 };
 enum { NS_PER_MS = 1000000, FASTEST_LEVEL = 1, LOOK_MS = 10, NOT_LOADED = 127 };
 
 typedef struct {
@@ -49,6 +52,7 @@ static node_state node = {.head.lowest_rank = INT32_MAX};
 static _Atomic uint32_t asked, written; /* snapshots that cannot wait */
 static _Atomic int64_t busy_since_ns;   /* 0 while the logger sleeps */
 static _Atomic pid_t finisher;
+static _Atomic int64_t finish_due_ns; /* 0 until the finisher starts */
 
 static void ask(void)
 {
@@ -108,7 +112,7 @@ static int64_t used_cpu_ns(void)
 
 /* Work shows as processor time, and a hung file system as none. One that has been hung since before
  * this call is given two looks, not the whole patience. */
-void mt_logger_await(int stall_ms)
+void mt_logger_await(int stall_ms, bool holds_up_job)
 {
     const uint32_t wanted = asked;
     int64_t since_ns = busy_since_ns, moved_ns = mt_clock_node_ns(), used_ns = -1;
@@ -119,7 +123,8 @@ void mt_logger_await(int stall_ms)
         if (used_ns >= 0 && now_used_ns != used_ns)
             moved_ns = now_ns;
         used_ns = now_used_ns;
-        if (now_ns - moved_ns > (int64_t)stall_ms * NS_PER_MS)
+        if (now_ns - moved_ns > (int64_t)stall_ms * NS_PER_MS ||
+            (holds_up_job && finish_due_ns && now_ns > finish_due_ns))
             return;
         mt_futex_wait(&written, done, LOOK_MS);
     }
@@ -198,8 +203,10 @@ static int run_finisher(char *const *arguments, char *const *environment)
 }
 
 /* The job's library path is for the application, but HDF5 may be found nowhere else. */
-static void finish(mt_log_writer *writer)
+static void finish(mt_log_writer *writer, int64_t age_ns)
 {
+    finish_due_ns =
+        mt_clock_node_ns() + MAX((int64_t)FINISH_PATIENCE_MS * NS_PER_MS, age_ns / AGE_PER_FINISH);
     char program[PATH_MAX];
     MT_ARRAY(char *) plain = {0};
     bool is_ready = mt_install_find(".", "mpitally-analysis", program) == MT_OK;
@@ -223,7 +230,7 @@ static void write_due(mt_log_writer *writer, int64_t age_ns, int *period_ms)
     if (counted < state.ranks.count && write_snapshot(writer, &state, age_ns, period_ms) &&
         state.ended == state.ranks.count) {
         if (mt_log_writer_count_ended(writer, (int)(state.ended - counted)))
-            finish(writer);
+            finish(writer, age_ns);
         counted = state.ended;
     }
     free(state.ranks.rows);

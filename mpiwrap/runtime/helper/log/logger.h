@@ -19,7 +19,8 @@ void mt_logger_end_rank(int rank, bool failure);
  * helper when the last rank has gone. It is true for one finalized rank of the node. */
 bool mt_logger_needs_time(bool failure);
 
-/* Returns when all that is due is written, or nothing has moved for that long. */
-void mt_logger_await(int stall_ms);
+/* Returns when all that is due is written, or nothing has moved for that long. Where it holds
+ * up the job, it also gives up on summing up the log. */
+void mt_logger_await(int stall_ms, bool holds_up_job);
 
 #endif
