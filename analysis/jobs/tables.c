@@ -57,6 +57,8 @@ static mt_status job_row(const mt_listing *listing, size_t index, mt_rows *rows)
             MT_VIEW_COLUMN("lost_share", SHARE, "of the core time"),                               \
             MT_VIEW_COLUMN("finding", TEXT, "the first of the job that lost most"),                \
             MT_VIEW_COLUMN("path", CODE, "of that job's log"),                                     \
+            MT_VIEW_COLUMN("kind", CODE, "of that finding"),                                       \
+            MT_READERS_COLUMN("job", CODE, "that job's id"),                                       \
         {                                                                                          \
             0                                                                                      \
         }                                                                                          \
@@ -67,11 +69,13 @@ static const mt_view_column program_columns[] = TOTAL_COLUMNS("program", "of any
 
 static mt_status total_row(const mt_job_total *total, mt_rows *rows)
 {
+    mt_phrase worst = mt_jobs_name(total->worst);
     return MT_ROW(rows, mt_cell_text(total->key), mt_cell_count(total->jobs),
                   mt_cell_count(total->incomplete), hours_cell(total->core_ns),
                   hours_cell(total->lost_ns), mt_cell_real(total->lost_ns / total->core_ns),
                   mt_cell_text(total->worst->summary.texts.finding),
-                  mt_cell_text(total->worst->path));
+                  mt_cell_text(total->worst->path), mt_cell_text(total->worst->summary.texts.kind),
+                  mt_cell_text(worst.text));
 }
 
 static mt_status user_row(const mt_listing *listing, size_t index, mt_rows *rows)
@@ -151,18 +155,20 @@ static const mt_field job_fields[] = {MT_FIELD("Job", "job"),
                                       {0}};
 
 #define TOTAL_FIELDS(heading, key)                                                                 \
-    {                                                                                              \
-        MT_FIELD(heading, key), MT_FIELD("Jobs", "jobs"),                                          \
-            MT_FIELD("Incomplete", "incomplete_jobs", NULL, MT_STYLE_IF_ANY),                      \
-            MT_FIELD("Core-h", "core_hours"), MT_FIELD("Lost core-h", "lost_core_hours"),          \
-            MT_FIELD("Lost", "lost_share"), MT_FIELD("Worst job's finding", "finding"),            \
-        {                                                                                          \
-            0                                                                                      \
-        }                                                                                          \
-    }
+    MT_FIELD(heading, key), MT_FIELD("Jobs", "jobs"),                                              \
+        MT_FIELD("Incomplete", "incomplete_jobs", NULL, MT_STYLE_IF_ANY),                          \
+        MT_FIELD("Core-h", "core_hours"), MT_FIELD("Lost core-h", "lost_core_hours"),              \
+        MT_FIELD("Lost", "lost_share"), MT_FIELD("Worst job", "job")
 
-static const mt_field user_fields[] = TOTAL_FIELDS("User", "user");
-static const mt_field program_fields[] = TOTAL_FIELDS("Program", "program");
+/* A terminal has no room for the sentence. */
+static const mt_field user_fields[] = {
+    TOTAL_FIELDS("User", "user"), MT_FIELD("Its finding", "finding"), {0}};
+static const mt_field short_user_fields[] = {
+    TOTAL_FIELDS("User", "user"), MT_FIELD("Its finding", "kind"), {0}};
+static const mt_field program_fields[] = {
+    TOTAL_FIELDS("Program", "program"), MT_FIELD("Its finding", "finding"), {0}};
+static const mt_field short_program_fields[] = {
+    TOTAL_FIELDS("Program", "program"), MT_FIELD("Its finding", "kind"), {0}};
 
 static const mt_field slower_fields[] = {MT_FIELD("User", "user"),
                                          MT_FIELD("Command", "command"),
@@ -184,16 +190,16 @@ static const mt_field node_fields[] = {MT_FIELD("Node", "node"),
                                        {0}};
 
 const mt_jobs_table mt_jobs_tables[] = {
-    {"jobs", "Jobs", "By lost core time.", job_columns, job_fields, false, count_jobs, job_row},
-    {"users", "Users", "By lost core time.", user_columns, user_fields, true, count_users,
-     user_row},
-    {"programs", "Programs", "By lost core time.", program_columns, program_fields, true,
-     count_programs, program_row},
+    {"jobs", "Jobs", "By lost core time.", job_columns, job_fields, NULL, count_jobs, job_row},
+    {"users", "Users", "By lost core time.", user_columns, user_fields, short_user_fields,
+     count_users, user_row},
+    {"programs", "Programs", "By lost core time.", program_columns, program_fields,
+     short_program_fields, count_programs, program_row},
     {"slower", "Programs that got slower",
      "One user's runs of one command line on the same number of ranks.", slower_columns,
-     slower_fields, false, count_slower, slower_row},
+     slower_fields, NULL, count_slower, slower_row},
     {"nodes", "Slow nodes", "Most jobs take longer on these than on other nodes.", node_columns,
-     node_fields, false, count_slow_nodes, node_row},
+     node_fields, NULL, count_slow_nodes, node_row},
     {0}};
 
 mt_status mt_jobs_table_fill(const mt_jobs_table *table, const mt_listing *listing, size_t most,

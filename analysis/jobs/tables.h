@@ -9,7 +9,7 @@ typedef struct {
     const char *name, *title, *about;
     const mt_view_column *columns;
     const mt_field *fields;
-    bool is_grid; /* in the terminal, which has sentences for the others */
+    const mt_field *terminal_fields; /* NULL where the terminal has sentences instead */
     size_t (*count)(const mt_listing *listing);
     mt_status (*row)(const mt_listing *listing, size_t index, mt_rows *rows);
 } mt_jobs_table;

@@ -61,10 +61,10 @@ static mt_status print_all(mt_terminal *out, const mt_listing *listing, size_t t
     for (size_t i = 0; i < shown; i++)
         print_job(out, &listing->jobs.rows[i], i + 1, snprintf(NULL, 0, "%zu", shown));
     for (const mt_jobs_table *table = mt_jobs_tables; table->name; table++) {
-        if (!table->is_grid)
+        if (!table->terminal_fields)
             continue;
         mt_terminal_table drawn;
-        mt_terminal_table_begin(&drawn, out, table->columns, table->fields);
+        mt_terminal_table_begin(&drawn, out, table->columns, table->terminal_fields);
         hours_as_text rows = {{table->columns, true, take_with_hours}, &drawn.rows};
         MT_TRY(mt_jobs_table_fill(table, listing, top, &rows.rows));
         mt_grid_end(out);
