@@ -1,6 +1,7 @@
 """`record --per node` writes one file for each node, which every command reads."""
 
 import contextlib
+import json
 import os
 import signal
 
@@ -39,6 +40,13 @@ def test_every_command_reads_it(run):
     assert "3 ranks" in run.mpitally("report", run.trace, "--html", "page.html").stdout
     assert "3 ranks" in run.mpitally("status", run.trace).stdout
     run.mpitally("diff", run.trace, run.trace, "--fail-above", "1%")
+    window = run.mpitally("report", run.trace, "--from", "1us", "--ranks", "1-2")
+    assert "ranks 1-2" in window.stdout
+    answer = run.mpitally("predict", run.trace, "--latency", "1ms", "-f", "json").stdout
+    assert json.loads(answer)["predicted_seconds"] > 0.4  # each of 500 steps waits for a message
+    assert "MPI_" in run.mpitally("export", run.trace, "--format", "folded", "-o", "-").stdout
+    run.mpitally("export", run.trace, "--format", "perfetto", "-o", "perfetto")
+    assert b"MPI_Finalize" in (run.directory / "perfetto").read_bytes()
     run.mpitally("export", run.trace, "--format", "otf2", "-o", "otf2")
     events = run.run("otf2-print", next((run.directory / "otf2").glob("*.otf2"))).stdout
     assert events.count("\nMPI_SEND ") + events.count("\nMPI_ISEND ") == 1500
