@@ -152,7 +152,7 @@ mt_status mt_gaps_finish(mt_gaps *gaps)
                     ", and records were lost; waits cover only that part"));
     MT_TRY(note_cut(job, &gaps->thinned, "keeps",
                     " (--max-size): the start, evenly spread stretches and the end; totals cover "
-                    "the whole run, waits only those parts"));
+                    "the whole run"));
     job->info.complete = true;
     MT_EACH (note, &job->notes)
         job->info.complete &= note->kind != MT_NOTE_GAP;

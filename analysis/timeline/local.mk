@@ -35,6 +35,7 @@ libtimeline_la_SOURCES = \
 	analysis/timeline/loop/bursts.c analysis/timeline/loop/bursts.h \
 	analysis/timeline/loop/excess.c analysis/timeline/loop/excess.h \
 	analysis/timeline/loop/homes.c analysis/timeline/loop/homes.h \
+	analysis/timeline/loop/left_out.c analysis/timeline/loop/left_out.h \
 	analysis/timeline/loop/levels.c analysis/timeline/loop/levels.h \
 	analysis/timeline/loop/loop.c analysis/timeline/loop/loop.h \
 	analysis/timeline/loop/median.h \
@@ -53,6 +54,7 @@ libtimeline_la_SOURCES = \
 	analysis/timeline/pass.c analysis/timeline/pass.h \
 	analysis/timeline/path/path.c analysis/timeline/path/path.h \
 	analysis/timeline/ranks/input.h \
+	analysis/timeline/ranks/kept.c analysis/timeline/ranks/kept.h \
 	analysis/timeline/ranks/maps.c analysis/timeline/ranks/maps.h \
 	analysis/timeline/ranks/moment.h \
 	analysis/timeline/ranks/ranks.c analysis/timeline/ranks/ranks.h \
@@ -74,6 +76,7 @@ libtimeline_la_SOURCES = \
 	analysis/timeline/scan/scan.c analysis/timeline/scan/scan.h \
 	analysis/timeline/scan/sites.c analysis/timeline/scan/sites.h \
 	analysis/timeline/scan/stacks.c analysis/timeline/scan/stacks.h \
+	analysis/timeline/scan/thinning.c analysis/timeline/scan/thinning.h \
 	analysis/timeline/shares/bins.c analysis/timeline/shares/bins.h \
 	analysis/timeline/shares/shares.c analysis/timeline/shares/shares.h \
 	analysis/timeline/survey/loads.c analysis/timeline/survey/loads.h \

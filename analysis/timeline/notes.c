@@ -25,6 +25,23 @@ static mt_status note_damage(mt_shuffle *notes, mt_timeline *result)
                                   notes->packets.count - MOST_RANK_NOTES));
 }
 
+static mt_status note_thinning(const mt_ranks *ranks, mt_timeline *result)
+{
+    double kept_ns = (double)(result->totals.run_ns - result->totals.left_out_ns);
+    bool is_estimated = false;
+    MT_EACH (part, &ranks->kept.parts)
+        is_estimated |= part->weight > 1;
+    return add_note(
+        result,
+        mt_pool_print(
+            &result->texts,
+            is_estimated
+                ? "Waits, culprits and gains are estimates for the whole run, from the %.3f s that "
+                  "all ranks' timelines kept. So are the steps' numbers after a gap"
+                : "Waits, culprits and gains cover only the %.3f s that all ranks' timelines kept",
+            kept_ns / 1e9));
+}
+
 mt_status mt_note_gaps(const mt_ranks *ranks, mt_shuffle *scan_notes, mt_timeline *result)
 {
     bool lacks_neighbors = false, lacks_epochs = false;
@@ -33,6 +50,8 @@ mt_status mt_note_gaps(const mt_ranks *ranks, mt_shuffle *scan_notes, mt_timelin
         lacks_epochs |= ranks->facts[rank].has_unknown_epochs;
     }
     MT_TRY(note_damage(scan_notes, result));
+    if (ranks->kept.is_thinned)
+        MT_TRY(note_thinning(ranks, result));
     if (lacks_neighbors || lacks_epochs)
         result->totals.ideal_estimated = result->totals.whole;
     if (lacks_neighbors)

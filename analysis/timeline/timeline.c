@@ -25,6 +25,7 @@
 #include "timeline/notes.h"
 #include "timeline/pass.h"
 #include "timeline/path/path.h"
+#include "timeline/scan/thinning.h"
 #include "timeline/waits/targets.h"
 
 enum { SCRATCH_MEMORY_BYTES = 256 << 20 };
@@ -52,13 +53,12 @@ static void count_timelines(const mt_ranks *ranks, mt_timeline_totals *totals)
     for (int32_t rank = 0; rank < ranks->count; rank++) {
         totals->traced_ranks += ranks->facts[rank].has_timeline;
         totals->whole &= !ranks->facts[rank].has_gaps;
-        totals->left_out_ns += ranks->facts[rank].left_out_ns / ranks->count;
     }
 }
 
 static mt_status analyse_steps(const mt_team *team, merge *job)
 {
-    const mt_ranks *ranks = &job->ranks;
+    mt_ranks *ranks = &job->ranks;
     mt_scanned *rows = &job->scanned;
     mt_shuffle_sort(&rows->spans);
     mt_shuffle_sort(&rows->samples);
@@ -117,6 +117,7 @@ static mt_status run_steps(const mt_team *team, const mt_timeline_input *input, 
     if (ranks->wants_messages)
         MT_TRY(mt_write_messages(team, ranks, &job->matched, is_root ? input->job_file : NULL));
     if (result->totals.traced_ranks > 0) {
+        MT_TRY(mt_find_kept_parts(team, ranks, &rows->gaps, &result->totals));
         MT_TRY(analyse_steps(team, job));
         MT_TRY(analyse_waits(team, job));
     }

@@ -177,6 +177,17 @@ static void tasks(void)
     }
 }
 
+/* More calls than a small timeline holds. */
+static void long_run(void)
+{
+    for (int step = 0; step < 200000; step++) {
+        for (volatile int i = 0; i < 1000 * rank;)
+            i++;
+        exchange(8);
+        sum();
+    }
+}
+
 static void no_loop(void)
 {
     for (int i = 0; i < 20; i++)
@@ -204,6 +215,7 @@ int main(int argc, char **argv)
                                        {"two_loops", two_loops},
                                        {"polls", polls},
                                        {"tasks", tasks},
+                                       {"long_run", long_run},
                                        {"no_loop", no_loop},
                                        {0}};
     return run_program(argc, argv, programs);

@@ -197,6 +197,22 @@ def test_the_loop_is_that_of_the_largest_group(job):
     assert analyse(job, program, 3).loop["steps"] == 40
 
 
+def test_a_window_has_the_steps_of_the_whole_run(job):
+    """Within one step, the solver's iterations would be a loop too."""
+    def program(_):
+        for step in range(12):
+            yield work("main:1;assemble", 10 * MS)
+            for _ in range(40 + 5 * (step % 3)):
+                yield work("main:2;solve:1;multiply", 2 * MS)
+                yield allreduce(1, "main:2;solve:2")
+            yield allreduce(2, "main:3")
+
+    analyse(job, program, latency=0)
+    found = job.mpitally("query", job.trace, "iterations", "--from", "0.25", "--to", "0.55").stdout
+    assert [line.split(",")[:3] for line in found.splitlines()[1:]] == [
+        ["3", "0.300000000", "0.090000000"], ["4", "0.390000000", "0.100000000"]]
+
+
 def test_very_many_steps_share_rows(job):
     write_halo(job.trace, ranks=2, steps=70_000, compute_ns=2000)
     timeline = merge(job)

@@ -52,7 +52,7 @@ class Rank:
         self.clock = lambda true_ns: true_ns
         self.calls, self.operations, self.visits, self.comms = [], [], [], []
         self.sequences, self.neighbors, self.pending = {}, [], []
-        self.samples, self.gaps, self.frames = [], [], {}
+        self.samples, self.gaps, self.frames, self.folded = [], [], {}, set()
 
     def call(self, function, start, end, thread=0, polls=0, gap=0):
         """MPI_Send@2 is another site than MPI_Send."""
@@ -91,6 +91,19 @@ class Rank:
         """A stack reads "main:12;solve". State "mpi" is time preempted in a call."""
         self.samples.append((end, start, self.frame(stack), STATES.index(state)))
 
+    def thin(self, *gaps):
+        """Leaves the calls that reach into these intervals to the totals, as a recorder does."""
+        for start, end in gaps:
+            self.folded |= {call for call in self.calls if call.end > start and call.start < end}
+            kept = [call for call in self.calls if call not in self.folded]
+            start = max(call.end for call in kept if call.end <= start)
+            end = min(call.start for call in kept if call.start >= end)
+            self.gaps.append((start, end))
+            self.samples = [row for row in self.samples if not start < row[0] <= end]
+        self.operations = [
+            (None, None, 0, 0, 1, *row[5:8], PAUSED, row[9]) if row[0] in self.folded else row
+            for row in self.operations if row[0] not in self.folded or row[9] <= RECEIVE]
+
     def frame(self, stack):
         if stack and stack not in self.frames:
             self.frame(stack.rpartition(";")[0])
@@ -109,7 +122,7 @@ class Rank:
         if self.ending == FINALIZED and self.timeline_end is None:
             calls.append(Call(self, "MPI_Finalize", self.end, self.end + 10, 0, 0, 0))
         calls.sort(key=lambda call: call.start)
-        rows = {call: row for row, call in enumerate(calls)}
+        rows = {call: row for row, call in enumerate(c for c in calls if c not in self.folded)}
         sites = list(dict.fromkeys([*(call.function for call in calls),
                                     *(row[0] for row in self.pending)]))
         regions = list(dict.fromkeys(visit[-1] for visit in self.visits))
@@ -129,6 +142,9 @@ class Rank:
         yield from self.neighbors
         yield from (("region", region) for region in regions)
         for call, path in zip(calls, paths):
+            if call in self.folded:
+                yield ("folded", time(call.start), call.end - call.start, sites.index(call.function))
+                continue
             yield ("call", time(call.start), time(call.end) - time(call.start) - call.gap, call.gap,
                    call.polls, sites.index(call.function), call.thread, path)
         for end, start, *rest in sorted(self.samples):

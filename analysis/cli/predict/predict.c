@@ -125,8 +125,9 @@ static mt_status print_text(const mt_changes *changes, const mt_prediction *foun
                              share.text, gain_ns > 0 ? "less" : "more");
     if (!found->bound_reason && found->replayed_share < 1)
         mt_terminal_text(&out, "           ",
-                         "The timeline holds %s of the run. The rest is taken to change alike.",
-                         mt_words_percent(found->replayed_share).text);
+                         "The timeline holds %s of the run. The rest is taken to %s.",
+                         mt_words_percent(found->replayed_share).text,
+                         found->is_extrapolated ? "change alike" : "stay as it is");
     return mt_terminal_end(&out);
 }
 

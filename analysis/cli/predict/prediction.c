@@ -101,7 +101,8 @@ mt_status mt_predict(const mt_job *job, const mt_scenario *scenario, mt_predicti
     const mt_timeline_totals *totals = &job->timeline.totals;
     const char *reason = why_no_replay(job);
     *prediction = (mt_prediction){job->info.wall_ns, job->info.wall_ns, NULL,
-                                  1 - (double)totals->left_out_ns / (double)MAX(totals->run_ns, 1)};
+                                  1 - (double)totals->left_out_ns / (double)MAX(totals->run_ns, 1),
+                                  totals->covered_ns > totals->run_ns - totals->left_out_ns};
     if (job->info.wall_ns == MT_ABSENT)
         return mt_fail(MT_ERR_INVALID, "no rank got past MPI_Init, so there is no run to replay");
     if (!reason)

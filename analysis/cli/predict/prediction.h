@@ -7,7 +7,8 @@
 typedef struct {
     int64_t measured_ns, predicted_ns;
     const char *bound_reason; /* why it is only the shortest that it could be; else NULL */
-    double replayed_share;    /* of the run; the rest is taken to change alike */
+    double replayed_share;    /* of the run */
+    bool is_extrapolated;     /* the rest is taken to change alike, and else not at all */
 } mt_prediction;
 
 mt_status mt_predict(const mt_job *job, const mt_scenario *scenario, mt_prediction *prediction);

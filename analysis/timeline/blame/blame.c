@@ -42,26 +42,30 @@ typedef struct {
     blamed_rank *own;
     mt_wait_kind kind;
     mt_waiting_place place; /* with the job's site */
-    bool counts;            /* if not, it is only kept for the chains that lead through it */
+    double weight;          /* if 0, it is only kept for the chains that lead through it */
+    int64_t counted_ns;     /* with that weight */
 } counting;
 
-static inline mt_status count_part(mt_blame *blame, const counting *call, const wait_part *part)
+static inline mt_status count_part(mt_blame *blame, counting *call, const wait_part *part)
 {
     blamed_rank *own = call->own;
     if (!mt_ring_push(&own->parts, blame->most_parts))
         return mt_fail_memory();
     *mt_ring_back(&own->parts, 0) = *part;
     mt_ring_prefetch(&own->parts);
-    if (!call->counts)
+    if (call->weight == 0)
         return MT_OK;
+    int64_t wait_ns = call->weight == 1 ? part->wait_ns
+                                        : (int64_t)MIN(call->weight * (double)part->wait_ns,
+                                                       (double)MT_MAX_NODE_NS);
     int32_t rank = own->history.rank, origin_rank = part->origin.rank;
     mt_wait_key by_rank = {mt_origin_somewhere_on(origin_rank), rank, call->kind};
-    MT_TRY(mt_wait_sums_add(&blame->by_rank, by_rank, false, part->wait_ns));
-    MT_TRY(
-        mt_delays_charge(blame->delays, part->delay, origin_rank, rank, part->kind, part->wait_ns));
+    call->counted_ns += wait_ns;
+    MT_TRY(mt_wait_sums_add(&blame->by_rank, by_rank, false, wait_ns));
+    MT_TRY(mt_delays_charge(blame->delays, part->delay, origin_rank, rank, part->kind, wait_ns));
     return mt_wait_sums_add(&blame->by_site,
                             (mt_wait_key){part->origin, call->place.site, call->kind},
-                            origin_rank != part->awaited_rank, part->wait_ns);
+                            origin_rank != part->awaited_rank, wait_ns);
 }
 
 /* The awaited rank's waits between its last meeting with the waiting one and its arrival. */
@@ -164,21 +168,36 @@ static inline int64_t claim(blamed_rank *own, mt_interval wait)
     return claimed_ns;
 }
 
-static inline mt_status add_to_totals(mt_blame *blame, const counting *call,
-                                      const mt_interval *wait)
+static inline mt_status add_to_totals(mt_blame *blame, counting *call, const mt_interval *wait)
 {
     call->own->waited_ns += wait->wait_ns;
     mt_bins_add(blame->bins, call->own->lane, wait->start_ns, wait->end_ns, wait->wait_ns);
-    if (!call->counts)
+    if (call->weight == 0)
         return MT_OK;
-    blame->wait_ns = MIN(blame->wait_ns + wait->wait_ns, 32 * MT_MAX_NODE_NS);
+    blame->wait_ns = MIN(blame->wait_ns + call->counted_ns, 32 * MT_MAX_NODE_NS);
     if (call->kind == MT_WAIT_FINALIZE)
         return MT_OK;
     mt_path_wait *sum = mt_hash_at(&blame->by_path, call->place);
     if (!sum)
         return mt_fail_memory();
-    sum->wait_ns = MIN(sum->wait_ns + wait->wait_ns, 4 * MT_MAX_NODE_NS);
+    sum->wait_ns = MIN(sum->wait_ns + call->counted_ns, 4 * MT_MAX_NODE_NS);
     return MT_OK;
+}
+
+/* In a call that ends where a timeline is thinned out, the last to come may not be seen. */
+static inline double weight_of(const mt_ranks *ranks, const mt_outcome *outcome)
+{
+    int64_t end_ns = mt_moment_ns(outcome->end);
+    if (!mt_rank_counts_at(ranks, outcome->rank, end_ns))
+        return 0;
+    if (!ranks->kept.is_thinned || outcome->kind == MT_WAIT_FINALIZE ||
+        outcome->kind == MT_WAIT_UNFINISHED)
+        return 1;
+    if (mt_kept_part_at(&ranks->kept,
+                        mt_job_time_ns(mt_rank_clock(ranks, outcome->rank), end_ns)) !=
+        mt_kept_part_at(&ranks->kept, outcome->wait.end_ns))
+        return 0;
+    return mt_rank_weight(ranks, outcome->rank, outcome->wait.start_ns, outcome->wait.end_ns);
 }
 
 static inline counting begin_counting(mt_blame *blame, const mt_outcome *outcome,
@@ -187,7 +206,7 @@ static inline counting begin_counting(mt_blame *blame, const mt_outcome *outcome
     return (counting){&blame->blamed[outcome->rank],
                       outcome->kind,
                       {mt_rank_job_site(blame->ranks, outcome->rank, place.site), place.frame},
-                      mt_rank_counts_at(blame->ranks, outcome->rank, mt_moment_ns(outcome->end))};
+                      .weight = weight_of(blame->ranks, outcome)};
 }
 
 /* Whoever waits for a rank that a lock or a target held up, waits because of that. */
@@ -213,7 +232,7 @@ static const wait_part *last_release(const blamed_rank *late, int32_t waiting_ra
 }
 
 /* The part of a wait that no earlier wait explains. */
-static mt_status blame_awaited(mt_blame *blame, const counting *call, const mt_outcome *outcome,
+static mt_status blame_awaited(mt_blame *blame, counting *call, const mt_outcome *outcome,
                                const meeting *met, int64_t wait_ns)
 {
     const mt_interval *wait = &outcome->wait;
@@ -248,7 +267,8 @@ static mt_status blame_awaited(mt_blame *blame, const counting *call, const mt_o
                         wait->end_ns,
                         {lead_up.compute_ns, own_ns},
                         lead_up.call_frame,
-                        lead_up.plausible_ns};
+                        lead_up.plausible_ns,
+                        MAX(call->weight, 1)};
     MT_TRY(mt_delays_add(blame->delays, &late, &part.delay));
     return count_part(blame, call, &part);
 }
@@ -296,7 +316,8 @@ static mt_status find_last_delay(mt_blame *blame, const mt_outcome *outcome, wai
                         part->end_ns,
                         {busy_ns, 0},
                         MT_NO_FRAME,
-                        part->wait_ns};
+                        part->wait_ns,
+                        1};
     return blame->ranks->facts[rank].has_timeline
                ? mt_delays_add(blame->delays, &late, &part->delay)
                : MT_OK;
@@ -317,8 +338,8 @@ mt_status mt_blame_charge(mt_blame *blame, const mt_outcome *outcome, int32_t si
             mt_history_origin(&blame->blamed[cause_rank].history, outcome->cause_start, 0);
         MT_TRY(find_last_delay(blame, outcome, &part));
     }
-    MT_TRY(add_to_totals(blame, &call, &wait));
-    return count_part(blame, &call, &part);
+    MT_TRY(count_part(blame, &call, &part));
+    return add_to_totals(blame, &call, &wait);
 }
 
 mt_status mt_blame_take(mt_blame *blame, const mt_outcome *outcomes, size_t count)

@@ -137,8 +137,8 @@ static mt_status add_calls(mt_delays *all, int32_t delay, const mt_lateness *lat
     double preempted_ns = fmin(wait_ns - (double)late->plausible_ns, own->unclaimed_ns);
     preempted_ns = fmax(preempted_ns, wait_ns * own->preempted_share);
     own->unclaimed_ns -= preempted_ns;
-    sums->mpi_preempted_ns += preempted_ns;
-    wait_ns -= preempted_ns;
+    sums->mpi_preempted_ns += late->weight * preempted_ns;
+    wait_ns = late->weight * (wait_ns - preempted_ns);
     if (late->call_frame == MT_NO_FRAME) {
         sums->mpi_ns += wait_ns;
         return MT_OK;
@@ -156,7 +156,7 @@ mt_status mt_delays_add(mt_delays *all, const mt_lateness *late, int32_t *delay)
         MT_TRY(add_calls(all, *delay, late, (double)(late->wait_ns - work_ns)));
     if (work_ns == 0)
         return MT_OK;
-    double weight = (double)work_ns / (double)excess_ns;
+    double weight = late->weight * (double)work_ns / (double)excess_ns;
     delaying_rank *own = &all->by_rank[late->late_rank];
     if (own->last_late_ns != late->until_ns)
         all->delays.rows[*delay].distinct_ns += (double)late->compute_ns[MT_SIDE_MORE];

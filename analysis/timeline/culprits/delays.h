@@ -20,6 +20,7 @@ typedef struct {
      * explain. */
     int32_t call_frame;
     int64_t plausible_ns;
+    double weight; /* how many such it stands for */
 } mt_lateness;
 
 typedef struct {

@@ -27,7 +27,8 @@ static int64_t usual_work_ns(const mt_marks *marks, double *values)
     size_t count = MIN(marks->count - 1, PROBES);
     for (size_t i = 0; i < count; i++) /* a prime, so as not to be in step with the bursts */
         values[i] = (double)work_ns(marks, 1 + i * 1000003 % (marks->count - 1));
-    return (int64_t)mt_median(values, count);
+    qsort(values, count, sizeof *values, mt_compare_doubles);
+    return (int64_t)values[count / 4]; /* every second pass may be long */
 }
 
 /* Preemption makes passes long too, but not at a fixed distance. */

@@ -48,7 +48,7 @@ static void weigh_periods(search *job)
         double *own = job->weights[i].kinds;
         bool is_outlier = rows[i].phase == MT_PHASE_OUTLIER;
         if (rows[i].steps && loop->outliers)
-            own[MT_EXCESS_OUTLIERS] = is_outlier ? 1 : -1;
+            own[MT_EXCESS_OUTLIERS] = rows[i].weight * (is_outlier ? 1 : -1);
         if (rows[i].steps && loop->slowdown_ns && !is_outlier)
             own[MT_EXCESS_SLOWDOWN] = i <= edge ? -1 : i >= count - 1 - edge;
         for (int kind = MT_EXCESS_OUTLIERS; kind < KINDS; kind++)
@@ -136,8 +136,8 @@ static double slowdown_work_ns(const search *job)
         const mt_period *period = &job->periods->rows[i];
         if (!period->steps || period->phase == MT_PHASE_OUTLIER)
             continue;
-        all_ns += (double)period->load.work_ns;
-        all_steps += (double)period->steps;
+        all_ns += period->weight * (double)period->load.work_ns;
+        all_steps += mt_period_weighed_steps(period);
         if (i <= edge || early_steps == 0) {
             early_ns = all_ns;
             early_steps = all_steps;

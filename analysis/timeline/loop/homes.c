@@ -109,7 +109,8 @@ mt_status mt_loop_stacks_find_home(mt_loop_stacks *stacks, int32_t site, int32_t
 {
     activations sums = {0};
     double all_ns = 0;
-    mt_status status = sum_activations(stacks, stacks->site_frames[site], &sums, &all_ns);
+    mt_status status =
+        sum_activations(stacks, site < 0 ? MT_NO_FRAME : stacks->site_frames[site], &sums, &all_ns);
     *home = MT_NO_FRAME;
     MT_HASH_EACH (sum, &sums)
         if (sum->holds_site && all_ns > 0 && sum->ns >= NEARLY_ALL * all_ns &&

@@ -5,6 +5,7 @@
 #include "base/hash_map.h"
 #include "base/rows.h"
 #include "timeline/loop/bursts.h"
+#include "timeline/loop/left_out.h"
 #include "timeline/loop/nesting.h"
 #include "timeline/loop/steps.h"
 
@@ -138,32 +139,57 @@ static mt_status choose_level(search *job)
     return job->bursts.least_work_ns ? read_calls(job, list_burst_ends) : MT_OK;
 }
 
+/* The periods are in job time. The outermost steps' edges are guesses. */
 static mt_status describe_loop(search *job)
 {
-    mt_period *setup = job->periods->rows, *end = setup + job->periods->count - 1;
-    MT_EACH (sample, &job->stacks.samples) /* the outermost steps' edges are guesses */
-        if (sample->time_ns > setup[2].start_ns && sample->time_ns <= end[-1].start_ns)
+    const mt_period *setup = job->periods->rows, *end = setup + job->periods->count - 1;
+    const mt_node_clock *clock = mt_rank_clock(job->ranks, job->rank);
+    MT_EACH (sample, &job->stacks.samples) {
+        int64_t time_ns = mt_job_time_ns(clock, sample->time_ns);
+        if (time_ns > setup[2].start_ns && time_ns <= end[-1].start_ns)
             mt_loop_stacks_count(&job->stacks, sample);
-    job->loop->site = mt_rank_job_site(job->ranks, job->rank, job->chosen.site);
-    for (mt_period *period = setup + 1; period <= end; period++)
-        period->start_ns =
-            MAX(mt_job_time_ns(mt_rank_clock(job->ranks, job->rank), period->start_ns),
-                period[-1].start_ns);
-    if (job->ranks->input->starts_late)
-        setup->phase = MT_PHASE_STEADY;
-    if (job->ranks->input->ends_early)
-        end->phase = MT_PHASE_STEADY;
+    }
     return mt_loop_stacks_find_home(&job->stacks, job->chosen.site, &job->loop->frame);
+}
+
+static mt_status find_steps(search *job)
+{
+    MT_TRY(choose_level(job));
+    MT_TRY(read_calls(job, cut_steps));
+    if (job->periods->count == 0)
+        return MT_OK;
+    const mt_node_clock *clock = mt_rank_clock(job->ranks, job->rank);
+    for (mt_period *period = job->periods->rows + 1;
+         period < job->periods->rows + job->periods->count; period++)
+        period->start_ns = MAX(mt_job_time_ns(clock, period->start_ns), period[-1].start_ns);
+    mt_count_left_out_steps(job->ranks->paths[job->rank], &job->chosen, job->periods);
+    job->loop->site = mt_rank_job_site(job->ranks, job->rank, job->chosen.site);
+    return MT_OK;
+}
+
+static mt_status take_steps(search *job)
+{
+    const mt_timeline_rank *given = &job->ranks->given[job->rank];
+    MT_TRY(mt_take_steps_of_window(job->ranks, job->periods));
+    if (job->periods->count == 0)
+        return MT_OK;
+    job->loop->site = job->ranks->input->whole->loop.site;
+    for (job->chosen.site = (int32_t)given->site_count; job->chosen.site-- > 0;)
+        if (given->sites[job->chosen.site] == job->loop->site)
+            break;
+    return MT_OK;
 }
 
 static mt_status search_rank(search *job)
 {
-    MT_TRY(read_calls(job, find_levels));
-    if (job->levels.count == 0)
+    bool is_window = job->ranks->input->whole;
+    if (!is_window)
+        MT_TRY(read_calls(job, find_levels));
+    if (!is_window && job->levels.count == 0)
         return MT_OK;
     MT_TRY(mt_loop_stacks_open(&job->stacks, job->ranks, job->rank, job->order, job->samples));
-    MT_TRY(choose_level(job));
-    MT_TRY(read_calls(job, cut_steps));
+    MT_TRY(is_window ? take_steps(job) : find_steps(job));
+    mt_weigh_periods(&job->ranks->kept, job->periods);
     return job->periods->count ? describe_loop(job) : MT_OK;
 }
 

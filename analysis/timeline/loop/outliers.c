@@ -147,17 +147,19 @@ void mt_find_outliers(mt_step_times *steps, const mt_noise *noise, double *value
     if (beat.period && is_noise(steps, &beat, noise))
         beat = (rhythm){0};
     double least_ns = least_irregular_ns(steps, &beat, noise);
-    double regular_ns = 0, all_ns = 0;
+    double regular_ns = 0, all_ns = 0, count = 0;
     MT_EACH (step, steps) {
         bool is_regular = is_due(step, &beat) && is_long(step);
         if (!is_regular && !is_far_too_long(step, least_ns))
             continue;
-        double excess_ns = (step->quiet_ns - step->usual_ns) * (double)step->period->steps;
+        double excess_ns =
+            (step->quiet_ns - step->usual_ns) * mt_period_weighed_steps(step->period);
         step->period->phase = MT_PHASE_OUTLIER;
-        loop->outliers++;
+        count += step->period->weight;
         regular_ns += is_regular ? excess_ns : 0;
         all_ns += excess_ns;
     }
+    loop->outliers = llround(count);
     loop->outlier_excess_ns = (int64_t)all_ns;
     loop->outlier_period = 2 * regular_ns > all_ns ? beat.period : 0;
 }

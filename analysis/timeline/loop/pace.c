@@ -21,28 +21,24 @@ typedef struct {
     double *values; /* room for one for each */
 } pace;
 
-static mt_status list_steps(pace *all, mt_periods *periods)
+static mt_status list_steps(pace *all, mt_periods *periods, mt_loop *loop)
 {
     int64_t number = 0;
-    double last_ns = 0;
     for (mt_period *period = periods->rows + 1; period < periods->rows + periods->count - 1;
          period++) {
         const mt_period_load *load = &period->load;
         double steps = (double)period->steps, ns = (double)mt_period_ns(period);
-        if (period->steps == 0) { /* left out: its steps are taken to be like those before */
-            number += last_ns > 0 ? MAX(llround(fmin(ns / last_ns, 0x1p50)), 1) : 1;
+        number += period->left_out_steps;
+        if (period->steps == 0)
             continue;
-        }
         double quiet_ns = fmax((double)load->most_work_ns, ns - (double)load->noise_ns);
         MT_TRY(MT_APPEND(&all->steps, period, number, ns / steps, quiet_ns / steps,
                          .least_ns =
                              fmax((double)load->sure_work_ns, ns - (double)load->near_noise_ns) /
                              steps));
         number += period->steps;
-        last_ns = last_ns > 0
-                      ? last_ns + (ns / steps - last_ns) / fmin((double)all->steps.count, 256)
-                      : ns / steps;
     }
+    loop->steps = all->steps.count ? number : 0;
     all->values = calloc(all->steps.count + 1, sizeof *all->values);
     return all->values ? MT_OK : mt_fail_memory();
 }
@@ -63,8 +59,8 @@ static double mean_work_ns(const pace *all, size_t first, size_t end)
     double work_ns = 0, steps = 0;
     for (const mt_step_time *step = all->steps.rows + first; step < all->steps.rows + end; step++)
         if (step->period->phase != MT_PHASE_OUTLIER) {
-            work_ns += (double)step->period->load.work_ns;
-            steps += (double)step->period->steps;
+            work_ns += step->period->weight * (double)step->period->load.work_ns;
+            steps += mt_period_weighed_steps(step->period);
         }
     return work_ns / fmax(steps, 1) / all->ranks;
 }
@@ -111,7 +107,7 @@ static void find_noisy_trend(const pace *all, mt_loop *loop)
         return;
     double early_ns = parts_ns[0] - fmin(fmax(parts_ns[1] - parts_ns[0], 0), parts_ns[0]) / 2;
     MT_EACH (step, &all->steps)
-        steps += (double)step->period->steps;
+        steps += mt_period_weighed_steps(step->period);
     loop->early_ns = (int64_t)early_ns;
     loop->late_ns =
         (int64_t)(parts_ns[PARTS - 1] + fmax(parts_ns[PARTS - 1] - parts_ns[PARTS - 2], 0) / 2);
@@ -130,7 +126,7 @@ static void find_quiet_trend(const pace *all, mt_loop *loop)
         double ns = step->period->phase == MT_PHASE_OUTLIER
                         ? step->usual_ns
                         : fmin(step->quiet_ns, 2 * step->usual_ns);
-        cost_ns += (ns - (double)loop->early_ns) * (double)step->period->steps;
+        cost_ns += (ns - (double)loop->early_ns) * mt_period_weighed_steps(step->period);
     }
     loop->slowdown_ns = (int64_t)fmax(cost_ns, 0);
 }
@@ -171,7 +167,6 @@ static mt_status list_iterations(const pace *all, mt_timeline *result)
                          mt_period_ns(period), load->most_compute_ns ? load->slowest_rank : -1,
                          period->phase == MT_PHASE_OUTLIER,
                          load->most_compute_ns ? mean_ns / (double)load->most_compute_ns : NAN));
-        result->loop.steps = step->number + period->steps;
     }
     return MT_OK;
 }
@@ -182,7 +177,7 @@ mt_status mt_judge_pace(const mt_ranks *ranks, mt_periods *periods, mt_timeline 
         return MT_OK;
     pace all = {.noise = noise_of(ranks), .ranks = result->totals.traced_ranks};
     mt_loop *loop = &result->loop;
-    mt_status status = list_steps(&all, periods);
+    mt_status status = list_steps(&all, periods, loop);
     if (status == MT_OK && all.steps.count) {
         loop->start_ns = periods->rows[1].start_ns;
         loop->end_ns = periods->rows[periods->count - 1].start_ns;

@@ -21,6 +21,8 @@ typedef struct {
 typedef struct {
     int64_t start_ns;
     int64_t steps; /* 0 outside the loop, and where the timeline leaves part of it out */
+    int64_t left_out_steps;
+    double weight; /* of a thinned run's kept part; else 1 */
     int32_t phase;
     mt_period_load load;
 } mt_period;
@@ -59,6 +61,12 @@ static inline mt_phase mt_phase_at(mt_period_finder *finder, int64_t time_ns)
 static inline int64_t mt_period_ns(const mt_period *period)
 {
     return period[1].start_ns - period->start_ns;
+}
+
+/* How many steps it stands for. */
+static inline double mt_period_weighed_steps(const mt_period *period)
+{
+    return period->weight * (double)period->steps;
 }
 
 void mt_period_load_add(mt_period_load *sum, const mt_period_load *term);

@@ -97,9 +97,10 @@ static mt_status list_periods(const cutting *found, const cut *first, const cut 
         MT_TRY(MT_APPEND(periods,
                          first->mark.end_ns - (head_ns < 2 * early_ns ? head_ns : early_ns),
                          .steps = 1));
-    for (const cut *at = first; at < last; at++)
-        MT_TRY(MT_APPEND(periods, at->mark.end_ns,
-                         .steps = at[1].mark.gaps == at->mark.gaps ? at[1].step - at->step : 0));
+    for (const cut *at = first; at < last; at++) {
+        int64_t steps = at[1].step - at->step, whole = at[1].mark.gaps == at->mark.gaps ? steps : 0;
+        MT_TRY(MT_APPEND(periods, at->mark.end_ns, whole, .left_out_steps = steps - whole));
+    }
     int64_t end_ns = last->mark.end_ns;
     if (has_tail) {
         MT_TRY(MT_APPEND(periods, end_ns, .steps = 1));

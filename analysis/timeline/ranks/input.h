@@ -2,6 +2,7 @@
 #ifndef MT_TIMELINE_RANKS_INPUT_H
 #define MT_TIMELINE_RANKS_INPUT_H
 
+#include "timeline/tables/tables.h"
 #include "trace/file.h"
 
 typedef struct {
@@ -41,6 +42,9 @@ typedef struct {
     const mt_scenario *scenario; /* gives totals.predicted_ns. May be NULL */
     /* The traces are a window, cut from a run that began before it or went on after it. */
     bool starts_late, ends_early;
+    const mt_timeline *whole; /* if so: that run's, whose steps it then has */
+    int64_t from_ns;          /* and its start in that */
+    bool counts_kept_only;    /* what a thinned timeline leaves out is not to be estimated */
     /* Waits, origins, culprits, transfers and excess cover only what the ranks have selected. Their
      * causes may be anywhere. There are no gains. */
     bool is_selective;

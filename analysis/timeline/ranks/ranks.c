@@ -95,6 +95,7 @@ mt_status mt_ranks_open(mt_ranks *ranks, const mt_team *team, const mt_timeline_
 void mt_ranks_close(mt_ranks *ranks)
 {
     mt_maps_free(&ranks->maps);
+    free(ranks->kept.parts.rows);
     free(ranks->plan.data);
     free(ranks->facts);
     free(ranks->paths);

@@ -3,6 +3,7 @@
 #define MT_TIMELINE_RANKS_RANKS_H
 
 #include "timeline/engine/team.h"
+#include "timeline/ranks/kept.h"
 #include "timeline/ranks/maps.h"
 #include "timeline/ranks/moment.h"
 #include "timeline/tables/tables.h"
@@ -20,7 +21,8 @@ typedef struct {
     int32_t node;
     bool has_clock, has_timeline;
     bool is_cut;   /* operations may be missing from the end of its timeline */
-    bool has_gaps; /* it is cut, paused or damaged */
+    bool has_gaps; /* it is cut, paused, thinned or damaged */
+    bool was_paused;
     bool has_samples;
     bool has_unseen_noise; /* it was paused or preempted, and no sample says when */
     bool finalized;
@@ -31,8 +33,10 @@ typedef struct {
     int64_t sample_period_ns;
     int64_t preempted_ns, mpi_preempted_ns; /* outside its calls and inside, by its samples */
     int64_t left_out_ns;                    /* between the stretches that a bounded timeline kept */
-    int64_t last_return_ns;                 /* of a call */
-    int64_t died_ns;                        /* 0 if that was not seen */
+    int64_t mpi_ns;                         /* by its totals */
+    double weight_factor;   /* the survey's: it brings the kept parts' time in calls to that */
+    int64_t last_return_ns; /* of a call */
+    int64_t died_ns;        /* 0 if that was not seen */
     int32_t last_site;
     mt_unfinished_call unfinished;
     int64_t unseen_sends, unseen_receives; /* with peers outside the world */
@@ -44,6 +48,7 @@ typedef struct {
     mt_rank_facts *facts;
     const char **paths;
     const mt_node_clock *clocks; /* by node, once they are fitted */
+    mt_kept kept;                /* after that */
     mt_maps maps;
     const mt_timeline_input *input; /* in those; only the root has its paths and regions */
     const mt_timeline_rank *given;  /* its ranks */
@@ -91,6 +96,16 @@ static inline bool mt_rank_counts_at(const mt_ranks *ranks, int32_t rank, int64_
 static inline const mt_node_clock *mt_rank_clock(const mt_ranks *ranks, int32_t rank)
 {
     return &ranks->clocks[ranks->facts[rank].node];
+}
+
+/* How many times what the rank did in MPI in that interval counts. */
+static inline double mt_rank_weight(const mt_ranks *ranks, int32_t rank, int64_t start_ns,
+                                    int64_t end_ns)
+{
+    if (!ranks->kept.is_thinned)
+        return 1;
+    double weight = mt_kept_weight(&ranks->kept, start_ns, end_ns);
+    return weight > 1 ? 1 + (weight - 1) * ranks->facts[rank].weight_factor : weight;
 }
 
 static inline int64_t mt_rank_start_ns(const mt_ranks *ranks, int32_t rank)

@@ -29,8 +29,8 @@ static mt_status add_work(means *all, int32_t group, const mt_stretch_total *tot
         mean *sum = mean_of(all, kind, group, total->site_before, total->site_after);
         if (!sum)
             return mt_fail_memory();
-        sum->ns += (double)total->work_ns - (kind == MT_BALANCE_SPED ? (double)total->sped_ns : 0);
-        sum->count += (double)total->count;
+        sum->ns += total->work_ns - (kind == MT_BALANCE_SPED ? total->sped_ns : 0);
+        sum->count += total->count;
     }
     return MT_OK;
 }
@@ -46,7 +46,7 @@ static mt_status read_rank(means *all, int32_t group, mt_shuffle_reader *totals,
         *stretch = (mt_balanced_stretch){total->site_before, total->site_after, total->count,
                                          .call_ns = total->call_ns};
         whole.work_ns += total->work_ns;
-        whole.sped_ns = mt_plus(whole.sped_ns, total->sped_ns);
+        whole.sped_ns += total->sped_ns;
         MT_TRY(add_work(all, group, total));
     }
     return own->count ? add_work(all, group, &whole) : MT_OK;
@@ -61,17 +61,16 @@ static void balance_rank(means *all, int32_t kind, int32_t group, mt_balanced_st
             continue;
         const mean *sum = mean_of(all, kind, group, stretch->site_before, stretch->site_after);
         stretch->ns[kind] = sum->ns / sum->count;
-        own_ns += stretch->ns[kind] * (double)stretch->count;
-        call_ns += (double)stretch->call_ns;
+        own_ns += stretch->ns[kind] * stretch->count;
+        call_ns += stretch->call_ns;
     }
     if (own->count == 0)
         return;
     const mean *whole = mean_of(all, kind, group, WHOLE_RANK, WHOLE_RANK);
     double due_ns = whole->ns / whole->count;
     MT_EACH (stretch, own) {
-        if (due_ns > MOST_SCALE * own_ns && call_ns > 0 && stretch->count)
-            stretch->ns[kind] +=
-                (due_ns - own_ns) * (double)stretch->call_ns / call_ns / (double)stretch->count;
+        if (due_ns > MOST_SCALE * own_ns && call_ns > 0 && stretch->count > 0)
+            stretch->ns[kind] += (due_ns - own_ns) * stretch->call_ns / call_ns / stretch->count;
         else if (own_ns > 0)
             stretch->ns[kind] *= due_ns / own_ns;
     }

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     int32_t site_before, site_after; /* the job's */
-    int64_t count, call_ns;
+    double count, call_ns;
     double ns[MT_BALANCE_COUNT];
 } mt_balanced_stretch;
 

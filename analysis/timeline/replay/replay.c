@@ -24,6 +24,7 @@ typedef struct mt_replayed_rank {
     const mt_saving *saving;
     int64_t last_end, computed_ns;
     mt_variants shifts;
+    const mt_kept_part *part; /* that the shifts are of, in a thinned run */
     double link_free_ns;
     mt_preemption preemption;
     mt_balanced_stretches stretches;
@@ -59,14 +60,41 @@ static inline void remember(mt_replay *replay, const replayed_rank *own, past_ri
     mt_ring_prefetch(ring);
 }
 
+static void leave_part(mt_replay *replay, const replayed_rank *own)
+{
+    mt_part_shifts *part = &replay->parts[own->part - replay->ranks->kept.parts.rows];
+    for (int i = 0; i < MT_VARIANT_COUNT; i++)
+        part->sums.ns[i] += own->shifts.ns[i];
+    part->ranks++;
+}
+
+/* Before the span's stretch is replayed. */
+static void follow_parts(mt_replay *replay, replayed_rank *own)
+{
+    int64_t end_ns =
+        mt_job_time_ns(mt_rank_clock(replay->ranks, own->rank), mt_moment_ns(own->span->end));
+    const mt_kept_part *part = mt_kept_part_at(&replay->ranks->kept, end_ns);
+    if (part && part == own->part)
+        return;
+    if (own->part)
+        leave_part(replay, own);
+    own->part = part;
+    own->shifts = (mt_variants){{0}};
+    own->link_free_ns = 0;
+}
+
 static inline void begin_span(mt_replay *replay, replayed_rank *own)
 {
     own->span = mt_shuffle_next(&own->spans, mt_span);
     if (own->span && (size_t)own->span->stretch >= own->stretches.count)
         own->span = NULL; /* its row was lost, and so the merge fails */
+    if (own->span && replay->parts)
+        follow_parts(replay, own);
     if (own->span)
         change_work(replay, own, &own->stretches.rows[own->span->stretch],
                     (double)mt_span_take_work_ns(own->span, &own->computed_ns));
+    if (replay->parts && (!own->part || (own->span && own->span->flags & MT_SPAN_LEFT_OUT)))
+        own->shifts = (mt_variants){{0}};
     if (own->recent.count % OLD_STRIDE == 0)
         remember(replay, own, &own->old);
     remember(replay, own, &own->recent);
@@ -89,13 +117,20 @@ static double change_in_scenario(const mt_scenario *scenario, const mt_span *spa
 }
 
 static inline void count_transfer(mt_replay *replay, const mt_span *span, int32_t site,
-                                  const mt_transfer *parts)
+                                  const mt_transfer *parts, double weight)
 {
     mt_site_transfers *sums = &replay->transfers.rows[site + 1];
-    sums->latency_ns += parts->latency_ns;
-    sums->bandwidth_ns += parts->bandwidth_ns;
-    sums->messages += span->messages;
-    sums->bytes = mt_plus(sums->bytes, span->bytes);
+    sums->latency_ns += weight * parts->latency_ns;
+    sums->bandwidth_ns += weight * parts->bandwidth_ns;
+    sums->messages += weight * span->messages;
+    sums->bytes += weight * (double)span->bytes;
+}
+
+static double weight_of(const mt_ranks *ranks, int32_t rank, int64_t from_ns, int64_t end_ns)
+{
+    const mt_node_clock *clock = mt_rank_clock(ranks, rank);
+    return mt_rank_weight(ranks, rank, mt_job_time_ns(clock, from_ns),
+                          mt_job_time_ns(clock, end_ns));
 }
 
 /* Replays the call's time after ready_ns, on the node's clock. `call` is NULL if it needed nobody.
@@ -123,7 +158,8 @@ static inline void end_span(mt_replay *replay, replayed_rank *own, int64_t ready
             MAX(shifts_ns[MT_IN_SCENARIO],
                 call->last_byte_ns - (double)call->ready_ns - parts.bandwidth_ns);
     if (mt_rank_counts_at(replay->ranks, own->rank, end_ns))
-        count_transfer(replay, span, site, &parts);
+        count_transfer(replay, span, site, &parts,
+                       replay->parts ? weight_of(replay->ranks, own->rank, from_ns, end_ns) : 1);
     own->last_end = span->end;
     begin_span(replay, own);
 }
@@ -227,6 +263,9 @@ mt_status mt_replay_open(mt_replay *replay, const mt_ranks *ranks, mt_shuffle *s
         replay->scenario = *ranks->input->scenario;
     if (!(replay->replayed = calloc((size_t)ranks->count, sizeof(replayed_rank))))
         return mt_fail_memory();
+    if (ranks->kept.is_thinned &&
+        !(replay->parts = calloc(ranks->kept.parts.count, sizeof *replay->parts)))
+        return mt_fail_memory();
     MT_TRY(balance(replay, stretches));
     double unclaimed_ns = most_preemption_ns(ranks);
     for (int32_t rank = 0; rank < ranks->count; rank++) {
@@ -243,6 +282,19 @@ mt_status mt_replay_open(mt_replay *replay, const mt_ranks *ranks, mt_shuffle *s
     return replay->is_short_of_memory ? mt_fail_memory() : MT_OK;
 }
 
+/* All but the last, whose shifts the ranks still have. No part gains more than its length. */
+static void add_parts(const mt_replay *replay, mt_variants *ends)
+{
+    const mt_kept *kept = &replay->ranks->kept;
+    for (size_t at = 0; at + 1 < kept->parts.count; at++) {
+        const mt_kept_part *part = &kept->parts.rows[at];
+        const mt_part_shifts *shifts = &replay->parts[at];
+        for (int i = 0; i < MT_VARIANT_COUNT && shifts->ranks; i++)
+            ends->ns[i] += part->weight * MAX(shifts->sums.ns[i] / shifts->ranks,
+                                              (double)(part->start_ns - part->end_ns));
+    }
+}
+
 mt_status mt_replay_finish(mt_replay *replay, mt_variants *ends)
 {
     const mt_ranks *ranks = replay->ranks;
@@ -255,6 +307,7 @@ mt_status mt_replay_finish(mt_replay *replay, mt_variants *ends)
         mt_variants_include(ends, &own->shifts, (double)mt_rank_active_until_ns(ranks, rank));
         reach(replay, own, INT64_MAX);
     }
+    add_parts(replay, ends);
     return replay->is_short_of_memory ? mt_fail_memory() : MT_OK;
 }
 
@@ -269,5 +322,6 @@ void mt_replay_close(mt_replay *replay)
         free(own->old.rows);
     }
     free(replay->replayed);
+    free(replay->parts);
     free(replay->transfers.rows);
 }

@@ -1,7 +1,8 @@
 /* The run with something changed, in several variants at once. Each rank has a shift in each: how
  * much later than in the real run it gets where it is. A change to a stretch or a transfer adds to
  * that, and a call that needs others ends as long after the last of them as it really did. So with
- * nothing changed every shift stays 0. Calls are replayed in the order of their real ends. */
+ * nothing changed every shift stays 0. Calls are replayed in the order of their real ends. Each
+ * kept part of a thinned run begins anew, and its shifts count as often as its time does. */
 #ifndef MT_TIMELINE_REPLAY_REPLAY_H
 #define MT_TIMELINE_REPLAY_REPLAY_H
 
@@ -11,8 +12,14 @@
 
 typedef struct {
     double latency_ns, bandwidth_ns;
-    int64_t messages, bytes;
+    double messages, bytes;
 } mt_site_transfers;
+
+/* What some ranks' shifts came to in one kept part of a thinned run. */
+typedef struct {
+    mt_variants sums;
+    int32_t ranks;
+} mt_part_shifts;
 
 typedef struct {
     const mt_ranks *ranks;
@@ -20,6 +27,7 @@ typedef struct {
     struct mt_replayed_rank *replayed;
     size_t most_shifts;
     MT_ARRAY(mt_site_transfers) transfers; /* by the job's site, from -1 */
+    mt_part_shifts *parts;
     bool is_short_of_memory;
 } mt_replay;
 

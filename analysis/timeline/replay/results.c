@@ -23,9 +23,9 @@ mt_status mt_replay_write_results(mt_replay *replay, mt_ideal_time ideal_end, mt
     return MT_OK;
 }
 
-static int64_t whole_ns(double ns)
+static int64_t rounded(double value)
 {
-    return llround(fmin(fmax(ns, 0), 0x1p61));
+    return llround(fmin(fmax(value, 0), 0x1p61));
 }
 
 static mt_status list_transfers(const mt_site_transfers *sums, size_t count, mt_timeline *result)
@@ -36,34 +36,33 @@ static mt_status list_transfers(const mt_site_transfers *sums, size_t count, mt_
         for (; next < result->path_waits.count && result->path_waits.rows[next].site <= site;
              next++)
             mt_add(&wait_ns, result->path_waits.rows[next].wait_ns);
-        if (site >= 0 && (wait_ns || sums->messages || sums->latency_ns > 0))
-            MT_TRY(MT_APPEND(&result->transfers, site, wait_ns, whole_ns(sums->latency_ns),
-                             whole_ns(sums->bandwidth_ns), sums->messages, sums->bytes));
+        if (site >= 0 && (wait_ns || sums->messages > 0 || sums->latency_ns > 0))
+            MT_TRY(MT_APPEND(&result->transfers, site, wait_ns, rounded(sums->latency_ns),
+                             rounded(sums->bandwidth_ns), rounded(sums->messages),
+                             rounded(sums->bytes)));
     }
     return MT_OK;
 }
 
-/* What a bounded timeline leaves out is taken to gain as much as what it kept. */
 static mt_status list_gains(const results *found, const mt_ranks *ranks, mt_timeline *result)
 {
     mt_timeline_totals *totals = &result->totals;
     bool has_samples = false;
     for (int32_t rank = 0; rank < ranks->count; rank++) {
         const mt_rank_facts *facts = &ranks->facts[rank];
-        if (facts->is_cut || (facts->has_gaps && !facts->left_out_ns))
+        if (facts->is_cut || facts->was_paused)
             return MT_OK;
         has_samples |= facts->has_samples;
     }
     double active_ns = (double)(totals->run_ns - totals->stalled_ns);
-    double scale = active_ns / fmax(active_ns - (double)totals->left_out_ns, 1);
     totals->predicted_ns =
-        whole_ns((double)totals->run_ns - scale * (active_ns - found->ends.ns[MT_IN_SCENARIO]));
+        rounded((double)totals->run_ns - (active_ns - found->ends.ns[MT_IN_SCENARIO]));
     for (int32_t remedy = 0; remedy < MT_REMEDY_COUNT; remedy++) {
         bool needs_samples = remedy == MT_WITHOUT_IO || remedy == MT_WITHOUT_SLEEP ||
                              remedy == MT_WITHOUT_PREEMPTION;
-        double gain_ns = fmin(scale * (active_ns - found->ends.ns[remedy]), active_ns);
+        double gain_ns = fmin(active_ns - found->ends.ns[remedy], active_ns);
         if (has_samples || !needs_samples || gain_ns >= 1)
-            MT_TRY(MT_APPEND(&result->gains, remedy, whole_ns(gain_ns)));
+            MT_TRY(MT_APPEND(&result->gains, remedy, rounded(gain_ns)));
     }
     return MT_OK;
 }

@@ -18,13 +18,13 @@ typedef struct {
     int64_t ns[MT_SAVING_COUNT];
 } mt_saving;
 
-/* All of the rank's stretches between two sites. */
+/* All of the rank's stretches between two sites, each as often as its time counts. */
 typedef struct {
     int64_t stretch;
     int32_t site_before, site_after; /* the job's */
-    int64_t count, work_ns;
-    int64_t call_ns; /* in the calls that end them */
-    int64_t sped_ns; /* their MT_SAVING_SPEED */
+    double count, work_ns;
+    double call_ns; /* in the calls that end them */
+    double sped_ns; /* their MT_SAVING_SPEED */
 } mt_stretch_total;
 
 #endif

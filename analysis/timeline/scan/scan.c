@@ -120,7 +120,10 @@ static mt_status learn_facts(const rank_scan *scan, int32_t rank_count)
     facts->died_ns = !facts->finalized && mt_is_node_time(info->died_ns) ? info->died_ns : 0;
     facts->is_cut = info->profile_mode || info->timeline_end_ns >= 0 || info->damaged ||
                     info->ending == MT_ENDING_RUNNING;
-    facts->has_gaps = facts->is_cut || info->paused_ns > 0;
+    facts->was_paused = info->paused_ns > 0;
+    facts->has_gaps = facts->is_cut || facts->was_paused;
+    facts->mpi_ns = info->mpi_ns;
+    facts->weight_factor = 1;
     return MT_OK;
 }
 
@@ -213,7 +216,7 @@ static void open_rows(mt_scanned *rows, int32_t ranks, mt_scratch *scratch)
     mt_shuffle_open(&rows->gaps, sizeof(mt_time_range), ranks, scratch);
     mt_shuffle_open(&rows->notes, sizeof(int64_t), 1, scratch);
     rows->sends.by_sender = rows->accesses.by_sender = true;
-    rows->spans.is_reread = rows->samples.is_reread = true;
+    rows->spans.is_reread = rows->samples.is_reread = rows->gaps.is_reread = true;
 }
 
 mt_status mt_scan_ranks(const mt_team *team, mt_ranks *ranks, mt_scratch *scratch, mt_scanned *rows)

@@ -235,7 +235,6 @@ mt_status mt_sum_shares(const mt_team *team, const mt_ranks *ranks, mt_shuffle *
     DROP_EMPTY_ROWS(&result->path_ranks);
     DROP_EMPTY_ROWS(&result->path_sites);
     MT_SORT(&result->path_sites, compare_sites);
-    MT_TRY(mt_shuffle_deliver_to(gaps, team, 0));
     return mt_team_agree(team,
                          team->process == 0 ? finish_bins(ranks, gaps, waits, result) : MT_OK);
 }

@@ -36,6 +36,14 @@ static mt_status add_to_like(mt_savings *savings, int32_t stretch, int32_t magni
     return MT_OK;
 }
 
+static inline double weight_of(const mt_savings *savings, const mt_span *span)
+{
+    if (!savings->kept->is_thinned)
+        return 1;
+    int64_t end_ns = mt_job_time_ns(savings->clock, mt_moment_ns(span->end));
+    return span->flags & MT_SPAN_LEFT_OUT ? 0 : mt_kept_weight(savings->kept, end_ns, end_ns);
+}
+
 /* Writes that much time, made up like the samples. */
 static void write_saving(mt_savings *savings, const mt_span *span, const mt_make_up *samples,
                          int64_t work_ns)
@@ -51,7 +59,7 @@ static void write_saving(mt_savings *savings, const mt_span *span, const mt_make
         return;
     *mt_shuffle_add(savings->out, savings->rank, mt_saving) = row;
     mt_stretch_total *total = &savings->totals.rows[span->stretch];
-    total->sped_ns = mt_plus(total->sped_ns, row.ns[MT_SAVING_SPEED]);
+    total->sped_ns += weight_of(savings, span) * (double)row.ns[MT_SAVING_SPEED];
 }
 
 static bool is_long(const mt_savings *savings, int64_t work_ns)
@@ -67,10 +75,12 @@ mt_status mt_savings_take_span(mt_savings *savings, const mt_span *span, int32_t
                                                             : mt_array_at(&savings->totals, index);
     if (!total)
         return mt_fail_memory();
-    if (total->count++ == 0)
-        *total = (mt_stretch_total){span->stretch, site_before, span->site, .count = 1};
-    total->work_ns += work_ns;
-    total->call_ns += span->flags & MT_SPAN_LEFT_OUT ? 0 : span->span_ns - span->gap_ns;
+    if (total->stretch == 0)
+        *total = (mt_stretch_total){span->stretch, site_before, .site_after = span->site};
+    double weight = weight_of(savings, span);
+    total->count += weight;
+    total->work_ns += weight * (double)work_ns;
+    total->call_ns += weight * (double)(span->span_ns - span->gap_ns);
     if (savings->samples.all_ns == 0)
         return MT_OK;
     if (is_long(savings, work_ns)) {

@@ -7,6 +7,8 @@
 #include "base/hash_map.h"
 #include "timeline/engine/shuffle_reader.h"
 #include "timeline/engine/shuffle_writer.h"
+#include "timeline/ranks/kept.h"
+#include "timeline/ranks/moment.h"
 #include "timeline/ranks/sample.h"
 #include "timeline/ranks/span.h"
 #include "timeline/replay/work.h"
@@ -28,6 +30,8 @@ typedef struct {
     int32_t rank;
     int64_t period_ns; /* of the samples */
     const double *frame_speeds;
+    const mt_kept *kept;
+    const mt_node_clock *clock;
     mt_shuffle_writer *out;
 
     mt_make_up samples; /* of the span at hand */

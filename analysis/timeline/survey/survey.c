@@ -1,11 +1,13 @@
 #include "timeline/survey/survey.h"
 
 #include "base/rows.h"
+#include "timeline/engine/partition.h"
 #include "timeline/engine/step.h"
 #include "timeline/survey/loads.h"
 #include "timeline/survey/savings.h"
 
 enum { SAMPLES, SAVINGS, STRETCHES };
+#define MOST_WEIGHT_FACTOR 1.25 /* any further time is in calls of a kind that no part shows */
 
 typedef struct {
     _Alignas(128) mt_loads loads;
@@ -13,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const mt_team *team;
-    const mt_ranks *ranks;
+    mt_ranks *ranks;
     mt_shuffle *spans, *samples;
     mt_periods *periods;
     thread_loads threads[MT_TEAM_MAX_THREADS];
@@ -27,6 +29,9 @@ typedef struct {
     mt_shuffle_writer *out;
     mt_shuffle_reader samples;
     const mt_thread_sample *next;
+    /* Of a thinned run: the time in calls that was kept, and what else that stands for. */
+    double kept_mpi_ns, estimated_mpi_ns;
+    bool has_polled;
 } rank_survey;
 
 static void take_sample(rank_survey *survey)
@@ -57,7 +62,26 @@ static inline void add_load(rank_survey *survey, const mt_span *span, int64_t wo
         end_ns - span->span_ns / 2, span->span_ns, span->frame, MT_DOING_IO, true, UINT16_MAX};
 }
 
-static mt_status walk_spans(rank_survey *survey, mt_shuffle_reader *spans)
+static void weigh_call(rank_survey *survey, const mt_kept *kept, const mt_span *span)
+{
+    int64_t end_ns = mt_job_time_ns(survey->clock, mt_moment_ns(span->end));
+    double weight = mt_kept_weight(kept, end_ns - span->span_ns, end_ns);
+    double ns = span->flags & MT_SPAN_LEFT_OUT ? 0 : (double)span->span_ns;
+    survey->kept_mpi_ns += MIN(weight, 1) * ns;
+    survey->estimated_mpi_ns += MAX(weight - 1, 0) * ns;
+    survey->has_polled |= span->flags & MT_SPAN_POLLS;
+}
+
+/* The totals count the time between polls in another way, and so cannot correct that. */
+static double find_weight_factor(const rank_survey *survey, const mt_rank_facts *facts)
+{
+    if (survey->has_polled || survey->estimated_mpi_ns <= 0)
+        return 1;
+    double missing_ns = (double)facts->mpi_ns - survey->kept_mpi_ns;
+    return MIN(MAX(missing_ns, 0) / survey->estimated_mpi_ns, MOST_WEIGHT_FACTOR);
+}
+
+static mt_status walk_spans(rank_survey *survey, const mt_kept *kept, mt_shuffle_reader *spans)
 {
     int64_t computed_ns = 0;
     int32_t site_before = -1;
@@ -67,6 +91,8 @@ static mt_status walk_spans(rank_survey *survey, mt_shuffle_reader *spans)
         while (survey->next && survey->next->time_ns <= end_ns)
             take_sample(survey);
         MT_TRY(mt_savings_take_span(&survey->savings, span, site_before, work_ns));
+        if (kept->is_thinned)
+            weigh_call(survey, kept, span);
         if (survey->loads)
             add_load(survey, span, work_ns);
     }
@@ -77,7 +103,7 @@ static void write_stretches(const mt_ranks *ranks, const mt_savings *savings,
                             mt_shuffle_writer *out)
 {
     MT_EACH (total, &savings->totals) {
-        if (total->count == 0)
+        if (total->stretch == 0)
             continue;
         mt_stretch_total *row = mt_shuffle_add(out, savings->rank, mt_stretch_total);
         *row = *total;
@@ -100,12 +126,14 @@ static mt_status survey_rank(void *context, int32_t rank, int32_t thread, mt_shu
                           mt_rank_clock(ranks, rank),
                           loads,
                           {rank, ranks->facts[rank].sample_period_ns,
-                           scenario ? scenario->frame_speeds : NULL, .out = &out[SAVINGS]},
+                           scenario ? scenario->frame_speeds : NULL, &ranks->kept,
+                           mt_rank_clock(ranks, rank), .out = &out[SAVINGS]},
                           &out[SAMPLES],
                           .samples = mt_shuffle_reader_open(job->samples, rank)};
     survey.next = mt_shuffle_next(&survey.samples, mt_thread_sample);
     mt_shuffle_reader spans = mt_shuffle_reader_open(job->spans, rank);
-    mt_status status = walk_spans(&survey, &spans);
+    mt_status status = walk_spans(&survey, &ranks->kept, &spans);
+    job->ranks->facts[rank].weight_factor = find_weight_factor(&survey, &ranks->facts[rank]);
     mt_shuffle_reader_close(&spans);
     mt_shuffle_reader_close(&survey.samples);
     if (status == MT_OK) {
@@ -143,7 +171,7 @@ static mt_status read_loads(void *context, int64_t process, mt_bytes bytes)
     return MT_OK;
 }
 
-mt_status mt_survey_ranks(const mt_team *team, const mt_ranks *ranks, mt_shuffle *spans,
+mt_status mt_survey_ranks(const mt_team *team, mt_ranks *ranks, mt_shuffle *spans,
                           mt_shuffle *samples, mt_periods *periods, mt_surveyed *rows)
 {
     job_survey job = {team, ranks, spans, samples, .periods = periods};
@@ -161,6 +189,8 @@ mt_status mt_survey_ranks(const mt_team *team, const mt_ranks *ranks, mt_shuffle
         {spans, samples}};
     mt_status status = mt_step_run(team, &step);
     mt_shuffle_close(samples);
+    if (status == MT_OK && ranks->kept.is_thinned)
+        status = mt_partition_share(team, ranks->firsts, ranks->facts, sizeof *ranks->facts);
     if (status == MT_OK && periods->count)
         status = mt_team_map(team, NULL, team->processes, write_loads, read_loads, &job);
     for (int32_t thread = 0; thread < team->threads; thread++)

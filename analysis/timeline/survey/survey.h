@@ -14,7 +14,7 @@ typedef struct {
 
 /* Uses up the samples, and gives the root's periods their loads. The whole team calls it, with
  * zeroed rows. Close them also on failure. */
-mt_status mt_survey_ranks(const mt_team *team, const mt_ranks *ranks, mt_shuffle *spans,
+mt_status mt_survey_ranks(const mt_team *team, mt_ranks *ranks, mt_shuffle *spans,
                           mt_shuffle *samples, mt_periods *periods, mt_surveyed *rows);
 void mt_surveyed_close(mt_surveyed *rows);
 

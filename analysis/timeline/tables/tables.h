@@ -26,7 +26,8 @@ typedef struct {
     int32_t path_sampled;         /* `path` is coarser than the real one; the shares are exact */
     int32_t lanes, ranks_per_lane, bins; /* lane = rank / ranks_per_lane */
     int64_t bin_ns;
-    int64_t left_out_ns;  /* of run_ns, on the mean rank, by a bounded timeline */
+    int64_t left_out_ns; /* of run_ns, thinned out on some rank; then: */
+    int64_t covered_ns;  /* what the waits and gains stand for, mostly as estimates for all of it */
     int64_t predicted_ns; /* run_ns in the input's scenario; -1 if it cannot be told. Not stored */
 } mt_timeline_totals;
 

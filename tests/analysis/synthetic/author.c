@@ -91,7 +91,7 @@ void author_region(author *rank, const char *name)
     NEW_ROW(&rank->profile.regions)->name = keep(rank, name);
 }
 
-int64_t author_call(author *rank, mt_call_row call)
+void author_count_call(author *rank, mt_call_row call)
 {
     mt_rank_info *info = &rank->profile.info;
     mt_site_row *site = ROW(&rank->profile.sites, call.site);
@@ -104,6 +104,11 @@ int64_t author_call(author *rank, mt_call_row call)
     int64_t end_ns = MIN(call.start_ns + call.duration_ns, info->end_ns);
     info->mpi_ns += MAX(end_ns - MAX(call.start_ns, rank->busy_until_ns), 0);
     rank->busy_until_ns = MAX(rank->busy_until_ns, end_ns);
+}
+
+int64_t author_call(author *rank, mt_call_row call)
+{
+    author_count_call(rank, call);
     must(mt_writer_append(rank->writer.streams[MT_STREAM_CALLS], &call, 1));
     return mt_writer_rows(rank->writer.streams[MT_STREAM_CALLS]) - 1;
 }

@@ -40,6 +40,7 @@ enum { SCRIPT_MODULE, PROGRAM_MODULE };
 void author_frame(author *rank, mt_frame_row frame);
 void author_sample(author *rank, mt_stack_sample_row sample);
 void author_path(author *rank, mt_call_row call, int32_t frame);
+void author_count_call(author *rank, mt_call_row call); /* in the totals alone */
 void author_gap(author *rank, mt_gap_row gap);
 void author_end(author *rank);
 

@@ -70,6 +70,12 @@ static void read_sample(author *rank)
     author_sample(rank, (mt_stack_sample_row){n[0], n[1], 0, n[2], n[3]});
 }
 
+static void read_folded(author *rank)
+{
+    const int64_t *n = numbers(3);
+    author_count_call(rank, (mt_call_row){n[0], n[1], .site = (int32_t)n[2]});
+}
+
 static void read_gap(author *rank)
 {
     const int64_t *n = numbers(2);
@@ -121,7 +127,8 @@ static int write_script(const char *directory)
     } lines[] = {{"site", read_site},         {"comm", read_comm},       {"call", read_call},
                  {"op", read_operation},      {"visit", read_visit},     {"region", read_region},
                  {"neighbor", read_neighbor}, {"pending", read_pending}, {"frame", read_frame},
-                 {"sample", read_sample},     {"gap", read_gap},         {"end", author_end}};
+                 {"sample", read_sample},     {"gap", read_gap},         {"folded", read_folded},
+                 {"end", author_end}};
     author rank = {0};
     for (const char *name; *(name = word());) {
         size_t i = 0;
