@@ -94,7 +94,7 @@ def test_a_chain_ends_at_the_code_of_its_first_rank(job):
     assert timeline.culprits("cause_rank", "frame")[0, "main;prepare"] == approx(2700 * MS, rel=0.02)
 
 
-@pytest.mark.parametrize("size", [2, 4])
+@pytest.mark.parametrize("size", [2, 4, 16])
 def test_ranks_that_run_the_same_code_in_turn_wait_for_that_code(job, size):
     def program(rank):
         for _ in range(40):

@@ -45,6 +45,17 @@ def test_steps_their_balance_and_the_set_up(job):
     assert excess(timeline, "setup") == {("main;read", "user"): 600 * MS}
 
 
+def test_an_earlier_loop_is_no_set_up(job):
+    def program(_):
+        for name, steps, site in ("main;prepare", 30, 1), ("main;solve", 80, 2):
+            for _ in range(steps):
+                yield work(name, 10 * MS)
+                yield allreduce(site)
+
+    timeline = analyse(job, program)
+    assert (timeline.loop["steps"], excess(timeline, "setup")) == (80, {})
+
+
 def test_a_body_that_ends_with_its_work(job):
     def program(rank):
         for _ in range(20):

@@ -59,6 +59,24 @@ def test_balance_with_messages_alone(job, slow):
     assert predicted_ns(job, "--balance") == approx(fixed.ns, rel=0.01)
 
 
+def test_balance_where_the_ranks_make_different_calls(job):
+    """As in LAMMPS, where a rank with nothing to send skips the call."""
+    def program(rank, shares=(19, 1)):
+        for step in range(100):
+            yield work("main;pair", shares[rank] * MS)
+            yield send(0) if rank else receive(1)
+            yield work("main;unpack", 200 * US)
+            yield receive(0, 1) if rank else send(1, site=1)
+            if step % 10 == 0:
+                yield allreduce()
+                yield work("main;lists", 2 * shares[rank] * MS)
+                yield allreduce(1)
+
+    write(job.trace, Run(program, 2).ranks)
+    fixed = Run(lambda rank: program(rank, (10, 10)), 2)
+    assert predicted_ns(job, "--balance") == approx(fixed.ns, rel=0.03)
+
+
 def test_balance_gains_nothing_in_a_chain(job):
     def program(rank):
         for _ in range(20):
@@ -130,6 +148,19 @@ def test_latency_counts_only_where_work_does_not_hide_it(job):
     for delay in 100, 500:
         fixed = Run(program, 4, latency=(1 + delay) * US)
         assert predicted_ns(job, "--latency", f"{delay}us") == approx(fixed.ns, rel=0.002)
+
+
+@pytest.mark.parametrize("size, crossings", [(64 << 10, 1), (65 << 10, 3)])
+def test_a_large_message_is_announced_and_answered_first(job, size, crossings):
+    def program(rank):
+        for _ in range(50):
+            yield send(1 - rank, size)
+            yield receive(1 - rank)
+            yield allreduce(size=size)
+
+    run = Run(program, 2)
+    write(job.trace, run.ranks)
+    assert predicted_ns(job, "--latency", "1ms") == approx(run.ns + 100 * crossings * MS, rel=0.001)
 
 
 def test_bandwidth_and_the_split_of_transfer(job):

@@ -18,6 +18,7 @@ typedef struct {
     int32_t awaited_rank;
     int32_t delay;     /* of the origin */
     mt_wait_kind kind; /* for its culprits */
+    bool is_lump;      /* of origins that were too many */
 } wait_part;
 
 /* The end of a call that depended on another rank, and how long this one had waited and computed.
@@ -86,7 +87,7 @@ static const wait_part *next_part(look_back *look, int64_t *wait_ns)
         if (part->end_ns <= look->since_ns || part->awaited_rank == look->waiting_rank)
             break;
         *wait_ns = MIN(part->wait_ns, part->end_ns - look->since_ns);
-        if (part->origin.rank != look->waiting_rank)
+        if (part->origin.rank != look->waiting_rank || part->is_lump)
             return part;
     }
     return NULL;
@@ -95,6 +96,8 @@ static const wait_part *next_part(look_back *look, int64_t *wait_ns)
 typedef struct {
     wait_part parts[MOST_CHAINS + 1]; /* latest first */
     size_t count;
+    wait_part dropped; /* the sum of the origins that had no room, with the largest's delay */
+    int64_t largest_dropped_ns;
 } chain_list;
 
 static bool is_same_origin(const mt_origin *a, const mt_origin *b)
@@ -102,25 +105,41 @@ static bool is_same_origin(const mt_origin *a, const mt_origin *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-/* With too many origins the smallest is dropped, so that it stays with the awaited rank. */
+static void drop_chain(chain_list *chains, const wait_part *part, int64_t wait_ns)
+{
+    chains->dropped.wait_ns += wait_ns;
+    if (wait_ns <= chains->largest_dropped_ns)
+        return;
+    chains->largest_dropped_ns = wait_ns;
+    chains->dropped.delay = part->delay;
+}
+
+/* With too many origins the smallest is dropped. */
 static void add_chain(chain_list *chains, const wait_part *part, int64_t wait_ns)
 {
     size_t smallest = 0;
     for (size_t i = 0; i < chains->count; i++) {
-        if (is_same_origin(&chains->parts[i].origin, &part->origin)) {
+        if (is_same_origin(&chains->parts[i].origin, &part->origin) &&
+            chains->parts[i].is_lump == part->is_lump) {
             chains->parts[i].wait_ns += wait_ns;
             return;
         }
         smallest = chains->parts[i].wait_ns < chains->parts[smallest].wait_ns ? i : smallest;
     }
     if (chains->count == MOST_CHAINS) {
-        if (chains->parts[smallest].wait_ns >= wait_ns)
+        if (chains->parts[smallest].wait_ns >= wait_ns) {
+            drop_chain(chains, part, wait_ns);
             return;
+        }
+        drop_chain(chains, &chains->parts[smallest], chains->parts[smallest].wait_ns);
         for (chains->count--; smallest < chains->count; smallest++)
             chains->parts[smallest] = chains->parts[smallest + 1];
     }
-    chains->parts[chains->count++] = (wait_part){
-        .wait_ns = wait_ns, .origin = part->origin, .delay = part->delay, .kind = part->kind};
+    chains->parts[chains->count++] = (wait_part){.wait_ns = wait_ns,
+                                                 .origin = part->origin,
+                                                 .delay = part->delay,
+                                                 .kind = part->kind,
+                                                 .is_lump = part->is_lump};
 }
 
 static void find_chains(const mt_blame *blame, const blamed_rank *own, const meeting *met,
@@ -243,7 +262,7 @@ static mt_status blame_awaited(mt_blame *blame, counting *call, const mt_outcome
         mt_history_origin(history, outcome->cause_start, wait->end_ns - wait->start_ns),
         outcome->cause_rank,
         -1,
-        call->kind};
+        .kind = call->kind};
     int64_t own_ns = MAX(outcome->compute_ns - met->compute_ns, 0);
     const wait_part *release = last_release(&blame->blamed[outcome->cause_rank], outcome->rank,
                                             met->time_ns, wait->end_ns);
@@ -285,8 +304,16 @@ mt_status mt_blame_count(mt_blame *blame, const mt_outcome *outcome, mt_waiting_
     met = met->time_ns > call.own->met_all.time_ns ? met : &call.own->met_all;
     chain_list chains;
     chains.count = 0;
+    chains.dropped.wait_ns = chains.largest_dropped_ns = 0;
     find_chains(blame, call.own, met, cause_rank, &wait, &chains);
     int64_t left_ns = wait.wait_ns;
+    if (chains.dropped.wait_ns > 0) { /* it stays with the awaited rank, but keeps its code */
+        chains.dropped.origin = mt_history_origin(
+            &blame->blamed[cause_rank].history, outcome->cause_start, wait.end_ns - wait.start_ns);
+        chains.dropped.kind = call.kind;
+        chains.dropped.is_lump = true;
+        chains.parts[chains.count++] = chains.dropped;
+    }
     while (chains.count > 0) {
         wait_part *part = &chains.parts[--chains.count];
         left_ns -= part->wait_ns;
@@ -332,7 +359,7 @@ mt_status mt_blame_charge(mt_blame *blame, const mt_outcome *outcome, int32_t si
     if ((wait.wait_ns = claim(call.own, wait)) == 0)
         return MT_OK;
     wait_part part = {wait.end_ns,  wait.wait_ns, mt_origin_somewhere_on(cause_rank),
-                      awaited_rank, -1,           call.kind};
+                      awaited_rank, -1,           .kind = call.kind};
     if (cause_rank >= 0) {
         part.origin =
             mt_history_origin(&blame->blamed[cause_rank].history, outcome->cause_start, 0);

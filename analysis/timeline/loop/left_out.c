@@ -38,6 +38,8 @@ void mt_count_left_out_steps(const char *path, const mt_level *level, mt_periods
 
 void mt_weigh_periods(const mt_kept *kept, mt_periods *periods)
 {
+    if (kept->is_thinned && periods->count && periods->rows[1].start_ns > kept->parts.rows->end_ns)
+        periods->rows->phase = MT_PHASE_STEADY; /* the loop may have begun in a gap */
     MT_EACH (period, periods) {
         period->weight = 1;
         if (!kept->is_thinned || !period->steps)

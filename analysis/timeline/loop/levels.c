@@ -10,6 +10,7 @@ enum { LEAST_PART_OF_RUN = 20 };           /* a main loop takes a twentieth at l
 enum { HEAVY_PART = 6 };                   /* of a pass's work, in one stretch */
 enum { SAME_COUNT = 2 };                   /* calls before or after the loop may add so many */
 enum { SURE_COUNT = 8, SURE_SUPPORT = 4 }; /* with less of both, a rhythm may be chance */
+enum { FEWEST_EARLIER_STEPS = 10 };
 enum { BEFORE, AFTER, SIDES };
 
 typedef struct {
@@ -207,6 +208,15 @@ static mt_level choose_level(const symbol_tally *first, const symbol_tally *end)
     return level;
 }
 
+static int64_t find_earlier_loop_ns(search *found, const mt_level *level)
+{
+    double longest_ns = 0;
+    MT_HASH_EACH (tally, &found->tallies)
+        if (tally->count >= FEWEST_EARLIER_STEPS && tally->last_call < level->first_call)
+            longest_ns = MAX(longest_ns, rhythm_ns(tally));
+    return (int64_t)longest_ns;
+}
+
 mt_status mt_find_levels(mt_symbol_reader *reader, int64_t run_ns, mt_levels *levels)
 {
     search found = {0};
@@ -224,6 +234,7 @@ mt_status mt_find_levels(mt_symbol_reader *reader, int64_t run_ns, mt_levels *le
         const symbol_tally *site =
             mt_hash_find(&found.tallies, mt_symbol_of((uint64_t)level.site, MT_SYMBOL_SITE));
         level.site_count = site ? site->count : level.count;
+        level.earlier_loop_ns = find_earlier_loop_ns(&found, &level);
         if (level.count)
             levels->rows[levels->count++] = level;
     }

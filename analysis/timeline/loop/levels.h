@@ -14,6 +14,7 @@ typedef struct {
     int32_t site;     /* its */
     int64_t first_call, last_call;
     int64_t site_count;      /* of all calls from the site */
+    int64_t earlier_loop_ns; /* the longest that was over before this one began */
     int64_t other_counts[8]; /* of calls that most passes make and some skip; then zeros */
     const int64_t *calls;    /* if not every marker ends a pass: the calls that do */
 } mt_level;

@@ -162,6 +162,8 @@ static mt_status find_steps(search *job)
     for (mt_period *period = job->periods->rows + 1;
          period < job->periods->rows + job->periods->count; period++)
         period->start_ns = MAX(mt_job_time_ns(clock, period->start_ns), period[-1].start_ns);
+    if (2 * job->chosen.earlier_loop_ns > mt_period_ns(job->periods->rows))
+        job->periods->rows->phase = MT_PHASE_STEADY; /* a phase of the work, and no set-up */
     mt_count_left_out_steps(job->ranks->paths[job->rank], &job->chosen, job->periods);
     job->loop->site = mt_rank_job_site(job->ranks, job->rank, job->chosen.site);
     return MT_OK;

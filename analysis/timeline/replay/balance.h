@@ -1,7 +1,7 @@
 /* How long each stretch would be with the load balanced. It gets the mean length of all those
  * between the same two sites, which evens out imbalance that moves from step to step, and leaves a
- * pipeline as it is. Then each rank's are scaled, so that all ranks have the same total. A rank
- * with next to no work gets its share where it waits. */
+ * pipeline as it is. Then all ranks get the same total: one with less gets its share where it
+ * waits, and one with more gives up the work that the others lack. */
 #ifndef MT_TIMELINE_REPLAY_BALANCE_H
 #define MT_TIMELINE_REPLAY_BALANCE_H
 
@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     int32_t site_before, site_after; /* the job's */
-    double count, call_ns;
+    double count, work_ns, call_ns;
     double ns[MT_BALANCE_COUNT];
 } mt_balanced_stretch;
 

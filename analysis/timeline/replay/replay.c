@@ -198,6 +198,13 @@ const mt_variants *mt_replay_shifts(mt_replay *replay, int32_t rank, int64_t sta
     return past->since < start ? &past->shifts : &look_back(&own->old, start)->shifts;
 }
 
+int64_t mt_replay_call_bytes(mt_replay *replay, int32_t rank, int64_t end)
+{
+    replayed_rank *own = &replay->replayed[rank];
+    reach(replay, own, end);
+    return own->span ? own->span->bytes : 0;
+}
+
 void mt_replay_deliver(mt_replay *replay, int32_t receiver, double sent_ns, double posted_ns,
                        int64_t bytes, mt_replayed_call *call)
 {

@@ -41,6 +41,9 @@ void mt_replay_close(mt_replay *replay);
  * replay is next used. */
 const mt_variants *mt_replay_shifts(mt_replay *replay, int32_t rank, int64_t start);
 
+/* What the rank's call that really ended at that moment moved. */
+int64_t mt_replay_call_bytes(mt_replay *replay, int32_t rank, int64_t end);
+
 /* What a call needed of others. */
 typedef struct {
     int64_t end;         /* a moment */

@@ -102,6 +102,17 @@ static int rounds_of(const mt_dependency *row)
     return 32 - __builtin_clz((uint32_t)(row->collective.members - 1) | 1);
 }
 
+/* What the scenario adds to a collective. Each of a large one's messages crosses three times. */
+static double added_latency_ns(const mt_sweep *sweep, const mt_open_call *call,
+                               const mt_dependency *row)
+{
+    int64_t latency_ns = sweep->replay->scenario.latency_ns;
+    if (!latency_ns)
+        return 0;
+    bool is_large = mt_replay_call_bytes(sweep->replay, call->rank, call->end) > MT_EAGER_BYTES;
+    return (double)latency_ns * rounds_of(row) * (is_large ? 3 : 1);
+}
+
 /* Returns false if the member left before the others entered, by the clocks. */
 static bool take_leave(mt_sweep *sweep, mt_open_call *call, const mt_dependency *row)
 {
@@ -118,9 +129,7 @@ static bool take_leave(mt_sweep *sweep, mt_open_call *call, const mt_dependency 
     mt_awaited unnamed = {MT_NO_CAUSE, MT_WAIT_COLLECTIVE};
     if (need.latest.cause.rank >= 0)
         depend_on(call, &need.latest, need.is_guess ? &unnamed : &call->giver, MT_WAIT_COLLECTIVE,
-                  need.is_optional && !need.is_guess
-                      ? 0
-                      : (double)sweep->replay->scenario.latency_ns * rounds_of(row));
+                  need.is_optional && !need.is_guess ? 0 : added_latency_ns(sweep, call, row));
     if (destinations.cause.rank >= 0 && mt_open_call_covers(call, destinations.cause.time_ns))
         depend_on(call, &destinations, &call->taker, MT_WAIT_COLLECTIVE, 0);
     return true;
