@@ -41,6 +41,7 @@ requirements:
     - zstd
   run:
     - papi
+    - protobuf-c
     - python
   ignore_run_exports:
     from_package: [openmpi, mpich, xxhash, zlib, bzip2, liblzma-devel, zstd]

@@ -25,7 +25,8 @@ def logs(job):
 
 
 def table(job, logs, name, *columns):
-    return [tuple(row[key] for key in columns) for row in centre.listing(job, logs, "--table", name)]
+    rows = centre.listing(job, logs, "--table", name)
+    return [tuple(row[key] for key in columns) for row in rows]
 
 
 def words(result):
@@ -164,7 +165,8 @@ def test_what_a_log_says_stays_text(job, logs):
     browser = Browser(job.directory / "chromium")
     try:
         browser.open(job.directory / "jobs.html")
-        assert browser.texts("#headline h2") == ["2 jobs of 1 user lost 0.11 of 0.22 core-hours (50%)."]
+        assert browser.texts("#headline h2") == [
+            "2 jobs of 1 user lost 0.11 of 0.22 core-hours (50%)."]
         assert browser.texts("#jobs td:nth-child(3)") == ["=</script><b>?[2J\"x?", "other"]
         assert browser.texts("#jobs td:nth-child(8)") == ["0.10", "0.010"]
         browser.evaluate("{const box = document.querySelector('input'); box.value = 'OTHER';"

@@ -105,6 +105,13 @@ def test_the_tarball_holds_nothing_that_was_compiled(job, tarball):
     assert any(path.name == "configure" for path in files)
 
 
+def test_the_spack_recipe_names_this_release(tarball):
+    [recipe] = build.SOURCE.glob("packaging/spack/**/package.py")
+    version = re.search(r"mpitally-([0-9.]+)\.tar\.gz$", str(tarball))[1]
+    assert f'version("{version}")' in recipe.read_text()
+    assert f"/mpitally-{version}.tar.gz" in recipe.read_text()
+
+
 def test_the_analysis_alone_reads_a_trace(job, tarball, tmp_path_factory):
     recorder = Job(tmp_path_factory.mktemp("cluster"))
     recorder.record(2, build.program("mpi/others/lodger.c"))

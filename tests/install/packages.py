@@ -2,6 +2,7 @@
 runs the README's main job, also after its prefix has moved. `make check-packages` runs this."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -10,6 +11,7 @@ from support import build
 
 MAKE = ("make", "-s", f"-j{os.cpu_count()}")
 HALO = build.SOURCE / "examples/halo.c"
+GLIBC = {"c", "m", "dl", "pthread", "rt", "resolv"}
 
 
 def run(job, directory, *command, **env):
@@ -27,10 +29,10 @@ def tarball(module_job):
 def assert_runs_main_job(job, prefix, python="/usr/bin/python3"):
     job.env["PATH"] = f"{prefix}/bin:{os.environ['PATH']}"
     assert job.run("sh", "-c", "command -v mpitally").stdout == f"{prefix}/bin/mpitally\n"
-    for compiler, launcher in (("mpicc.openmpi", "mpirun.openmpi"), ("mpicc.mpich", "mpirun.mpich")):
+    for mpi in ("openmpi", "mpich"):
         shutil.rmtree(job.directory / "mpitally-app", ignore_errors=True)
-        job.run(compiler, "-g", "-O2", HALO, "-o", "app")
-        job.run(launcher, "-np", 2, "mpitally", "record", "./app")
+        job.run(f"mpicc.{mpi}", "-g", "-O2", HALO, "-o", "app")
+        job.run(f"mpirun.{mpi}", "-np", 2, "mpitally", "record", "./app")
         assert (job.directory / "mpitally-app/rank-000001.h5").exists()
         assert "halo.c" in job.mpitally("report", "mpitally-app").stdout
         assert job.summary("mpitally-app")["messages"] == 2 * 2 * 40  # ranks, neighbours, steps
@@ -48,7 +50,8 @@ def test_the_tarball(job, tarball):
     source, prefix = job.directory / "source", job.directory / "prefix"
     source.mkdir()
     run(job, source, "tar", "xf", tarball, "--strip-components=1")
-    run(job, source, "./configure", "--quiet", "--disable-dependency-tracking", f"--prefix={prefix}")
+    run(job, source, "./configure", "--quiet", "--disable-dependency-tracking",
+        f"--prefix={prefix}")
     run(job, source, *MAKE, "install")
     shutil.rmtree(source)
     assert_runs_here_and_moved(job, prefix)
@@ -80,4 +83,7 @@ def test_the_conda_package(job, tarball):
     run(job, job.directory, "micromamba", "create", "--yes", "--prefix", prefix,
         "--channel", job.directory / "channel", "--channel", "conda-forge", "mpitally")
     assert not list(prefix.glob("lib/libmpi.*"))
+    loaded = job.run("ldd", prefix / "libexec/mpitally/mpitally-analysis").stdout
+    assert {name for name, path in re.findall(r"lib(\S+)\.so\S* => (\S+)", loaded)
+            if not path.startswith(str(prefix))} <= GLIBC
     assert_runs_here_and_moved(job, prefix)
