@@ -6,7 +6,7 @@
 #define TRUNK 0.7 /* of its caller's time, that a function on the trunk has */
 #define LEAST_BRANCH 0.05
 
-enum { MOST_BRANCHES = 4, TRUNK_HEAD = 2, TRUNK_TAIL = 1, LEAST_SAMPLES = 10 };
+enum { MOST_BRANCHES = 4, MOST_OF_TRUNK = 5, LEAST_SAMPLES = 10 };
 
 /* The tree of frames without lines, and without the code that a user would not know. */
 typedef struct {
@@ -48,9 +48,11 @@ static mt_status add_frame(tree *self, int32_t frame)
     return MT_OK;
 }
 
+/* Time whose stack was not seen is taken to be shared like the rest. */
 static void add_time(tree *self, int32_t frame, int64_t ns)
 {
-    self->nodes.rows[frame < 0 ? 0 : self->node_of_frame[frame]].ns += (double)MAX(ns, 0);
+    if (frame >= 0)
+        self->nodes.rows[self->node_of_frame[frame]].ns += (double)MAX(ns, 0);
 }
 
 static mt_status grow(tree *self)
@@ -93,28 +95,27 @@ static const char *share_of(mt_finding_context *context, const tree *self, const
                             mt_words_percent(at->ns / self->nodes.rows->ns).text);
 }
 
-static const char *tell_trunk(mt_finding_context *context, const tree *self, const node *last,
-                              int length)
+/* Leaves out the functions that pass nearly all their time on. */
+static const char *tell_trunk(mt_finding_context *context, const tree *self, const node *last)
 {
+    const node *root = self->nodes.rows, *told = last;
     const char *text = share_of(context, self, last);
-    int place = length - 1;
-    for (const node *at = &self->nodes.rows[last->parent]; --place >= 0;
-         at = &self->nodes.rows[at->parent]) {
-        if (place < TRUNK_HEAD || place >= length - 1 - TRUNK_TAIL)
-            text = mt_finding_print(context, "%.200s > %s", name_of(self, at), text);
-        else if (place == TRUNK_HEAD)
-            text = mt_finding_print(context, "... > %s", text);
-    }
+    int count = 1;
+    for (const node *at = root + last->parent; at != root && count < MOST_OF_TRUNK;
+         at = root + at->parent)
+        if (at->ns > told->ns + LEAST_BRANCH * root->ns) {
+            text = mt_finding_print(context, "%s > %s", share_of(context, self, at), text);
+            told = at;
+            count++;
+        }
     return text;
 }
 
 static const char *tell(mt_finding_context *context, const tree *self)
 {
     const node *root = self->nodes.rows, *last = root, *next;
-    int length = 0;
-    for (; (next = next_child(self, last, NULL)) && next->ns >= TRUNK * last->ns &&
-           next->ns >= root->ns / 2;
-         length++)
+    while ((next = next_child(self, last, NULL)) && next->ns >= TRUNK * last->ns &&
+           next->ns >= root->ns / 2)
         last = next;
     const char *branches = "";
     double named_ns = 0;
@@ -124,15 +125,14 @@ static const char *tell(mt_finding_context *context, const tree *self)
                                     share_of(context, self, next));
         next = next_child(self, last, next);
     }
-    if (length == 0)
+    if (last == root)
         return *branches ? mt_finding_print(context, "%s %s.",
                                             named_ns > root->ns / 2
                                                 ? "The time goes to"
                                                 : "Of the functions that have names, the longest:",
                                             branches)
                          : "";
-    return mt_finding_print(context, "The time goes to %s%s%s.",
-                            tell_trunk(context, self, last, length),
+    return mt_finding_print(context, "The time goes to %s%s%s.", tell_trunk(context, self, last),
                             *branches ? ", and within that to " : "", branches);
 }
 

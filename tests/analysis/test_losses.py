@@ -159,8 +159,8 @@ def test_a_healthy_run_is_told_where_its_time_goes(job):
 
     synthetic.write(job.trace, Run(program, 2).ranks)
     assert job.query("findings") == []
-    assert ("The time goes to main > solve (90%), and within that to multiply (60%), "
-            "precondition (30%).") in job.mpitally("report", job.trace).stdout
+    assert ("The time goes to main (100%) > solve (90%), and within that to multiply (60%), "
+            "precondition (30%).") in " ".join(job.mpitally("report", job.trace).stdout.split())
 
 
 @pytest.mark.parametrize("cpus, findings", [

@@ -6,8 +6,9 @@
 #include "base/hash_map.h"
 
 #define LEAST_SHARE 0.10
-/* Of set-up, and of slow steps that all ranks take at a fixed period: programs need some. */
-#define LEAST_PLANNED_SHARE 0.20
+/* Programs need some set-up, and slow steps that all ranks take at a fixed period. */
+#define LEAST_SET_UP_SHARE 0.20
+#define LEAST_PERIODIC_SHARE 0.33
 #define LEAST_LOOP_SHARE 0.15
 /* Slow steps that hold more of all the work than this are what the program is for. */
 #define MOST_OF_WORK 0.85
@@ -24,7 +25,7 @@ typedef struct {
     mt_cause cause;
     mt_phase phase;
     double most_ns; /* of the run, that it can have taken */
-    bool is_planned;
+    bool is_periodic;
     bool is_unbalanced; /* ranks wait much in ordinary steps too */
 } stretch;
 
@@ -137,9 +138,11 @@ static mt_status account(mt_ledger *ledger, stretch part)
     }
     double wait_ns = waits_of(ledger, &part), taken_ns = fmin(wait_ns, most_wait_ns);
     double period_ns = (double)MAX(ledger->ranks.rows->rank->sample_period_ns, 0);
-    bool is_planned = part.is_planned && (part.kind == MT_EXCESS_SETUP || taken_ns < own_ns / 2);
-    if (own_ns + taken_ns < (is_planned ? LEAST_PLANNED_SHARE : LEAST_SHARE) * all_ns ||
-        own_ns <= LEAST_SAMPLES * period_ns ||
+    bool is_periodic = part.is_periodic && taken_ns < own_ns / 2;
+    double least = part.kind == MT_EXCESS_SETUP ? LEAST_SET_UP_SHARE
+                   : is_periodic                ? LEAST_PERIODIC_SHARE
+                                                : LEAST_SHARE;
+    if (own_ns + taken_ns < least * all_ns || own_ns <= LEAST_SAMPLES * period_ns ||
         (part.kind == MT_EXCESS_OUTLIERS && !are_outliers_sure(ledger, own_ns, period_ns)))
         return MT_OK;
     for (size_t row = 0, end = ledger->losses.count; row < end; row++) {
@@ -187,7 +190,7 @@ static void account_for_launch(mt_ledger *ledger)
     double pace = mt_ledger_net_ns(ledger) / fmax(mt_ledger_core_ns(ledger), 1);
     double ns = (pace * launch.before_ns > USUAL_LOADING_NS ? launch.before_ns : 0) +
                 (pace * launch.inside_ns > USUAL_INIT_NS ? launch.inside_ns : 0);
-    if (ns < LEAST_PLANNED_SHARE * (ns + ledger->run_ns))
+    if (ns < LEAST_SET_UP_SHARE * (ns + ledger->run_ns))
         return;
     mt_loss loss = mt_loss_of(MT_CAUSE_STARTUP, MT_LOSS_OWN, MT_ABSENT, ns * ledger->threads);
     loss.state = MT_DOING_COUNT;
@@ -201,11 +204,11 @@ mt_status mt_account_for_steps(mt_ledger *ledger)
     if (loop->steps >= LEAST_STEPS && loop_ns >= LEAST_LOOP_SHARE * ledger->run_ns) {
         const stretch parts[] = {
             {MT_EXCESS_SETUP, MT_CAUSE_STARTUP, MT_PHASE_SETUP, mt_set_up_ns(ledger->job),
-             .is_planned = true},
+             .is_periodic = false},
             {MT_EXCESS_OUTLIERS, MT_CAUSE_OUTLIER_STEPS, MT_PHASE_OUTLIER,
-             (double)loop->outlier_excess_ns, .is_planned = loop->outlier_period > 0},
+             (double)loop->outlier_excess_ns, .is_periodic = loop->outlier_period > 0},
             {MT_EXCESS_SLOWDOWN, MT_CAUSE_SLOWDOWN, MT_PHASE_STEADY, (double)loop->slowdown_ns,
-             .is_planned = false},
+             .is_periodic = false},
         };
         for (size_t i = 0; i < MT_COUNT(parts); i++)
             MT_TRY(account(ledger, parts[i]));
