@@ -106,7 +106,7 @@ def test_the_decoder_survives_fuzzing(job):
     job.run("clang", "-g", "-O0", "-D_GNU_SOURCE", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION",
             "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all",
             f"-I{build.SOURCE}/src", build.SOURCE / "tests/faults/spool_fuzz.c", *spool_code, *base,
-            build.SOURCE / "src/trace/profile.c", build.SOURCE / "src/trace/idle.c",
+            *(build.SOURCE / f"src/trace/{name}.c" for name in ("profile", "idle", "team")),
             "-o", fuzzer, timeout=300)
     result = job.run(fuzzer, "-seed=1", "-max_total_time=5", "-timeout=20", "-malloc_limit_mb=256",
                      corpus, env={"ASAN_OPTIONS": "detect_leaks=1"})

@@ -135,7 +135,7 @@ int main(int argc, char **argv)
         if (i == calls / 2 && (is_fate("halfway") || is_fate("halfway-kill")))
             wait_for_file("go");
     }
-    for (int i = 0; i < 1000 && is_fate("communicators"); i++) {
+    for (int i = 0; i < 5000 && is_fate("communicators"); i++) {
         MPI_Comm made;
         MPI_Comm_dup(MPI_COMM_SELF, &made);
         MPI_Comm_free(&made);

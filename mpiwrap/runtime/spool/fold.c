@@ -3,16 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/rows.h"
 #include "runtime/spool/disk.h"
 #include "runtime/spool/file.h"
 #include "runtime/spool/shares.h"
 #include "runtime/state.h"
 #include "trace/spool/adding.h"
 
+enum { FIRST_COMMS = 64 };
+#define INDISPENSABLE UINT64_MAX
+
 static mt_tally_keys changed; /* since the last save */
 static mt_totals totals = {.changed = &changed};
 static atomic_size_t tally_count;
 static _Atomic uint64_t cost_ticks;
+static atomic_bool lacks_room;
 static uint64_t generation;
 /* An area holds all totals, and then their changes until it is full. The two take turns, so that a
  * kill leaves one whole. */
@@ -55,13 +60,37 @@ static size_t body_bytes(size_t tallies)
     return sizeof generation + tallies * sizeof(mt_tally);
 }
 
-static mt_status put(uint64_t offset, mt_chunk_type type, size_t bytes)
+/* Where not all fit, those that reports add up come first, and then the longest stacks. */
+static uint64_t worth_of(const mt_tally *tally)
 {
-    uint64_t *body = malloc(bytes);
+    const uint64_t *ticks = tally->stack_ticks;
+    switch (mt_tally_kind_of(tally)) {
+    case MT_TALLY_STACK:
+        return ticks[MT_TIME_RUNNING] + ticks[MT_TIME_BLOCKED] + ticks[MT_TIME_IO] +
+               ticks[MT_TIME_MEASURED];
+    case MT_TALLY_PATH:
+        return tally->path.sampled_ticks + tally->path.exact_ticks;
+    case MT_TALLY_FRAME_COUNTS:
+        return 0;
+    case MT_TALLY_PROGRESS:
+        return mt_tally_owner(tally) < FIRST_COMMS ? INDISPENSABLE : 0;
+    default:
+        return INDISPENSABLE;
+    }
+}
+
+static int by_falling_worth(const void *a, const void *b)
+{
+    return MT_ORDER(worth_of(b), worth_of(a));
+}
+
+static mt_status put(uint64_t offset, mt_chunk_type type, size_t count, size_t most)
+{
+    uint64_t *body = malloc(body_bytes(count));
     if (!body)
         return mt_fail_memory();
     body[0] = generation + 1;
-    mt_tally *next = (mt_tally *)(body + 1);
+    mt_tally *first = (mt_tally *)(body + 1), *next = first;
     if (type == MT_CHUNK_TOTALS) {
         MT_HASH_EACH (tally, &totals.tallies)
             *next++ = *tally;
@@ -70,7 +99,11 @@ static mt_status put(uint64_t offset, mt_chunk_type type, size_t bytes)
             /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no tally is ever removed */
             *next++ = *mt_hash_find(&totals.tallies, name->key);
     }
-    mt_status status = mt_spool_put(offset, type, body, bytes);
+    if (count > most)
+        qsort(first, count, sizeof *first, by_falling_worth);
+    mt_status status = count > most && worth_of(&first[most]) == INDISPENSABLE
+                           ? mt_fail(MT_ERR_LIMIT, "there is no room for the totals")
+                           : mt_spool_put(offset, type, body, body_bytes(MIN(count, most)));
     generation += status == MT_OK;
     free(body);
     return status;
@@ -79,10 +112,12 @@ static mt_status put(uint64_t offset, mt_chunk_type type, size_t bytes)
 static mt_status save_all(void)
 {
     mt_area *area = &areas[!present];
-    size_t bytes = body_bytes(totals.tallies.count), needed = sizeof(mt_chunk_head) + bytes;
-    bool is_tight = needed + needed / 4 > area->bytes;
-    mt_status grown = is_tight ? mt_spool_add_area(2 * needed, area) : MT_OK;
-    MT_TRY(needed > area->bytes ? grown : put(area->offset, MT_CHUNK_TOTALS, bytes));
+    size_t count = totals.tallies.count, needed = sizeof(mt_chunk_head) + body_bytes(count);
+    if (needed + needed / 4 > area->bytes)
+        mt_spool_add_area(2 * needed, area);
+    size_t most = (area->bytes - sizeof(mt_chunk_head) - body_bytes(0)) / sizeof(mt_tally);
+    MT_TRY(put(area->offset, MT_CHUNK_TOTALS, count, most));
+    lacks_room = count > most;
     present = !present;
     used_bytes = needed;
     return MT_OK;
@@ -91,11 +126,11 @@ static mt_status save_all(void)
 /* Saving all each time would take time that grows with the square of the threads. */
 static mt_status save(void)
 {
-    size_t bytes = body_bytes(changed.count), needed = sizeof(mt_chunk_head) + bytes;
+    size_t needed = sizeof(mt_chunk_head) + body_bytes(changed.count);
     if (!used_bytes || totals.incomplete || used_bytes + needed > areas[present].bytes) {
         MT_TRY(save_all());
     } else {
-        MT_TRY(put(areas[present].offset + used_bytes, MT_CHUNK_CHANGES, bytes));
+        MT_TRY(put(areas[present].offset + used_bytes, MT_CHUNK_CHANGES, changed.count, SIZE_MAX));
         used_bytes += needed;
     }
     mt_hash_free(&changed);
@@ -106,6 +141,11 @@ static mt_status save(void)
 size_t mt_fold_tally_count(void)
 {
     return tally_count;
+}
+
+bool mt_fold_lacks_room(void)
+{
+    return lacks_room;
 }
 
 uint64_t mt_fold_cost_ticks(void)

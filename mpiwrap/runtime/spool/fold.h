@@ -1,4 +1,4 @@
-/* Past the timeline's end, full blocks become totals, which take constant space in the spool.
+/* Past the cut, full blocks become totals, which take constant space in the spool.
  * The spool is locked for all of these. */
 #ifndef MT_RUNTIME_FOLD_H
 #define MT_RUNTIME_FOLD_H
@@ -14,8 +14,10 @@ void mt_fold_cut_timeline(uint64_t ticks);
 /* Before the first block is folded: widens the areas, so that none is outgrown and left behind. */
 void mt_fold_reserve(void);
 
-/* These two need no lock: how many totals there are, and what the folded calls have cost. */
+/* These need no lock: how many totals there are, whether the least of them were left unsaved, and
+ * what the folded calls have cost. */
 size_t mt_fold_tally_count(void);
+bool mt_fold_lacks_room(void);
 uint64_t mt_fold_cost_ticks(void);
 
 /* Adds a block to the totals, and saves them. It counts the channels of `source`, unless that

@@ -205,6 +205,9 @@ void mt_call_make_room(mt_call *call)
     mt_spool_unlock();
     if (status != MT_OK)
         warn_of_failure(mt_error_text());
+    if (mt_fold_lacks_room())
+        mt_note("for want of room on the disk, only the longest stacks are kept: their times are "
+                "too high, and counts by function too low");
     mt_section_leave(call);
 }
 
