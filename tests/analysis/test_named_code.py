@@ -129,9 +129,11 @@ def test_diff_tells_what_longer_waits_are_for(job):
     job.trace.rename(job.directory / "before")
     job.record(4, program(), "heavier", 20)
     text = " ".join(job.mpitally("diff", "before", job.trace).stdout.split())
-    assert re.search(r"largest change is in MPI_Allreduce in \w+, \+[^;]*; waiting for "
-                     r"(forces|ranks without a core) changes by \+", text), text
+    assert re.search(r"largest change is in (MPI_Allreduce in energy|sum_over_ranks), \+", text), text
     assert re.search(r"Waiting for \(per rank\) .* forces [^+]*\+", text), text
+    # On a busy machine the late rank also waits for a core, and neither cause may have half.
+    assert set(re.findall(r"; waiting for (.*?) changes by \+", text)) <= {
+        "forces", "ranks without a core"} and "the state" not in text
 
 
 def test_a_window_has_its_own_functions_states_and_counts(job):

@@ -187,11 +187,12 @@ def test_a_short_window_of_a_long_run_needs_no_merge_and_is_the_same(job):
             "jitter_ns=5000", "slow_rank=1", "delay_ns=20000", "stacks=1")
 
     def read():
-        return [query(job, "summary", "--from", "5"),
-                query(job, "culprits", "--from", "2", "--to", "2.2"),
-                job.mpitally("report", job.trace, "--from", "1", "--to", "1.2").stdout]
+        return [*(query(job, table, "--from", "5") for table in ("ranks", "hotspots", "waits")),
+                query(job, "critical_path", "--from", "2", "--to", "2.2")]
 
     before = read()
+    report = job.mpitally("report", job.trace, "--from", "1", "--to", "1.2").stdout
+    assert "Main loop" in report and "sought in this window alone" in report
     assert not (job.trace / "job.h5").exists()
     assert query(job, "iterations", "--from", "5")[0]["iteration"] > 35000
     assert (job.trace / "job.h5").exists() and read() == before

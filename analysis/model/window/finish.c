@@ -121,10 +121,10 @@ mt_status mt_window_finish(const mt_job *whole, const mt_rank_set *ranks, mt_job
     MT_TRY(clip_rates(whole, job, has_all_ranks));
     mt_times_finish(job);
     mt_paths_add_waits(job);
-    if (whole->is_unmerged && job->window.from_ns > 0 && job->timeline.loop.outliers > 0)
+    if (whole->is_unmerged && job->timeline.loop.steps > 0)
         MT_TRY(mt_job_note_add(job, MT_NOTE_REMARK,
-                               "steps are numbered from the window's start; after 'mpitally merge' "
-                               "they have the whole run's numbers"));
+                               "the main loop was sought in this window alone; after 'mpitally "
+                               "merge' its steps and their numbers are the whole run's"));
     if (!job->window.is_cut)
         return MT_OK;
     return mt_job_note_add(

@@ -195,7 +195,7 @@ static mt_status follow_waits(windower *self)
     made->input.ends_early = job->window.ends_early;
     made->input.is_selective = job->window.region || self->missing_ns > 0;
     made->input.counts_kept_only = self->has_cuts || job->window.region;
-    made->input.whole = self->has_cuts ? &self->whole->timeline : NULL;
+    made->input.whole = self->has_cuts && !self->whole->is_unmerged ? &self->whole->timeline : NULL;
     made->input.from_ns = job->window.from_ns;
     for (size_t i = 0; i < job->ranks.count; i++) {
         const mt_job_rank *rank = &self->whole->ranks.rows[i];

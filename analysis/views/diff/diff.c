@@ -48,14 +48,16 @@ static void tell_largest(const mt_changes *code, const mt_changes *states,
     const mt_change *place = find_largest(code, wall_ns, fabs(wall_ns) / 3);
     if (!place)
         return;
-    const mt_change *cause =
-        find_largest(place->is_mpi ? culprits : states, wall_ns, place->weight / 2);
+    const mt_change *cause = find_largest(states, wall_ns, place->weight / 2);
+    bool waits = place->is_mpi || (cause && strcmp(cause->name, mt_state_words[MT_DOING_MPI]) == 0);
+    if (waits)
+        cause = find_largest(culprits, wall_ns, place->weight / 2);
     const char *sign = wall_ns > 0 ? "+" : "-";
     mt_phrase more = {""};
     if (cause && strcmp(cause->name, mt_state_words[MT_DOING_USER]) != 0)
         snprintf(more.text, sizeof more.text, "; %s%.300s%s changes by %s%s",
-                 place->is_mpi ? "waiting for " : "the state '", cause->name,
-                 place->is_mpi ? "" : "'", sign, mt_words_ns(cause->weight).text);
+                 waits ? "waiting for " : "the state '", cause->name, waits ? "" : "'", sign,
+                 mt_words_ns(cause->weight).text);
     mt_lines_add(lines, "", "The largest change is in %s, %s%s a rank%s.", place->name, sign,
                  mt_words_ns(place->weight).text, more.text);
 }
