@@ -188,6 +188,16 @@ static void long_run(void)
     }
 }
 
+static void round_trips(void)
+{
+    for (int turn = 0; turn < 200; turn++) {
+        if (turn % 2 == rank)
+            MPI_Send(NULL, 0, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
+        else
+            MPI_Recv(NULL, 0, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
 static void no_loop(void)
 {
     for (int i = 0; i < 20; i++)
@@ -216,6 +226,7 @@ int main(int argc, char **argv)
                                        {"polls", polls},
                                        {"tasks", tasks},
                                        {"long_run", long_run},
+                                       {"round_trips", round_trips},
                                        {"no_loop", no_loop},
                                        {0}};
     return run_program(argc, argv, programs);

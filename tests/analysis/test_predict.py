@@ -6,6 +6,7 @@ import shutil
 import pytest
 from pytest import approx
 
+from support import build, synthetic
 from support.simulated import MS, US, Run, allreduce, receive, send, work
 from support.synthetic import write, write_halo
 from support.timeline import merge
@@ -98,6 +99,19 @@ def test_groups_are_balanced_within_and_between(job):
 
     gains = merge(job, Run(program, 3).ranks).gains
     assert (gains["balance"], gains["group_balance"]) == (0, approx(50 * (11 - 7) * MS))
+    said = job.mpitally("predict", job.trace, "--balance").stdout
+    assert "the same job" in said and "would gain 200 ms" in " ".join(said.split())
+
+
+def test_ranks_that_all_have_different_jobs_are_balanced_together(job):
+    def program(rank):
+        for _ in range(50):
+            yield work(("main;mesh", "main;particles")[rank], (4, 10)[rank] * MS)
+            yield allreduce(site=rank)
+
+    write(job.trace, Run(program, 2).ranks)
+    assert len({row["group"] for row in job.query("ranks")}) == 2
+    assert predicted_ns(job, "--balance") == approx(50 * 7 * MS, rel=0.01)
 
 
 def test_removing_a_state_gains_only_what_lay_on_the_critical_path(job):
@@ -197,6 +211,7 @@ def test_input_as_people_type_it(job):
     (["--faster", "solve=2", "--faster", "Solve=3"], 1, "twice"),
     (["--faster", "solve"], 2, "FUNCTION=FACTOR"), (["--faster", "solve=50%"], 2, "twice as fast"),
     (["--faster", "solve=0"], 2, "not a factor"), (["--latency", "5"], 2, "'5'"),
+    (["--bandwidth", "100G"], 2, "bytes or bits"), (["--latency", "10000h"], 1, "50 years"),
     (["--bandwidth", "10gb/s"], 2, "bytes or bits"), (["--bandwidth", "0"], 2, "not a rate")])
 def test_bad_input_names_its_fault(job, options, status, words):
     write(job.trace, Run(uneven(), 2).ranks)
@@ -212,6 +227,24 @@ def test_totals_alone_give_a_marked_bound_or_a_refusal(job):
     assert (found["is_bound"], found["predicted_seconds"]) == (True, approx(60 * 0.035))
     assert "at least 2.10 s" in job.mpitally("predict", job.trace, "--balance").stdout
     assert "no timeline" in job.mpitally("predict", job.trace, "--latency=1us", status=1).stderr
+
+
+def test_a_killed_run_is_replayed_up_to_its_hang(job):
+    run = Run(uneven(), 2)
+    for rank in run.ranks:
+        rank.stick("MPI_Recv", rank.end, synthetic.RECEIVE, 1 - rank.number)
+        rank.end += 5000 * MS
+    write(job.trace, run.ranks)
+    said = job.mpitally("predict", job.trace, "--balance", "--format", "json")
+    assert json.loads(said.stdout)["predicted_seconds"] == approx(60 * 0.035 + 5, rel=0.001)
+    assert "killed" in said.stderr
+
+
+def test_a_real_run(job):
+    """Whatever else the machine does, 100 round trips take 200 times a long delay."""
+    job.record(2, build.program("analysis/loops.c"), "round_trips")
+    found = predict(job, "--latency", "1s")
+    assert found["predicted_seconds"] == approx(found["measured_seconds"] + 200, rel=0.01)
 
 
 def test_a_lone_job_file_has_the_replay_of_balance(job):

@@ -26,8 +26,8 @@ ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 
 
 
 class Trace:
-    def __init__(self, build, directory, ranks, calls):
-        self.build, self.trace = build, directory / f"{ranks}-{calls}"
+    def __init__(self, build, directory, ranks, calls, *more):
+        self.build, self.trace = build, Path(tempfile.mkdtemp(dir=directory)) / "trace"
         settings = configparser.ConfigParser()
         settings.read(build / "stage" / "build.ini")
         self.mpirun = settings["build"]["mpirun"]
@@ -38,7 +38,8 @@ class Trace:
             [self.build / "tests/analysis/synthetic/synthesize", "halo", self.trace,
              f"ranks={ranks}", f"nodes={max(ranks // 64, 2)}", f"steps={self.steps}",
              "jitter_ns=5000", "slow_rank=1", "delay_ns=20000", "offset_ns=5000000000",
-             "drift_ppm=50", f"part={part}", f"parts={parts}"]) for part in range(parts)]
+             "drift_ppm=50", f"part={part}", f"parts={parts}", *more])
+            for part in range(parts)]
         if any([writer.wait() for writer in writers]):
             raise SystemExit("could not write the traces")
 
@@ -78,6 +79,36 @@ class Trace:
                                          if name != "notes"}}
 
 
+def report_seconds(build, trace):
+    """The CPU time of the first report, which merges."""
+    (trace / "job.h5").unlink(missing_ok=True)
+    with subprocess.Popen([build / "stage/bin/mpitally", "report", trace], env=ENVIRONMENT,
+                          stdout=subprocess.DEVNULL) as report:
+        _, status, usage = os.wait4(report.pid, 0)
+    if status:
+        raise SystemExit("the report failed")
+    return usage.ru_utime + usage.ru_stime
+
+
+def against_release(build, release, directory, rounds):
+    """The release reads only what it wrote itself, which has no stacks."""
+    for ranks, calls in (16, 6_000_000), (1000, 600_000):
+        old = Trace(release, directory, ranks, calls).trace
+        sampled = Trace(build, directory, ranks, calls, "stacks=1").trace
+        times = [[report_seconds(*pair) for pair in ((release, old), (build, old), (build, sampled))]
+                 for _ in range(rounds)]
+        for column, name in (1, "its trace"), (2, "the same with stacks"):
+            yield (f"a report's CPU time against the release's, {ranks:,} ranks, {name}",
+                   [row[column] / row[0] for row in times])
+
+
+def with_stacks(write, ranks):
+    """Each rank has 1,000 samples, in 300 stacks."""
+    trace = write(ranks, ranks * 600, "stacks=1", "compute_ns=100000000")
+    trace.merge()
+    yield f"MiB for {ranks:,} ranks with stacks", [trace.peak_mib]
+
+
 def growth(small, large):
     """The large merge's time over that of the small merges around it, on all cores."""
     before = [small.merge() for _ in range(2)]
@@ -114,13 +145,21 @@ def main():
     parser.add_argument("--calls", type=int, default=100_000_000)
     parser.add_argument("--ranks", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--release", metavar="BUILD", type=Path,
+                        help="an earlier release's build, to compare a report's time with")
+    parser.add_argument("--only", choices=("scaling", "stacks", "release"))
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_NOFILE, (DESCRIPTORS, DESCRIPTORS))
     print("| ranks | calls | processes | threads | seconds | ns a call | peak MiB |")
     print("| ---: " * 7 + "|")
     with tempfile.TemporaryDirectory() as directory:
         write = functools.partial(Trace, options.build.resolve(), Path(directory))
-        measures = list(measure(write, options.calls, options.ranks, options.rounds))
+        sections = {"scaling": measure(write, options.calls, options.ranks, options.rounds),
+                    "stacks": with_stacks(write, options.ranks),
+                    "release": against_release(options.build.resolve(), options.release.resolve(),
+                                               directory, options.rounds) if options.release else ()}
+        measures = [row for name, rows in sections.items() if options.only in (None, name)
+                    for row in rows]
     print("\n| measure | median | range |\n| --- | ---: | --- |")
     for name, figures in measures:
         print(f"| {name} | {statistics.median(figures):.2f} "

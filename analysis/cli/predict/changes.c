@@ -67,6 +67,9 @@ mt_status mt_parse_bandwidth(const char *text, double *bytes_per_s)
     if (!is_ps && end > 2 && size[end - 1] == 'b' && strchr("mgt", size[end - 2]))
         return mt_fail(MT_ERR_INVALID, "'%s' may be bytes or bits; write %cB/s or %cbit/s", text,
                        toupper(size[end - 2]), toupper(size[end - 2]));
+    if (end > 1 && strchr("MGT", toupper(size[end - 1])) && !isalpha(size[end - 2]))
+        return mt_fail(MT_ERR_INVALID, "'%s' may be bytes or bits; write %cB/s or %cbit/s", text,
+                       toupper(size[end - 1]), toupper(size[end - 1]));
     if (!cut_ending(size, "ytes", strcasecmp))
         cut_ending(size, "yte", strcasecmp);
     bool is_bits = strlen(size) == end && cut_bits(size);

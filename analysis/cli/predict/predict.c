@@ -78,13 +78,15 @@ static void print_json(const mt_prediction *found)
            found->bound_reason ? "true" : "false", found->bound_reason ? 0 : found->replayed_share);
 }
 
-static void print_changes(mt_terminal *out, const mt_changes *changes)
+static void print_changes(mt_terminal *out, const mt_changes *changes, const mt_prediction *found)
 {
     const mt_scenario *scenario = &changes->scenario;
     const char *label = "With       ";
     if (scenario->balances)
-        mt_terminal_text(out, label,
-                         "the work spread evenly over the ranks that have the same job");
+        mt_terminal_text(out, label, "the work spread evenly over %s",
+                         found->between_groups_ns == MT_ABSENT
+                             ? "the ranks"
+                             : "the ranks that have the same job");
     MT_EACH (speedup, &changes->speedups) {
         if (isinf(speedup->factor))
             mt_terminal_text(out, label, "%s taking no time", speedup->function);
@@ -112,7 +114,7 @@ static mt_status print_text(const mt_changes *changes, const mt_prediction *foun
                   change = mt_words_ns(fabs(gain_ns));
     mt_short_text share = mt_words_percent(fabs(gain_ns) / (double)MAX(found->measured_ns, 1));
     mt_terminal_text(&out, "Measured   ", "%s", mt_words_ns((double)found->measured_ns).text);
-    print_changes(&out, changes);
+    print_changes(&out, changes, found);
     if (found->bound_reason)
         mt_terminal_headline(
             &out, "Predicted  ",
@@ -128,6 +130,11 @@ static mt_status print_text(const mt_changes *changes, const mt_prediction *foun
                          "The timeline holds %s of the run. The rest is taken to %s.",
                          mt_words_percent(found->replayed_share).text,
                          found->is_extrapolated ? "change alike" : "stay as it is");
+    if (changes->scenario.balances && found->between_groups_ns > 0)
+        mt_terminal_text(&out, "           ",
+                         "The ranks have different jobs. Evening those out too, with nothing else "
+                         "changed, would gain %s.",
+                         mt_words_ns((double)found->between_groups_ns).text);
     return mt_terminal_end(&out);
 }
 

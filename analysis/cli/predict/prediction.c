@@ -6,6 +6,9 @@
 #include "model/hotspots.h"
 #include "model/timeline_input.h"
 
+enum { MOST_YEARS = 50 };
+#define YEAR_NS INT64_C(31557600000000000)
+
 static int64_t stored_gain_ns(const mt_job *job, mt_remedy remedy)
 {
     MT_EACH (gain, &job->timeline.gains)
@@ -32,6 +35,8 @@ static mt_status replay(const mt_job *job, const mt_scenario *scenario, mt_predi
     mt_team team = mt_team_alone(0);
     mt_status status = mt_job_timeline_input(job, &made);
     made.input.scenario = scenario;
+    for (int32_t rank = 0; prediction->has_one_rank_groups && rank < made.input.rank_count; rank++)
+        made.ranks[rank].group = 0;
     if (status == MT_OK)
         status = mt_timeline_merge(&team, &made.input, &timeline);
     const mt_timeline_totals *totals = &timeline.totals;
@@ -39,6 +44,9 @@ static mt_status replay(const mt_job *job, const mt_scenario *scenario, mt_predi
         status = mt_fail(MT_ERR_CORRUPT, "cannot replay the run: %s",
                          timeline.notes.count ? timeline.notes.rows[0].text
                                               : "its timeline is not whole");
+    if (status == MT_OK && totals->predicted_ns > MOST_YEARS * YEAR_NS)
+        status = mt_fail(MT_ERR_INVALID, "with those changes the run would take more than %d years",
+                         MOST_YEARS);
     prediction->predicted_ns =
         MAX(prediction->measured_ns + (totals->predicted_ns - totals->run_ns), 0);
     mt_timeline_free(&timeline);
@@ -77,8 +85,8 @@ static mt_status bound(const mt_job *job, const mt_scenario *scenario, mt_predic
         if (rank->compute_ns == MT_ABSENT)
             continue;
         double own_saved_ns = saved_ns(job, rank, scenario->frame_speeds);
-        group_sum *sum =
-            mt_array_at(&groups, (size_t)(scenario->balances ? MAX(rank->group, 0) : rank->rank));
+        int32_t group = prediction->has_one_rank_groups ? 0 : MAX(rank->group, 0);
+        group_sum *sum = mt_array_at(&groups, (size_t)(scenario->balances ? group : rank->rank));
         if (!sum) {
             free(groups.rows);
             return mt_fail_memory();
@@ -100,9 +108,18 @@ mt_status mt_predict(const mt_job *job, const mt_scenario *scenario, mt_predicti
 {
     const mt_timeline_totals *totals = &job->timeline.totals;
     const char *reason = why_no_replay(job);
-    *prediction = (mt_prediction){job->info.wall_ns, job->info.wall_ns, NULL,
-                                  1 - (double)totals->left_out_ns / (double)MAX(totals->run_ns, 1),
-                                  totals->covered_ns > totals->run_ns - totals->left_out_ns};
+    size_t groups = 1;
+    MT_EACH (rank, &job->ranks)
+        groups = MAX(groups, (size_t)MAX(rank->group, 0) + 1);
+    *prediction = (mt_prediction){
+        .measured_ns = job->info.wall_ns,
+        .predicted_ns = job->info.wall_ns,
+        .replayed_share = 1 - (double)totals->left_out_ns / (double)MAX(totals->run_ns, 1),
+        .is_extrapolated = totals->covered_ns > totals->run_ns - totals->left_out_ns,
+        .has_one_rank_groups = groups == job->ranks.count,
+        .between_groups_ns = groups > 1 && groups < job->ranks.count
+                                 ? stored_gain_ns(job, MT_WITH_GROUP_BALANCE)
+                                 : MT_ABSENT};
     if (job->info.wall_ns == MT_ABSENT)
         return mt_fail(MT_ERR_INVALID, "no rank got past MPI_Init, so there is no run to replay");
     if (!reason)
@@ -114,7 +131,8 @@ mt_status mt_predict(const mt_job *job, const mt_scenario *scenario, mt_predicti
                        reason);
     if (!scenario->frame_speeds && !scenario->balances)
         return MT_OK;
-    int64_t gain_ns = stored_gain_ns(job, MT_WITH_BALANCE);
+    int64_t gain_ns = stored_gain_ns(job, prediction->has_one_rank_groups ? MT_WITH_GROUP_BALANCE
+                                                                          : MT_WITH_BALANCE);
     if (!scenario->frame_speeds && gain_ns != MT_ABSENT) {
         prediction->predicted_ns = MAX(prediction->measured_ns - gain_ns, 0);
         return MT_OK;
