@@ -15,10 +15,10 @@ IN_PROGRAM = {"hidden", "inlined", "exported", "handler", "physics::Pair<double>
               "old_style"}
 
 
-def record(job, c_compiler, cxx_compiler):
+def record(job, c_compiler, cxx_compiler, *link_flags):
     for name in ("first", "second"):
         job.run(c_compiler, *FLAGS, "-shared", f"-DPLUGIN=in_{name}", CODE / "planted.c", "-o",
-                f"{name}.so")
+                f"{name}.so", *link_flags)
     job.run(cxx_compiler, *FLAGS, "-fopenmp", "-c", CODE / "planted.cpp", "-o", "cxx.o")
     job.run("gfortran", *FLAGS, "-fno-inline", "-ffree-line-length-none", "-c",
             CODE / "planted.F90", "-o", "fortran.o")
@@ -65,8 +65,8 @@ def test_each_function_has_its_time(run):
     assert_planted_times(run)
 
 
-def test_so_it_has_with_clang(job):
-    assert_planted_times(record(job, "clang", "clang++"))
+def test_so_it_has_with_clang_and_libraries_that_are_linked_for_an_address(job):
+    assert_planted_times(record(job, "clang", "clang++", "-Wl,-Ttext-segment=0x10000000"))
 
 
 def test_a_function_has_its_file_and_line(run):

@@ -71,26 +71,38 @@ static bool read_header(const mt_loaded *file, size_t index, Elf64_Phdr *header)
            mt_memory_read(file->headers + index * sizeof *header, header, sizeof *header);
 }
 
-static bool find_headers(mt_loaded *file, bool is_program)
+static bool has_head_at(mt_loaded *file, uintptr_t address)
 {
     Elf64_Ehdr head;
+    if (!mt_memory_read(address, &head, sizeof head) ||
+        memcmp(head.e_ident, ELFMAG, SELFMAG) != 0 || head.e_type != ET_DYN)
+        return false;
+    file->headers = address + head.e_phoff;
+    file->header_count = head.e_phnum;
+    return true;
+}
+
+/* A library that was linked for an address of its own begins somewhere below its dynamic section.
+ */
+static bool find_headers(mt_loaded *file, const struct link_map *link, bool is_program)
+{
+    enum { PAGE_BYTES = 4096, MOST_PAGES = 1 << 14 };
     if (is_program) {
         file->headers = getauxval(AT_PHDR);
         file->header_count = getauxval(AT_PHNUM);
         return true;
     }
-    if (!mt_memory_read(file->base, &head, sizeof head) ||
-        memcmp(head.e_ident, ELFMAG, SELFMAG) != 0)
-        return false;
-    file->headers = file->base + head.e_phoff;
-    file->header_count = head.e_phnum;
-    return true;
+    bool is_found = has_head_at(file, file->base);
+    uintptr_t page = (uintptr_t)link->l_ld / PAGE_BYTES;
+    for (size_t i = 0; !is_found && i < MIN(page, MOST_PAGES); i++)
+        is_found = has_head_at(file, (page - i) * PAGE_BYTES);
+    return is_found;
 }
 
 static void add_file(const struct link_map *link, bool is_program)
 {
     mt_loaded file = {.start = UINTPTR_MAX, .base = link->l_addr, .name = (uintptr_t)link->l_name};
-    if (!find_headers(&file, is_program))
+    if (!find_headers(&file, link, is_program))
         return;
     Elf64_Phdr header;
     for (size_t i = 0; read_header(&file, i, &header); i++) {

@@ -138,7 +138,9 @@ static uintptr_t state_of(pid_t thread)
     uintptr_t state = interpreter ? (uintptr_t)PyInterpreterState_ThreadHead(interpreter) : 0;
     for (int i = 0; state && i < MOST_THREADS; i++) {
         uintptr_t handle = pointer(mt_memory_read, state, layout->thread_id);
-        if (field(mt_memory_read, handle, kernel_id_offset(), sizeof thread) == (uintptr_t)thread)
+        /* The state of a thread that is being started has its creator's handle, and no frame. */
+        if (field(mt_memory_read, handle, kernel_id_offset(), sizeof thread) == (uintptr_t)thread &&
+            innermost_frame(mt_memory_read, state))
             return state;
         state = pointer(mt_memory_read, state, MT_PYTHON_NEXT_THREAD);
     }
