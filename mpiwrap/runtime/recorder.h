@@ -21,6 +21,7 @@ enum {
     MT_CALL_IN_SHIM = 1 << 3,
     MT_CALL_NESTED = 1 << 4,      /* a callback made it from inside another */
     MT_CALL_INTERRUPTED = 1 << 5, /* it is such another */
+    MT_CALL_WRITES_BLOCK = 1 << 6,
 };
 
 /* Wrappers only pass it on. */

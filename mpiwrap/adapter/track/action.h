@@ -139,6 +139,9 @@ static inline void mt_action_done(mt_call *call, mt_action *action, const MPI_St
         mt_status_apply(status, action->sources, &op);
     mt_ranks_release(action->sources);
     mt_record_op(call, MT_RECORD_DONE, &op);
+    if (action->ordered && MT_UNLIKELY(op.sequence % MT_PACE_COLLECTIVES == 0) && call &&
+        !action->released_key)
+        mt_stream_keep_pace(call, (uint64_t)op.sequence, &action->ordered->paced_words);
     if (action->file)
         mt_file_use_op(call, action->file, mt_op_copy(&op));
 }

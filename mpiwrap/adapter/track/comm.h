@@ -17,7 +17,8 @@ typedef struct {
     int32_t own_rank;
     mt_rank_map peers;
     mt_members *local, *remote;
-    int64_t sequence; /* collective calls so far: MPI makes the application order them */
+    int64_t sequence;     /* collective calls so far: MPI makes the application order them */
+    uint64_t paced_words; /* see mt_stream_keep_pace */
     uint64_t key;
     mt_neighbors *neighbors; /* from the first neighbourhood collective on */
     mt_comm_counts made_from_groups, partitioned;

@@ -73,6 +73,8 @@ void mt_call_end_slowly(mt_call *call)
         mt_call_boundary(call, MT_BOUNDARY_EXIT);
     uint64_t path_due = mt_paths_follow(call);
     call->end_due = path_due < call->due ? path_due : call->due;
+    if (call->special & MT_CALL_WRITES_BLOCK)
+        mt_call_make_room(call);
     mt_stream_reserve(call, 0);
     /* The binding may make more calls of its own before it returns to the shim. */
     call->special &= MT_CALL_IN_SHIM | MT_CALL_NESTED;

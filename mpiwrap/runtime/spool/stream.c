@@ -16,7 +16,8 @@ typedef struct stream {
     _Alignas(CACHE_LINE) mt_call call;
     struct stream *next, *next_free;
     uint64_t block_start;
-    bool unplaced; /* its slot is not in the file */
+    uint64_t earlier_words; /* in the blocks before this one */
+    bool unplaced;          /* its slot is not in the file */
     bool folds;
     mt_excerpt_source source;
 } stream;
@@ -182,6 +183,7 @@ static mt_status empty_block(stream *own)
 
     own->folds = mt_checked_get(&mt_header->cut);
     own->block_start = mt_now();
+    own->earlier_words += used;
     own->call.cursor = slot->words;
     own->call.polls = NULL;
     int32_t thread = mt_stream_thread(&own->call);
@@ -215,6 +217,19 @@ void mt_stream_reserve(mt_call *call, size_t words)
 {
     if (call->limit - call->cursor < (ptrdiff_t)words)
         mt_call_make_room(call);
+}
+
+/* All ranks reach a round number together. It is round enough if the stretch between two such fills
+ * a good part of a block. */
+void mt_stream_keep_pace(mt_call *call, uint64_t sequence, uint64_t *words_before)
+{
+    uint64_t used = (uint64_t)(call->cursor - call->slot->words);
+    uint64_t words = ((stream *)call)->earlier_words + used, step = words - *words_before;
+    uint64_t steps = (sequence & -sequence) / MT_PACE_COLLECTIVES;
+    *words_before = words;
+    if (steps && step >= MT_SLOT_WORDS * 2 / 5 / steps && used >= MT_SLOT_WORDS / 8 &&
+        !mt_excerpts_are_on())
+        call->special |= MT_CALL_WRITES_BLOCK;
 }
 
 void mt_streams_finish(void)

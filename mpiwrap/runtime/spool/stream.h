@@ -25,6 +25,12 @@ void mt_stream_mark_time(mt_call *call);
 /* Makes sure that `words` more will fit. */
 void mt_stream_reserve(mt_call *call, size_t words);
 
+/* A rank that writes a block holds up all others at the next collective, so they had better write
+ * at once. Call this in each blocking collective whose `sequence` is a multiple of the constant.
+ * `words_before` is the communicator's, for this function alone. */
+enum { MT_PACE_COLLECTIVES = 16 };
+void mt_stream_keep_pace(mt_call *call, uint64_t sequence, uint64_t *words_before);
+
 /* Moves the block out of the slot. */
 __attribute__((visibility("hidden"))) void mt_call_make_room(mt_call *call);
 
