@@ -113,6 +113,18 @@ static bool watches_sde(const mt_papi_set *set, uint32_t id)
     return false;
 }
 
+static void tick_now(mt_papi_set *set)
+{
+    sigset_t overflow, before;
+    ucontext_t context;
+    sigemptyset(&overflow);
+    sigaddset(&overflow, MT_PAPI_SIGNAL);
+    pthread_sigmask(SIG_BLOCK, &overflow, &before);
+    getcontext(&context);
+    on_tick(set, &context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 /* libsde looks these two up by name. It calls the first at each step of a counter that it created,
  * which therefore overflows at once, without waiting for the timer. */
 void papi_sde_check_overflow_status(uint32_t id, long long value);
@@ -122,18 +134,9 @@ void papi_sde_check_overflow_status(uint32_t id, long long value)
 {
     (void)value;
     mt_papi_set *set;
-    for (int i = 0; i < MT_PAPI_MAX_SETS && (set = mt_papi_sets[i]); i++) {
-        if (set->starter != mt_process_thread_id() || !watches_sde(set, id))
-            continue;
-        sigset_t overflow, before;
-        ucontext_t context;
-        sigemptyset(&overflow);
-        sigaddset(&overflow, MT_PAPI_SIGNAL);
-        pthread_sigmask(SIG_BLOCK, &overflow, &before);
-        getcontext(&context);
-        on_tick(set, &context);
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
-    }
+    for (int i = 0; i < MT_PAPI_MAX_SETS && (set = mt_papi_sets[i]); i++)
+        if (set->starter == mt_process_thread_id() && watches_sde(set, id))
+            tick_now(set);
 }
 
 /* A set with overflows in software has its timer from the start. */
