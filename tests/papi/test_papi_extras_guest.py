@@ -14,6 +14,8 @@ ARM = ["arm_ac57", "arm_n1", "arm_n2", "arm_n3", "arm_v1", "arm_v2", "arm_v3"]
 EIGHT = "PAPI_TOT_INS," + ",".join(f"arm_ac57::{name}" for name in (
     "L1D_CACHE_REFILL L1I_CACHE_REFILL L2D_CACHE_REFILL L1D_CACHE_WB L2D_CACHE_WB BUS_ACCESS "
     "BUS_CYCLES").split())
+COMPARED = {"avail": "papi_avail",
+            "line": f"papi_command_line PAPI_FP_OPS {EIGHT.replace(',', ' ')}; true"}
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +26,9 @@ def output(tmp_path_factory):
         guest.compile_into(directory, "papi/extras/regions.c", ours=ours)
     guest.compile_into(directory, presets.ENCODER, f"-I{guest.sysroot()}/usr/include",
                        *presets.ENCODER_FLAGS)
-    for name in ("papi_avail", "papi_event_chooser", "mpitally-events"):
+    for name in ("papi_avail", "papi_command_line", "papi_event_chooser", "mpitally-events"):
         shutil.copy(guest.PREFIX / "libexec" / "mpitally" / name, directory)
+    shutil.copy(guest.PREFIX / "lib/mpitally/papi/libpapi.so.7.0", directory)
     results = guest.run(directory, {
         "rates": "./rates",
         "report": "cat papi_hl_output/*",
@@ -35,6 +38,8 @@ def output(tmp_path_factory):
                  f"./{name} +a +b '?b' -b -a >/dev/null && cat {name}.out/*/*"
            for name in ("regions", "debian_regions")},
         "avail": "./papi_avail -a",
+        **{f"{whose} {name}": f"{start}/{command}" for name, command in COMPARED.items()
+           for whose, start in [("our", "."), ("their", "LD_LIBRARY_PATH=/job /usr/bin")]},
         "detail": "./papi_avail -e PAPI_L1_TCM",
         "chooser": f"./papi_event_chooser PRESET {' '.join(EIGHT.split(',')[:6])}",
         "events": f"./mpitally-events {EIGHT}; test $? = 1",
@@ -100,6 +105,16 @@ def test_commands_see_the_pmu(output):
     assert "Family/Model/Stepping 8/3335/1" in output["avail"]  # MIDR_EL1 is 0x411fd070
     assert re.findall(r"Native Code.*\|(.*)\|", output["detail"]) == [
         "arm_ac57::L1D_CACHE_REFILL", "arm_ac57::L1I_CACHE_REFILL"]
+
+
+def test_debians_commands_give_our_verdicts_on_the_drop_in(output):
+    for whose in "our", "their":
+        added = re.findall(r"Successfully added: (\S+)", output[f"{whose} line"])
+        assert added == EIGHT.split(",")[:6], whose
+    ours, debians = (re.findall(r"^(PAPI_\w+) +(0x\w+) +(Yes|No) +(Yes|No)", output[name], re.M)
+                     for name in ("our avail", "their avail"))
+    assert ours == debians and len(ours) == 108
+    assert ("PAPI_L1_TCM", "0x80000006", "Yes", "Yes") in ours
 
 
 def test_commands_see_that_the_counters_are_full(output):

@@ -14,7 +14,8 @@ HOST = "aarch64-linux-gnu"
 CC = f"{HOST}-gcc"
 PMU_VM = build.SOURCE / "tests" / "tools" / "pmu-vm"
 # Debian's PAPI is there for comparisons. One list for all users keeps one guest in the cache.
-PACKAGES = "libpfm4-dev libjansson4 libjansson-dev libpapi7.0 libpapi-dev libsde1 libgomp1"
+PACKAGES = ("libpfm4-dev libjansson4 libjansson-dev libpapi7.0 libpapi-dev libsde1 libgomp1 "
+            "papi-tools")
 ENVIRONMENT = {**os.environ, "PMU_VM_PACKAGES": PACKAGES}
 DIRECTORY = build.BUILD / "guest"
 PREFIX = DIRECTORY / "stage"
