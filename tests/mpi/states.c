@@ -85,7 +85,7 @@ PLANTED ask_for_noise(double length)
 {
     static char noise[1 << 20];
     FOR_CPU_TIME(length)
-    sink += (double)getrandom(noise, sizeof noise, 0);
+    sink += (double)getrandom(noise, (size_t)steps, 0);
 }
 
 PLANTED fault_often(double rounds)

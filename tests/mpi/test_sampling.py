@@ -104,17 +104,26 @@ def test_each_state_has_its_time_and_its_function(job, before, mode):
 
 @pytest.mark.parametrize("before", PRIVILEGES)
 def test_the_kernels_time_and_page_faults_go_to_the_function_that_causes_them(job, before):
-    play(job, "kernel", before=before)
+    play(job, "kernel", 2048, before=before)
     own, found = measured(job), by_function(job)
-    for function in ("solve", "fault_often", "smooth", "ask_for_noise"):
-        assert on_cpu(found[function]) == near(own[function][1], 3)
+    for function in ("solve", "smooth"):
+        assert on_cpu(found[function]) == near(own[function][1], 4)
     for function in ("fault_often", "ask_for_noise"):
+        assert on_cpu(found[function]) == near(own[function][1], 4 + found[None]["kernel"] / PERIOD)
         assert found[function]["kernel"] > 0.5 * own[function][1]
     faults = collections.Counter()
     for row in job.query("hotspots"):
         faults[row["function"]] += row["perf::PAGE-FAULTS"] or 0
     assert faults["solve"] + faults["smooth"] + faults["ask_for_noise"] < 0.05 * 300000
     assert sum(faults.values()) == pytest.approx(300000, rel=0.02)
+
+
+def test_long_system_calls_whose_caller_is_not_seen_go_to_no_other_function(job):
+    play(job, "kernel", 1 << 20, before=PRIVILEGES[-1].values[0])
+    own, found = measured(job), by_function(job)
+    for function in ("solve", "smooth"):
+        assert on_cpu(found[function]) == near(own[function][1], 4)
+    assert found["ask_for_noise"]["kernel"] + found[None]["kernel"] > 0.9 * own["ask_for_noise"][1]
 
 
 def test_a_thread_that_yields_beside_a_busy_one_is_idle(job):

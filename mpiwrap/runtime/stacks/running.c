@@ -15,6 +15,10 @@
 
 enum { IO_WRAPPER_DEPTH = 4, RECENT_PERIODS = 16, MOST_UNSAMPLED_PERIODS = 6 };
 enum { PERIODS_BEFORE_SCOUT = 2, SCOUT_PERIOD_NS = 200000 };
+/* The code that follows a longer time in the kernel is no likelier than any to have caused it. */
+enum { MOST_GUESSED_PERIODS = 8, MOST_QUIET_PERIODS = 100 };
+
+static const mt_neighbour unknown_caller = {{MT_NO_FRAME, MT_DOING_KERNEL}, false, false, 0};
 
 typedef struct {
     mt_running *running;
@@ -195,26 +199,29 @@ static void record_unseen(reading *state, const mt_neighbour *at, int64_t ticks,
 }
 
 /* Without privileges, steps that end in the kernel give no sample. They go to a sample beside them
- * that was making a system call, else to a recent such one; else to MPI or to both neighbours. */
-static void place_unseen(reading *state, const mt_neighbour *next, uint64_t steps)
+ * that was making a system call, else to a recent such one, else to the neighbour that more likely
+ * uses the kernel. */
+static const mt_neighbour *caller_of_unseen(const reading *state, const mt_neighbour *next,
+                                            uint64_t steps)
 {
     const mt_neighbour *previous = &state->running->previous,
                        *recent = &state->running->system_caller;
-    int64_t ticks = (int64_t)steps * state->period;
-    uint64_t end = next->time - MIN((uint64_t)state->period, next->time);
-    if (!previous->time)
-        previous = next;
-    if (previous->calls_system != next->calls_system)
-        previous = next = next->calls_system ? next : previous;
-    else if (!next->calls_system && recent->time &&
-             recent->time + (uint64_t)(RECENT_PERIODS * state->period + ticks) > next->time)
-        previous = next = recent;
-    if (previous == next) {
-        record_unseen(state, next, ticks, end);
-        return;
-    }
-    record_unseen(state, previous, ticks / 2, end - MIN((uint64_t)ticks / 2, end));
-    record_unseen(state, next, ticks - ticks / 2, end);
+    if (next->calls_system || previous->calls_system)
+        return next->calls_system && !(previous->calls_system && previous->follows_unseen)
+                   ? next
+                   : previous;
+    if (recent->time &&
+        recent->time + (RECENT_PERIODS + steps) * (uint64_t)state->period > next->time)
+        return recent;
+    if (steps > MOST_GUESSED_PERIODS && !previous->follows_unseen)
+        return &unknown_caller;
+    return previous->follows_unseen ? previous : next;
+}
+
+static void place_unseen(reading *state, const mt_neighbour *next, uint64_t steps)
+{
+    record_unseen(state, caller_of_unseen(state, next, steps), (int64_t)steps * state->period,
+                  next->time - MIN((uint64_t)state->period, next->time));
 }
 
 static void record_outside(reading *state, const mt_ring_sample *sample, const mt_stack *stack,
@@ -261,7 +268,8 @@ static void take(void *context, const mt_ring_sample *sample)
 {
     reading *state = context;
     mt_running *running = state->running;
-    mt_neighbour seen = {{MT_NO_FRAME, MT_DOING_MPI}, false, time_of(state, sample)};
+    mt_neighbour seen = {
+        {MT_NO_FRAME, MT_DOING_MPI}, false, sample->missed > 0, time_of(state, sample)};
     uint64_t long_call_start = state->span->long_call_start;
     bool is_known = mt_pauses_cover(seen.time) || is_followed(running, seen.time) ||
                     (long_call_start && seen.time >= long_call_start);
@@ -300,12 +308,16 @@ static void take_scouted(void *context, const mt_ring_sample *sample)
     int32_t site;
     mt_unwind_sample(running->thread->os_id, sample->registers, sample->stack, sample->stack_bytes,
                      &unwound);
-    bool was_in_kernel = sample->missed || calls_system(&unwound);
-    if (!was_in_kernel || !unwound.count || unwound.frames[0].calls_tool ||
+    int64_t waited = (int64_t)mt_ticks_in((int64_t)sample->missed * SCOUT_PERIOD_NS);
+    /* One that had not to wait may have come just after the stretch that an earlier one found. */
+    bool is_timely =
+        waited ? waited < MOST_GUESSED_PERIODS * state->period : !running->scout.has_found;
+    bool is_caller = calls_system(&unwound) ? !is_in_io_call(&unwound) : is_timely;
+    if (!is_caller || !unwound.count || unwound.frames[0].calls_tool ||
         cut_at_unrecorded_call(&unwound, &site))
         return;
     running->previous = (mt_neighbour){
-        {mt_tree_add(&unwound), mt_waiting_judge(&unwound, MT_DOING_KERNEL)}, true, time};
+        {mt_tree_add(&unwound), mt_waiting_judge(&unwound, MT_DOING_KERNEL)}, true, true, time};
     running->scout.has_found = true;
 }
 
@@ -320,7 +332,10 @@ static void place_quiet(reading *state)
     mt_running *running = state->running;
     uint64_t steps = quiet_steps(state);
     int64_t ticks = (int64_t)steps * state->period;
-    record_unseen(state, &running->previous, ticks, state->now);
+    bool is_known = running->previous.calls_system;
+    if (!is_known && steps <= PERIODS_BEFORE_SCOUT)
+        return;
+    record_unseen(state, is_known ? &running->previous : &unknown_caller, ticks, state->now);
     running->scout.quiet -= ticks;
     running->scout.steps += steps;
 }
@@ -332,9 +347,7 @@ static void send_scout(reading *state)
     running->scout.quiet = state->has_samples
                                ? MIN(most, (int64_t)(state->now - running->previous.time))
                                : running->scout.quiet + most;
-    bool is_sure =
-        running->scout.has_found || (state->span->is_last && running->previous.calls_system);
-    if (is_sure && (!running->scout.ring || state->span->is_last))
+    if (running->scout.has_found || state->span->is_last || quiet_steps(state) > MOST_QUIET_PERIODS)
         place_quiet(state);
     bool is_wanted = !state->span->is_last && running->ring->period_ns > 4 * SCOUT_PERIOD_NS &&
                      (running->scout.has_found || quiet_steps(state) >= PERIODS_BEFORE_SCOUT);

@@ -13,6 +13,7 @@ enum { MT_FOLLOWED_CALLS = 32, MT_SPAN_PLACES = 8 };
 typedef struct {
     mt_place place;    /* as in the kernel; the state is MPI inside a call */
     bool calls_system; /* its innermost frame is the C library's */
+    bool follows_unseen;
     uint64_t time;
 } mt_neighbour;
 
