@@ -133,6 +133,7 @@ mt_ring *mt_ring_open(const mt_ring_options *options)
     if (ring) {
         ring->capacity = data_bytes / sample_bytes;
         ring->period_ns = options->period_ns;
+        ring->wakes_reader = options->wakes_reader;
         ring->sees_kernel = !is_kernel_hidden;
     }
     errno = error;

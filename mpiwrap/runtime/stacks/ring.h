@@ -22,8 +22,9 @@ typedef struct {
     size_t data_bytes, capacity; /* the second in samples */
     int64_t period_ns;
     mt_descriptor event; /* kept only to wake the reader */
-    bool sees_kernel;    /* else a step that ends in the kernel gives no sample */
-    size_t count_count;  /* the leader's counts, and then the ring's own CPU time */
+    bool wakes_reader;
+    bool sees_kernel;   /* else a step that ends in the kernel gives no sample */
+    size_t count_count; /* the leader's counts, and then the ring's own CPU time */
     uint64_t counts[];
 } mt_ring;
 

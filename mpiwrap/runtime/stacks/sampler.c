@@ -106,6 +106,7 @@ static void renew_ring(entry *each, uint64_t now)
     int64_t used_ns = watch->read.cpu_ns - each->first_cpu_ns;
     bool is_due = ring ? ring->period_ns != period_ns && used_ns > 2 * life_ns
                        : watch->ran == now && used_ns > period_ns / SHORTEST_PERIOD_SHARE;
+    is_due |= ring && !ring->wakes_reader && mt_unwind_has_scripts();
     if (has_rings && is_due && now > each->retry)
         open_ring(each, period_ns);
 }

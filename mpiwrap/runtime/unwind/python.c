@@ -58,6 +58,11 @@ bool mt_python_is_known(void)
     return layout;
 }
 
+bool mt_python_is_running(void)
+{
+    return mt_python_is_known() && Py_IsInitialized();
+}
+
 uintptr_t mt_python_evaluator(void)
 {
     return mt_python_is_known() ? (uintptr_t)_PyEval_EvalFrameDefault : 0;

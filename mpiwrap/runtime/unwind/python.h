@@ -15,6 +15,9 @@ typedef struct {
 /* Whether the process has an interpreter of a known version. Any thread may ask. */
 bool mt_python_is_known(void);
 
+/* And whether it has been started: a program may be linked to one that it never uses. */
+bool mt_python_is_running(void);
+
 /* Where the calling thread's script stands, if it runs one. Quick, and without a lock, but only
  * after mt_python_frames has once found a frame. */
 bool mt_python_position(mt_script_position *position);

@@ -46,7 +46,7 @@ uint64_t mt_unwind_register_mask(void)
 
 bool mt_unwind_has_scripts(void)
 {
-    return mt_python_is_known();
+    return mt_python_is_running();
 }
 
 void mt_unwind_forget_unloaded(void)

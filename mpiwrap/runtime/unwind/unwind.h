@@ -25,8 +25,8 @@ void mt_unwind_blocked(pid_t thread, uintptr_t stack_pointer, uintptr_t address,
 /* Of the calling thread, inside a section. False if no frame was found. */
 bool mt_unwind_here(mt_stack *stack);
 
-/* True in an interpreter. A script's frames are not on the stack, and are read as they are at the
- * time of unwinding, so each sample should be unwound as soon as it is taken. */
+/* True while an interpreter runs. A script's frames are not on the stack, and are read as they are
+ * at the time of unwinding, so each sample should be unwound as soon as it is taken. */
 bool mt_unwind_has_scripts(void);
 
 /* The innermost frame of the calling thread's script, if it runs one. Inside a section. */
