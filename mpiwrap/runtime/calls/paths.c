@@ -3,13 +3,13 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "runtime/budget.h"
 #include "runtime/calls/sites.h"
 #include "runtime/section.h"
+#include "runtime/state.h"
 #include "runtime/unwind/unwind.h"
 
 /* Following a path takes some 10 us. A very long call is worth that whatever has been spent. */
-enum { LONG_NS = 200000, VERY_LONG_NS = 10000000, RUN_PER_COST = 1000 };
+enum { LONG_NS = 200000, VERY_LONG_NS = 10000000, RUN_PER_COST = 2000, ALLOWANCE_NS = 1000000 };
 
 static mt_path_taker *_Atomic taker;
 static uint64_t long_ticks, very_long_ticks, start_allowance;
@@ -19,7 +19,7 @@ void mt_paths_start(mt_path_taker *take)
 {
     long_ticks = mt_ticks_in(LONG_NS);
     very_long_ticks = mt_ticks_in(VERY_LONG_NS);
-    start_allowance = mt_ticks_in(MT_BUDGET_START_NS);
+    start_allowance = mt_ticks_in(ALLOWANCE_NS);
     taker = take;
 }
 
