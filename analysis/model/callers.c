@@ -78,7 +78,7 @@ static void count_votes(survey *self, const mt_job_path *path)
     const mt_job_frame *frames = self->job->frames.rows;
     for (int32_t at = path->frame; at >= 0 && frames[at].parent >= 0; at = frames[at].parent) {
         routine_use *use = &self->routines[frames[at].routine];
-        if (is_same_place(&frames[frames[at].parent], use->caller))
+        if (use->caller && is_same_place(&frames[frames[at].parent], use->caller))
             mt_add(&use->caller_ns, path->duration_ns);
     }
 }

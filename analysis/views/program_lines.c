@@ -138,11 +138,14 @@ void mt_tell_files(const mt_report *report, mt_lines *lines)
     if (mt_plus(all.bytes_read, all.bytes_written) < NOTABLE_FILE_BYTES &&
         (double)most_ns < LEAST_SHARE * (double)report->job->info.wall_ns)
         return;
-    mt_lines_add(lines, "Files", "%s read, %s written, %s open%s; calls take up to %s (rank %d)",
+    mt_phrase calls = {""};
+    if (most_ns > 0)
+        append(&calls, "", "; calls take up to %s (rank %d)", mt_words_ns((double)most_ns).text,
+               most_rank);
+    mt_lines_add(lines, "Files", "%s read, %s written, %s open%s%s",
                  mt_words_bytes((double)all.bytes_read).text,
                  mt_words_bytes((double)all.bytes_written).text,
-                 mt_words_count((double)all.opens).text, mt_words_plural(all.opens),
-                 mt_words_ns((double)most_ns).text, most_rank);
+                 mt_words_count((double)all.opens).text, mt_words_plural(all.opens), calls.text);
 }
 
 void mt_tell_memory(const mt_report *report, mt_lines *lines)
