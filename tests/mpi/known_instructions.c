@@ -1,4 +1,4 @@
-/* known_instructions: for AArch64. Two functions run loops of PASSES passes. */
+/* known_instructions: for AArch64. Two functions run loops of 300 million passes. */
 #include <mpi.h>
 
 __attribute__((noinline)) static void three_a_pass(long passes)
@@ -10,6 +10,8 @@ __attribute__((noinline)) static void eight_a_pass(long passes)
 {
     __asm__ volatile("1: .rept 6\n nop\n .endr\n subs %0, %0, 1\n b.ne 1b" : "+r"(passes) : : "cc");
 }
+
+enum { PASSES = 300000000 };
 
 int main(int argc, char **argv)
 {

@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PLANTED __attribute__((noinline, noipa)) static void
+#define PLANTED __attribute__((noinline)) static void
 
 static struct {
     const char *name;

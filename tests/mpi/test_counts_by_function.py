@@ -10,7 +10,7 @@ import pytest
 
 from support import build, guest
 
-PASSES = 300_000_000
+PASSES = 300_000_000  # as in the program
 PACKAGES = ("libpfm4-dev libjansson4 libjansson-dev libmpich12 libhwloc15 libudev1 libcap2 libucx0 "
             "libnuma1 libstdc++6")
 ENVIRONMENT = {"PMU_VM_PACKAGES": PACKAGES}
@@ -47,7 +47,7 @@ def recorded(module_job):
     shutil.copy(DIRECTORY / ".libs/libmpitally.so.0", files / "lib")
     shutil.copy(DIRECTORY / ".libs/mpich.so", files / "lib/mpitally")
     headers = [word for word in job.run("mpicc.mpich", "-show").stdout.split() if word[:2] == "-I"]
-    job.run(guest.CC, "-g", "-O2", "-fomit-frame-pointer", f"-DPASSES={PASSES}", *headers,
+    job.run(guest.CC, "-g", "-O2", "-fomit-frame-pointer", *headers,
             build.SOURCE / "tests/mpi/known_instructions.c", "-Wl,--allow-shlib-undefined",
             f"{sysroot}/usr/lib/{guest.HOST}/libmpich.so.12", "-o", files / "app")
     # It runs by the path that it has here, where its symbols are read.

@@ -17,7 +17,8 @@ PRIVILEGES = [pytest.param((), id="as-is")] + \
 
 
 def play(job, *scene, ranks=1, before=(), options=(), status=0):
-    program = build.program("mpi/states.c", "-O2", "-fomit-frame-pointer")
+    program = build.program("mpi/states.c", "-O2", "-fomit-frame-pointer", "-fno-ipa-icf",
+                            "-fno-ipa-cp", "-fno-ipa-sra")
     job.mpirun(ranks, *before, "mpitally", "record", "-o", job.trace, *options, program, *scene,
                status=status)
 
@@ -136,7 +137,8 @@ def test_events_that_the_user_has_defined_are_counted_by_function(job):
         "EVENT,TWICE,DERIVED_ADD,perf::PAGE-FAULTS,perf::MINOR-FAULTS\n")
     job.env["PAPI_USER_EVENTS_FILE"] = "events"
     play(job, "kernel", options=("-e", "TWICE"))
-    assert sum(row["TWICE"] or 0 for row in job.query("hotspots")) == pytest.approx(600000, rel=0.02)
+    counted = sum(row["TWICE"] or 0 for row in job.query("hotspots"))
+    assert counted == pytest.approx(2 * 300000, rel=0.02)
 
 
 def test_a_program_in_step_with_the_rate_is_not_seen_in_one_place(job):

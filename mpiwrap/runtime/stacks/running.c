@@ -309,9 +309,9 @@ static void take_scouted(void *context, const mt_ring_sample *sample)
     mt_unwind_sample(running->thread->os_id, sample->registers, sample->stack, sample->stack_bytes,
                      &unwound);
     int64_t waited = (int64_t)mt_ticks_in((int64_t)sample->missed * SCOUT_PERIOD_NS);
-    /* One that had not to wait may have come just after the stretch that an earlier one found. */
+    /* One that had not to wait may have come just after a stretch that is known already. */
     bool is_timely =
-        waited ? waited < MOST_GUESSED_PERIODS * state->period : !running->scout.has_found;
+        waited ? waited < MOST_GUESSED_PERIODS * state->period : !running->previous.follows_unseen;
     bool is_caller = calls_system(&unwound) ? !is_in_io_call(&unwound) : is_timely;
     if (!is_caller || !unwound.count || unwound.frames[0].calls_tool ||
         cut_at_unrecorded_call(&unwound, &site))
