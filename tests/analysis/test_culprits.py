@@ -91,7 +91,8 @@ def test_a_chain_ends_at_the_code_of_its_first_rank(job):
             yield allreduce()
 
     timeline = analyse(job, program, 4)
-    assert timeline.culprits("cause_rank", "frame")[0, "main;prepare"] == approx(2700 * MS, rel=0.02)
+    culprits = timeline.culprits("cause_rank", "frame")
+    assert culprits[0, "main;prepare"] == approx(2700 * MS, rel=0.02)
 
 
 @pytest.mark.parametrize("size", [2, 4, 16])
@@ -160,7 +161,8 @@ def test_without_samples_the_rank_and_the_phase_remain(job):
             yield work("main;step", (2 - rank) * MS)
             yield allreduce()
 
-    culprits = analyse(job, program, samples=False).culprits("cause_rank", "frame", "state", "phase")
+    timeline = analyse(job, program, samples=False)
+    culprits = timeline.culprits("cause_rank", "frame", "state", "phase")
     assert culprits == {(1, "", "user", "setup"): 499 * MS, (0, "", "user", "steady"): 49 * MS}
 
 

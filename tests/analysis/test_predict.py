@@ -15,7 +15,8 @@ pytestmark = pytest.mark.sanitize
 
 
 def predict(job, *options, trace=None):
-    return json.loads(job.mpitally("predict", trace or job.trace, *options, "--format", "json").stdout)
+    said = job.mpitally("predict", trace or job.trace, *options, "--format", "json")
+    return json.loads(said.stdout)
 
 
 def predicted_ns(job, *options):
@@ -181,7 +182,8 @@ def test_bandwidth_and_the_split_of_transfer(job):
     program = ring(2, 50, lambda *_: [work("main;step", MS)], message=10 ** 7)
     run = Run(program, 2, bytes_per_ns=5)
     timeline = merge(job, run.ranks)
-    assert timeline.sums("transfers", "bandwidth_ns", "site")["MPI_Recv"] == approx(200 * MS, rel=0.01)
+    moving = timeline.sums("transfers", "bandwidth_ns", "site")
+    assert moving["MPI_Recv"] == approx(200 * MS, rel=0.01)
     assert timeline.sums("transfers", "bytes", "site") == {"MPI_Send": 10 ** 9, "MPI_Recv": 10 ** 9}
     assert timeline.gains["bandwidth"] == approx(100 * MS, rel=0.01)
     for rate, bytes_per_ns in ("1GB/s", 1), ("160 Gbit/s", 20), ("inf", None):
@@ -192,14 +194,16 @@ def test_bandwidth_and_the_split_of_transfer(job):
 def test_small_messages_are_latency(job):
     run = Run(ring(2, 1000, lambda *_: []), 2, latency=5 * US)
     gains = merge(job, run.ranks).gains
-    assert (gains["latency"], gains["bandwidth"]) == (approx(run.ns, rel=0.01), approx(0, abs=5 * US))
+    assert gains["latency"] == approx(run.ns, rel=0.01) and gains["bandwidth"] < 5 * US
     assert predicted_ns(job, "--faster", "mpi_recv=inf") == approx(1000 * 100, rel=0.01)
 
 
 def test_input_as_people_type_it(job):
-    write(job.trace, Run(ring(2, 20, lambda *_: [work("main;Solver.apply", 20 * MS)], 10 ** 6), 2).ranks)
+    program = ring(2, 20, lambda *_: [work("main;Solver.apply", 20 * MS)], 10 ** 6)
+    write(job.trace, Run(program, 2).ranks)
     for option, texts in {
-            "--bandwidth": ["125MB/s", "1Gb/s", "1 Gbit/s", "1Gbps", "1000mbps", "125e6", "125 MBytes/sec"],
+            "--bandwidth": ["125MB/s", "1Gb/s", "1 Gbit/s", "1Gbps", "1000mbps", "125e6",
+                            "125 MBytes/sec"],
             "--latency": ["2ms", " 2000 \u00b5s", "0.002s"],
             "--faster": ["Solver.apply=2", "apply = 2x", "solver.apply()=2.0"]}.items():
         found = {predicted_ns(job, option, text) for text in texts}

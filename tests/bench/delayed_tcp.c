@@ -36,6 +36,7 @@ static bool is_link(int descriptor)
            S_ISSOCK(file.st_mode);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 ssize_t writev(int descriptor, const struct iovec *pieces, int count)
 {
     if (!is_link(descriptor))
@@ -57,6 +58,7 @@ ssize_t writev(int descriptor, const struct iovec *pieces, int count)
     return written;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 ssize_t readv(int descriptor, const struct iovec *pieces, int count)
 {
     if (!is_link(descriptor))

@@ -95,8 +95,8 @@ def against_release(build, release, directory, rounds):
     for ranks, calls in (16, 6_000_000), (1000, 600_000):
         old = Trace(release, directory, ranks, calls).trace
         sampled = Trace(build, directory, ranks, calls, "stacks=1").trace
-        times = [[report_seconds(*pair) for pair in ((release, old), (build, old), (build, sampled))]
-                 for _ in range(rounds)]
+        runs = (release, old), (build, old), (build, sampled)
+        times = [[report_seconds(*run) for run in runs] for _ in range(rounds)]
         for column, name in (1, "its trace"), (2, "the same with stacks"):
             yield (f"a report's CPU time against the release's, {ranks:,} ranks, {name}",
                    [row[column] / row[0] for row in times])
@@ -155,9 +155,10 @@ def main():
     with tempfile.TemporaryDirectory() as directory:
         write = functools.partial(Trace, options.build.resolve(), Path(directory))
         sections = {"scaling": measure(write, options.calls, options.ranks, options.rounds),
-                    "stacks": with_stacks(write, options.ranks),
-                    "release": against_release(options.build.resolve(), options.release.resolve(),
-                                               directory, options.rounds) if options.release else ()}
+                    "stacks": with_stacks(write, options.ranks)}
+        if options.release:
+            sections["release"] = against_release(
+                options.build.resolve(), options.release.resolve(), directory, options.rounds)
         measures = [row for name, rows in sections.items() if options.only in (None, name)
                     for row in rows]
     print("\n| measure | median | range |\n| --- | ---: | --- |")

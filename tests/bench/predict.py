@@ -41,7 +41,7 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "balance": Case(26, 15.2, 8, 400),
+    "balance": Case(26, 15.2, 8, 1000),
     "latency": Case(12, 12, 6, 500, delay_us=500),
     "latency_hidden_by_waits": Case(26, 15.2, 6, 400, delay_us=500),
     "latency_of_large_messages": Case(8, 8, 22, 80, delay_us=1000),

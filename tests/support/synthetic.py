@@ -143,7 +143,8 @@ class Rank:
         yield from (("region", region) for region in regions)
         for call, path in zip(calls, paths):
             if call in self.folded:
-                yield ("folded", time(call.start), call.end - call.start, sites.index(call.function))
+                yield ("folded", time(call.start), call.end - call.start,
+                       sites.index(call.function))
                 continue
             yield ("call", time(call.start), time(call.end) - time(call.start) - call.gap, call.gap,
                    call.polls, sites.index(call.function), call.thread, path)
