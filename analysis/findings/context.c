@@ -89,7 +89,8 @@ static bool comes_before(const mt_finding *a, const mt_finding *b)
 void mt_finding_add(mt_finding_context *context, mt_finding finding)
 {
     finding.kind = context->kind->name;
-    finding.precedence = context->kind->precedence;
+    if (finding.precedence == MT_FINDING_OF_PROGRAM)
+        finding.precedence = context->kind->precedence;
     if (*finding.headline)
         finding.headline = mt_finding_print(
             context, "%c%s", toupper((unsigned char)*finding.headline), finding.headline + 1);

@@ -7,6 +7,7 @@
 
 /* Where other processes leave less of the core time, they decide who waits in a replay. */
 #define LEAST_LEFT 0.6
+#define DWARFED 0.005 /* a cause with less of the core time then comes after them */
 
 /* Of a quiet run that loses this much, smaller parts are worded too. So is any I/O or sleep. */
 #define MUCH_LOST 0.25
@@ -189,6 +190,10 @@ mt_finding mt_stake_finding(mt_finding_context *context, const mt_stake *stake,
                               fmin(stake->ns, stake->gain_ns * fmax(context->ledger.threads, 1)));
     if (mt_cause_is_machine(stake->cause))
         finding.weight = fmin(finding.weight, MOST_MACHINE_WEIGHT);
+    if (context->net_ns < LEAST_LEFT * context->core_ns && stake->ns < DWARFED * context->core_ns) {
+        finding.precedence = MT_FINDING_OF_SURROUNDINGS;
+        finding.weight = stake->ns / context->core_ns;
+    }
     return finding;
 }
 

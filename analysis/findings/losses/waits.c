@@ -111,13 +111,15 @@ static mt_wait_totals estimate(mt_ledger *ledger)
     return totals;
 }
 
-/* The waits of a thinned timeline are estimates that cover its gaps too. */
+/* The waits of a thinned timeline are estimates that mostly cover its gaps too. */
 static double covered_share(const mt_ledger *ledger)
 {
+    const mt_timeline_totals *totals = &ledger->job->timeline.totals;
+    if (totals->left_out_ns > 0 && totals->covered_ns > 0)
+        return fmin((double)totals->covered_ns / (double)MAX(totals->run_ns, 1), 1);
     double covered_ns = 0, wall_ns = 0;
     MT_EACH (account, &ledger->ranks) {
-        covered_ns += (double)MAX(account->rank->timeline_ns, 0) +
-                      (double)MAX(ledger->job->timeline.totals.left_out_ns, 0);
+        covered_ns += (double)MAX(account->rank->timeline_ns, 0);
         wall_ns += (double)account->rank->wall_ns;
     }
     return wall_ns > 0 ? fmin(covered_ns / wall_ns, 1) : 0;
