@@ -71,7 +71,8 @@ class Bench(Job):
         self.program = build.program("bench/overhead.c", "-O2")
         self.compute = build.program("bench/overhead_compute.c", "-O2")
         floor = build.program("bench/overhead_floor.c", "-O2", "-shared", "-fPIC")
-        threads = build.program("bench/overhead_threads.c", "-O2", "-shared", "-fPIC", compiler="cc")
+        threads = build.program("bench/overhead_threads.c", "-O2", "-shared", "-fPIC",
+                                compiler="cc")
         self.timing_threads = {"OMPI_MCA_mca_base_env_list": f"LD_PRELOAD={threads}"}
         self.prefixes = {
             "bare": [],
