@@ -58,7 +58,8 @@ def test_8_ranks_on_2_nodes_get_the_planted_joules_and_bytes_across_wraps(job):
 
     work = (1 + 2) * 5
     assert job.summary()["energy_joules"] == (100 + 10 + 150 + 300 + 200) * work
-    expected = {"powercap:::ENERGY_UJ:ZONE0": 100 * JOULE, "powercap:::ENERGY_UJ:ZONE1": 150 * JOULE,
+    expected = {"powercap:::ENERGY_UJ:ZONE0": 100 * JOULE,
+                "powercap:::ENERGY_UJ:ZONE1": 150 * JOULE,
                 "lustre:::scratch:read_bytes": 2**33, "lustre:::scratch:write_bytes": 5000,
                 f"{H100}0:nvlink_tx_bytes": 7 * 1024, f"{H100}1:nvlink_tx_bytes": 9 * 1024,
                 "infiniband:::rdmap0s6_1_ext:tx_bytes": 1000,
@@ -142,7 +143,8 @@ def test_each_drivers_rdma_bytes_are_on_the_wire_once_beside_ethernets(job):
                 **driver("irdma0", ip4OutOctets=100, ip6OutOctets=200, ip4OutMcastOctets=50),
                 **driver("ionic_0", tx_rdma_ucast_bytes=1000),
                 **ib_port("mlx5_0", port_xmit_data=2500 * step),
-                **ib_port("mlx5_0", folder="hw_counters", out_of_buffer=(2**32 - 2 + 5 * step) % 2**32),
+                **ib_port("mlx5_0", folder="hw_counters",
+                          out_of_buffer=(2**32 - 2 + 5 * step) % 2**32),
                 **net_table(eth0=[100000 * step] * 16)}
 
     record(job, Machine(job.directory, stage(0), stage(1)))
@@ -155,7 +157,8 @@ def test_each_drivers_rdma_bytes_are_on_the_wire_once_beside_ethernets(job):
 
 def test_io_counts_each_threads_own_bytes_and_not_the_traces(job):
     job.record(2, "-e", "io:::wchar,io:::rchar", build.program("mpi/node/thread_io.c"))
-    rows = [row for row in job.query("counters") if row["event"].startswith("io:") and row["thread"] == 0]
+    rows = [row for row in job.query("counters")
+            if row["event"].startswith("io:") and row["thread"] == 0]
     assert {(row["rank"], row["event"]): row["total"] for row in rows} == {
         (0, "io:::wchar"): 5000, (1, "io:::wchar"): 10000,
         (0, "io:::rchar"): 300, (1, "io:::rchar"): 300}

@@ -56,7 +56,8 @@ def test_debians_other_commands_run(job, command):
     assert job.run(f"/usr/bin/{command}", env=ctests.DROP_IN_PATH).stdout.strip()
 
 
-@pytest.mark.parametrize("path_flags", [(), ("-Wl,--disable-new-dtags,-rpath,/usr/lib/x86_64-linux-gnu",)])
+@pytest.mark.parametrize("path_flags", [
+    (), ("-Wl,--disable-new-dtags,-rpath,/usr/lib/x86_64-linux-gnu",)])
 def test_record_puts_a_job_on_it_whatever_path_the_binary_has(job, path_flags):
     program = build.program("papi/extras/linked_to_papi.c", "-lpapi", *path_flags)
     assert facts(job.record(1, "--papi", program).stdout) == {"bytes": 4000, "net": 4}

@@ -30,7 +30,8 @@ def test_powercap_has_papis_names_and_wraps_at_each_zones_own_range(job):
 def test_powercap_keeps_wraps_that_come_between_two_readings(job):
     machine = Machine(job.directory, *(rapl_zone("0", "package-0", 3 * 10**8 * step, SMALL_HIGHEST)
                                        for step in range(5)))
-    check(job, machine, {f"{ZONE}0": 12 * 10**8}, UNREAD="sys/class/powercap/intel-rapl:0/energy_uj")
+    check(job, machine, {f"{ZONE}0": 12 * 10**8},
+          UNREAD="sys/class/powercap/intel-rapl:0/energy_uj")
 
 
 def test_pm_counters_gives_joules_and_levels(job):

@@ -47,7 +47,8 @@ def test_every_type_gives_its_arithmetic(job):
 
 
 def test_a_rate_is_per_second_of_cycles_at_the_highest_frequency(job):
-    megahertz = int(re.search(r"CPU Max MHz +: (\d+)", job.run(build.LIBEXEC / "papi_avail").stdout)[1])
+    listing = job.run(build.LIBEXEC / "papi_avail").stdout
+    megahertz = int(re.search(r"CPU Max MHz +: (\d+)", listing)[1])
     text = f"EVENT,RATE,DERIVED_PS,{B},{A}\nEVENT,SUM,DERIVED_ADD_PS,{B},{A},{B}"
     assert run(job, text, "RATE", "SUM")[0] == {"RATE": 15 * megahertz * 10**6,
                                                 "SUM": 16 * megahertz * 10**6}
@@ -75,12 +76,13 @@ def test_an_event_of_another_cpu_is_refused_with_its_line(job):
 
 def as_cells(separator, quote=""):
     rows = [re.findall(r"\"[^\"]*\"|[^,]+", line) for line in CLEAN.splitlines()]
-    return "".join(separator.join(cell if cell[0] == '"' else quote + cell + quote for cell in row) +
-                   separator * (9 - len(row)) + "\r\n" for row in rows)
+    return "".join(separator.join(cell if cell[0] == '"' else quote + cell + quote for cell in row)
+                   + separator * (9 - len(row)) + "\r\n" for row in rows)
 
 
 @pytest.mark.parametrize("text", [
-    "\ufeff" + CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", "\r"), CLEAN.rstrip(), CLEAN.lower(),
+    "\ufeff" + CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", "\r"), CLEAN.rstrip(),
+    CLEAN.lower(),
     CLEAN.replace(",", " ,\t ").replace("\n", "  \n\n  "), CLEAN.replace(",", ",\u00a0"),
     CLEAN.replace("\n", "  # why, and how\n"), CLEAN.replace('"', "").replace("_", " "),
     CLEAN.replace(',"', ",\u201c").replace('"\n', "\u201d\n"),
@@ -91,7 +93,8 @@ def test_a_file_means_the_same_however_it_was_typed_or_saved(job, text):
 
 
 @pytest.mark.parametrize("line, words", [
-    (f"EVENT,BAD,DERIVED_AD,{A},{B}", "'DERIVED_AD' is no type of event; the nearest is DERIVED_ADD"),
+    (f"EVENT,BAD,DERIVED_AD,{A},{B}",
+     "'DERIVED_AD' is no type of event; the nearest is DERIVED_ADD"),
     (f"EVENT,BAD,DERIVED_ADD,{A},{B}z", f"the nearest is {B}"),
     (f"EVENT,BAD,NOT_DERIVED,{A},{B}", "NOT_DERIVED takes exactly 1 event, not 2"),
     (f"EVENT,BAD,DERIVED_INFIX,N1+N2,{A},{B}", "has N2, and its events are N0 to N1"),

@@ -10,7 +10,8 @@ RAPL_HIGHEST = 262143328850
 # It is read every 50 ms, since 2 kW would go round it in 200.
 SMALL_HIGHEST = 400 * 10**6 - 1
 # Starts a command that cannot read a file of mode 0, even as root.
-WITHOUT_PRIVILEGE = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") * (not os.geteuid())
+WITHOUT_PRIVILEGE = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") * (
+    not os.geteuid())
 
 
 def rapl_zone(numbers: str, name: str, microjoules: int, highest: int = RAPL_HIGHEST,

@@ -1,4 +1,4 @@
-"""Counting events by name through the PAPI API, while a stand-in machine goes through its stages."""
+"""Counting events by name through PAPI, while a stand-in machine goes through its stages."""
 
 from support import build
 from support.job import typed

@@ -4,8 +4,8 @@ A file of formulas is an INI file. A section names the libpfm4 PMUs it holds for
 
     PRESET = [WEIGHT *] NATIVE {+|- [WEIGHT *] NATIVE} [| NOTE]
 
-The native event CYCLES is the one behind PAPI_TOT_CYC, and rHEX is a raw event. For a PMU that is in
-the file of codes, the others become raw events with those codes.
+The native event CYCLES is the one behind PAPI_TOT_CYC, and rHEX is a raw event. For a PMU that is
+in the file of codes, the others become raw events with those codes.
 """
 
 import configparser

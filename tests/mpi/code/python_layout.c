@@ -25,23 +25,23 @@ static const long row[] = {PY_MINOR_VERSION,      THREAD(thread_id),
                            FRAME(f_lasti),        0,
                            CODE(co_name),
 #elif PY_MINOR_VERSION < 13
-                            THREAD(cframe),        offsetof(_PyCFrame, current_frame),
-                            FRAME(previous),       FRAME(f_code),
-                            FRAME(prev_instr),     FRAME(owner),
-                            CODE(co_qualname),
+                           THREAD(cframe),        offsetof(_PyCFrame, current_frame),
+                           FRAME(previous),       FRAME(f_code),
+                           FRAME(prev_instr),     FRAME(owner),
+                           CODE(co_qualname),
 #else
-                            THREAD(current_frame), -1,
-                            FRAME(previous),       FRAME(f_executable),
-                            FRAME(instr_ptr),      FRAME(owner),
-                            CODE(co_qualname),
+                           THREAD(current_frame), -1,
+                           FRAME(previous),       FRAME(f_executable),
+                           FRAME(instr_ptr),      FRAME(owner),
+                           CODE(co_qualname),
 #endif
                            CODE(co_filename),     CODE(co_firstlineno),
 #if PY_MINOR_VERSION < 10
                            CODE(co_lnotab),       0,
 #elif PY_MINOR_VERSION < 11
-                            CODE(co_linetable),    0,
+                           CODE(co_linetable),    0,
 #else
-                            CODE(co_linetable),    CODE(co_code_adaptive),
+                           CODE(co_linetable),    CODE(co_code_adaptive),
 #endif
                            sizeof(PyASCIIObject), sizeof(PyCompactUnicodeObject)};
 
