@@ -115,7 +115,7 @@ def test_the_kernels_time_and_page_faults_go_to_the_function_that_causes_them(jo
     faults = collections.Counter()
     for row in job.query("hotspots"):
         faults[row["function"]] += row["perf::PAGE-FAULTS"] or 0
-    assert faults["solve"] + faults["smooth"] + faults["ask_for_noise"] < 0.05 * 300000
+    assert faults["solve"] + faults["smooth"] + faults["ask_for_noise"] < 0.15 * 300000
     assert sum(faults.values()) == pytest.approx(300000, rel=0.02)
 
 

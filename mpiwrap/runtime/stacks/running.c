@@ -218,10 +218,26 @@ static const mt_neighbour *caller_of_unseen(const reading *state, const mt_neigh
     return previous->follows_unseen ? previous : next;
 }
 
-static void place_unseen(reading *state, const mt_neighbour *next, uint64_t steps)
+/* The page faults since the sample before go where most of the time went. */
+static bool has_faults_elsewhere(const mt_ring_sample *sample)
 {
-    record_unseen(state, caller_of_unseen(state, next, steps), (int64_t)steps * state->period,
-                  next->time - MIN((uint64_t)state->period, next->time));
+    return sample->missed > 1;
+}
+
+static void place_unseen(reading *state, const mt_ring_sample *sample, const mt_neighbour *next)
+{
+    const mt_running *running = state->running;
+    uint64_t steps = sample->missed - MIN(sample->missed, running->scout.steps);
+    uint64_t end = next->time - MIN((uint64_t)state->period, next->time);
+    const mt_neighbour *caller = caller_of_unseen(state, next, steps);
+    if (steps)
+        record_unseen(state, caller, (int64_t)steps * state->period, end);
+    if (!has_faults_elsewhere(sample) || caller->place.state >= MT_DOING_MPI)
+        return;
+    mt_reading counts[MT_MAX_THREAD_EVENTS];
+    size_t count = counts_of(running, sample->steps, true, false, counts);
+    mt_stay moment = {caller->place, MT_TIME_RUNNING, end, count > 0};
+    mt_record_stay(running->thread->id, moment, counts, count);
 }
 
 static void record_outside(reading *state, const mt_ring_sample *sample, const mt_stack *stack,
@@ -246,16 +262,7 @@ static void record_outside(reading *state, const mt_ring_sample *sample, const m
     mt_reading counts[MT_MAX_THREAD_EVENTS];
     const mt_running *running = state->running;
     mt_record_stay(running->thread->id, stay, counts,
-                   counts_of(running, sample->steps, !running->scout.has_found, true, counts));
-}
-
-/* Page faults go where the time in the kernel went. */
-static void record_scouted_faults(const mt_running *running, const mt_ring_sample *sample)
-{
-    mt_reading counts[MT_MAX_THREAD_EVENTS];
-    size_t count = counts_of(running, sample->steps, true, false, counts);
-    mt_stay stay = {running->previous.place, MT_TIME_RUNNING, running->previous.time, count > 0};
-    mt_record_stay(running->thread->id, stay, counts, count);
+                   counts_of(running, sample->steps, !has_faults_elsewhere(sample), true, counts));
 }
 
 static uint64_t time_of(const reading *state, const mt_ring_sample *sample)
@@ -282,10 +289,8 @@ static void take(void *context, const mt_ring_sample *sample)
             !(unwound.count && unwound.frames[0].calls_tool))
             record_outside(state, sample, &unwound, &seen);
     }
-    if (running->scout.has_found)
-        record_scouted_faults(running, sample);
-    if (sample->missed > running->scout.steps)
-        place_unseen(state, &seen, sample->missed - running->scout.steps);
+    if (sample->missed)
+        place_unseen(state, sample, &seen);
     running->scout.steps = 0;
     running->scout.has_found = false;
     running->previous = seen;
