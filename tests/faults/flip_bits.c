@@ -32,7 +32,8 @@ static void print_rows(FILE *out, const mt_profile *profile)
     for (size_t i = 0; i < profile->counters.count; i++)
         fprintf(out, "%ld\n", profile->counters.rows[i].total);
     for (size_t i = 0; i < profile->stacks.count; i++)
-        fprintf(out, "%d %ld\n", profile->stacks.rows[i].frame, profile->stacks.rows[i].duration_ns);
+        fprintf(out, "%d %ld\n", profile->stacks.rows[i].frame,
+                profile->stacks.rows[i].duration_ns);
     fprintf(out, "%zu %zu %zu\n", profile->threads.count, profile->comms.count,
             profile->notes.count);
 }
