@@ -31,7 +31,7 @@ static double cpu_ms(void)
 #define WORK(ms)                                                                                   \
     for (double until = cpu_ms() + (ms); cpu_ms() < until;)                                        \
         for (int i = 0; i < 50000; i++)                                                            \
-    sink = sink * 0.5 + i + __LINE__
+    (sink = sink * 0.5 + i + __LINE__)
 
 APART static void forces(double ms)
 {
