@@ -250,9 +250,12 @@ mt_spot mt_spot_of(mt_finding_context *context, const mt_weighted_frames *frames
                    0,
                    0};
     context->short_of_memory |= !self.routines || !self.frame_ns;
-    if (self.routines && self.frame_ns)
+    mt_spot spot = {MT_NO_FRAME, "", ""};
+    if (self.routines && self.frame_ns) {
         add_up(&self, frames, self.frame_ns + job->frames.count);
-    mt_spot spot = self.all_ns > 0 ? describe(&self, wants_entry) : (mt_spot){MT_NO_FRAME, "", ""};
+        if (self.all_ns > 0)
+            spot = describe(&self, wants_entry);
+    }
     free(self.routines);
     free(self.frame_ns);
     return spot;

@@ -210,7 +210,7 @@ mt_status mt_account_for_balance(mt_ledger *ledger)
     enum { MOST_GROUPS = 16 };
     group_works groups = {0};
     mt_status status = add_up_groups(ledger, &groups);
-    if (status == MT_OK) {
+    if (status == MT_OK && groups.rows) {
         uncover_imbalance(ledger, &groups);
         shares found = judge(ledger, &groups);
         for (size_t row = 0, end = ledger->losses.count; row < end; row++)

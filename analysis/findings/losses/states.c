@@ -115,7 +115,7 @@ static void enter_compute(mt_ledger *ledger, mt_rank_account *account)
 static double uneven_ns(const mt_ledger *ledger, const mt_rank_account *account)
 {
     double most_ns = 0, sum_ns = 0, threads = 0;
-    for (size_t i = 0; i < account->time_count; i++)
+    for (size_t i = 0; account->times && i < account->time_count; i++)
         if (mt_thread_works(ledger->job, &account->times[i]) &&
             work_ns_of(&account->times[i]) > 0) {
             most_ns = fmax(most_ns, work_ns_of(&account->times[i]));
