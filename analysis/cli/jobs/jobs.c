@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "base/date.h"
-#include "base/role.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "jobs/centre.h"
@@ -97,9 +96,9 @@ static const struct argp parser = {
     .args_doc = "[LOGDIR]",
     .doc = "Rank the jobs in a centre's log directory by lost core-hours, also by user and by "
            "program, and name the programs that got slower and the nodes that are slow."
-           "\vLOGDIR is $" MT_LOG_DIR_VARIABLE " by default, or else the one that the centre has "
-                                               "set. A log that cannot be used is named on "
-           "standard error and skipped. 'mpitally report LOG' gives one job's report."};
+           "\vLOGDIR is by default $MPITALLY_LOG_DIR, or else the one that the centre has set. A "
+           "log that cannot be used is named on standard error and skipped. 'mpitally report LOG' "
+           "gives one job's report."};
 
 static mt_status write_page(const request *asked, const mt_listing *listing)
 {

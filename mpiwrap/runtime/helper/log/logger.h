@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-/* `job` holds MT_LOG_ARGUMENTS texts, and must last. */
-void mt_logger_start(char *const *job);
+/* Takes MT_LOG_ARGUMENTS texts, which must last. */
+void mt_logger_start(char *const *arguments);
 
 /* Keeps a descriptor of its own. */
 void mt_logger_add_rank(int rank, int spool_file);
