@@ -20,7 +20,7 @@ static void put_csv(FILE *stream, char *text)
     for (; *text; text++) {
         if (*text == '"')
             fputc('"', stream);
-        fputc(*text, stream);
+        fputc_unlocked(*text, stream);
     }
     if (quoted)
         fputc('"', stream);
