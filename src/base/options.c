@@ -119,7 +119,7 @@ const mt_option mt_option_table[MT_OPTION_COUNT] = {
      "Count these events beside the defaults; see 'mpitally events'", parse_events},
     {"interval", 'i', PREFIX "INTERVAL", "TIME",
      "Read counters at the first MPI call after each TIME, such as 10ms; 0 reads at every entry "
-     "and exit (default auto: 600 times the cost of a reading)",
+     "and exit (default auto: 1,200 times the cost of a reading)",
      parse_interval},
     {"mode", 'm', PREFIX "MODE", "MODE",
      "'trace' keeps every call (default); 'profile' keeps totals only", parse_mode},

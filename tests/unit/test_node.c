@@ -81,20 +81,20 @@ static void a_fall_is_a_wrap_or_a_reset_and_never_a_spike(void **state)
     expect_total((mt_node_event){.scale = 1, .bits = 64, .flags = MT_COUNTER_GAUGE}, 9, 4, 4, 0);
 }
 
-static void readings_are_due_at_round_times_600_costs_apart(void **state)
+static void readings_are_due_at_round_times_1200_costs_apart(void **state)
 {
     (void)state;
     assert_int_equal(mt_series_auto_interval_ns(0), 1000000);
-    assert_int_equal(mt_series_auto_interval_ns(4000), 4000000);
-    assert_int_equal(mt_series_auto_interval_ns(3000000), 2048000000);
+    assert_int_equal(mt_series_auto_interval_ns(4000), 8000000);
+    assert_int_equal(mt_series_auto_interval_ns(3000000), INT64_C(4096000000));
     mt_node_source source = {.cost_ns = 4000};
     mt_series_schedule(&source, MT_INTERVAL_AUTO);
-    assert_int_equal(source.due_epoch_ns % 4000000, 0);
+    assert_int_equal(source.due_epoch_ns % 8000000, 0);
     mt_series_schedule(&source, 1234);
     assert_int_equal(source.interval_ns, 1234);
     source.is_background = true;
     mt_series_schedule(&source, 1234);
-    assert_int_equal(source.interval_ns, 32000000);
+    assert_int_equal(source.interval_ns, 64000000);
 }
 
 static void share_energy(mt_node_reader *readers)
@@ -156,7 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fall_is_a_wrap_or_a_reset_and_never_a_spike),
-        cmocka_unit_test(readings_are_due_at_round_times_600_costs_apart),
+        cmocka_unit_test(readings_are_due_at_round_times_1200_costs_apart),
         cmocka_unit_test(a_scaled_count_that_falls_is_no_reset),
         cmocka_unit_test(the_claim_of_a_killed_rank_passes_on),
     };

@@ -38,7 +38,7 @@ void mt_series_release(mt_node_source *source);
 /* Sets the due time: the next multiple of the interval on the real-time clock. */
 void mt_series_schedule(mt_node_source *source, int64_t asked_interval_ns);
 
-/* The power of two of milliseconds that is at least 600 times the cost. Of any two such intervals
+/* The power of two of milliseconds that is at least 1200 times the cost. Of any two such intervals
  * one divides the other, so nodes that differ in cost still read at the same moments. */
 int64_t mt_series_auto_interval_ns(int64_t cost_ns);
 
