@@ -11,6 +11,7 @@ enum {
     SEARCHED_BYTES = 256 << 10,
     MOST_TRIALS = 16,
     LONGEST_FORWARDER_BYTES = 4096,
+    KNOWN_ROOTS = 4,
     KNOWN_ENDS = 256,
     LONGEST_KNOWN_END = 128,
 };
@@ -28,6 +29,7 @@ typedef enum { NO, PERHAPS, YES } verdict;
 
 static mt_native_stack stack;
 static known_end *known_ends[KNOWN_ENDS];
+static uintptr_t known_roots[KNOWN_ROOTS];
 
 static struct {
     const uint8_t *bytes; /* NULL if the stack stands still */
@@ -178,6 +180,23 @@ static uintptr_t depth_of(const mt_rule *rule, const mt_registers *registers)
     return registers->values[MT_STACK_POINTER];
 }
 
+/* A root that is marked by a return address of 0, as on POWER, may have that just past the copy. It
+ * is believed of a call that earlier stacks have ended with. */
+static bool is_known_root(uintptr_t address)
+{
+    for (size_t i = 0; i < KNOWN_ROOTS; i++)
+        if (known_roots[i] == address)
+            return true;
+    return false;
+}
+
+static void remember_root(uintptr_t address)
+{
+    static size_t count;
+    if (!is_known_root(address))
+        known_roots[count++ % KNOWN_ROOTS] = address;
+}
+
 /* As far as the rules lead. The registers are then those of the last frame. */
 static mt_step follow_rules(mt_registers *registers)
 {
@@ -186,6 +205,8 @@ static mt_step follow_rules(mt_registers *registers)
         uintptr_t depth = depth_of(last_frame()->code.rule, registers);
         copy.was_left = false;
         mt_step step = step_up(registers);
+        if (step == MT_STEP_ROOT && is_known_root(last_frame()->address))
+            return step;
         if (copy.was_left && stack.frames[first - 1].code.rule)
             return join_past_copy(first, depth, step, registers) ? MT_STEP_ROOT : MT_STEP_FAILED;
         if (step != MT_STEP_DONE)
@@ -301,5 +322,7 @@ const mt_native_stack *mt_walk(const mt_registers *registers, const void *bytes,
     mt_step step = follow_rules(&present);
     stack.reached_root =
         step == MT_STEP_ROOT || (step == MT_STEP_UNKNOWN_REGISTER && guess_caller(&present));
+    if (stack.reached_root)
+        remember_root(last_frame()->address);
     return &stack;
 }

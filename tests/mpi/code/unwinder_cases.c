@@ -151,6 +151,10 @@ static void take(void *context)
         return;
     sample *into = &samples[taken];
     copy_registers(&((ucontext_t *)context)->uc_mcontext, into);
+#ifdef __powerpc64__
+    if (into->address - (uintptr_t)call_from < 64) /* libgcc's own trace passes through it too */
+        return;
+#endif
     /* A thread that is asleep is found at the same place again. */
     static uintptr_t previous;
     bool has_moved = previous != into->address;
