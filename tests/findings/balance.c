@@ -141,6 +141,20 @@ static void crash(void)
     synchronise();
 }
 
+static void end_launcher(int unused)
+{
+    (void)unused;
+    kill(getppid(), SIGTERM);
+}
+
+/* Both receive first, until a time limit. */
+static void deadlock(void)
+{
+    signal(SIGALRM, end_launcher);
+    alarm(rank == 0 ? 2 : 0);
+    MPI_Recv(NULL, 0, MPI_INT, rank ^ 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     static const program programs[] = {{"healthy", healthy},
@@ -155,6 +169,7 @@ int main(int argc, char **argv)
                                        {"chain", chain},
                                        {"groups", groups},
                                        {"crash", crash},
+                                       {"deadlock", deadlock},
                                        {0}};
     return run_program(argc, argv, programs);
 }

@@ -6,6 +6,7 @@
 #include "planted.h"
 
 WORK(locked_work)
+WORK(target_work)
 
 #define KEPT __attribute__((noinline)) static
 
@@ -90,6 +91,31 @@ static void window_lock(void)
     MPI_Win_free(&window);
 }
 
+/* Rank 1's fetch is answered only when rank 0 next calls MPI. */
+static void late_target(void)
+{
+    static int counter, fetched, has_one;
+    MPI_Win window;
+    MPI_Win_create(&counter, sizeof counter, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    MPI_Win_lock_all(0, window);
+    for (int step = 0; step < 10; step++) {
+        if (rank == 1) {
+            usual_work(5);
+            MPI_Get(&fetched, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+            MPI_Win_flush(0, window);
+            usual_work(25);
+        }
+        for (int part = 0; rank == 0 && part < 60; part++) {
+            target_work(0.5);
+            if (is_fixed)
+                MPI_Iprobe(1, 0, MPI_COMM_WORLD, &has_one, MPI_STATUS_IGNORE);
+        }
+        synchronise();
+    }
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
 static void bind_to(int index)
 {
     cpu_set_t allowed, one;
@@ -149,6 +175,7 @@ int main(int argc, char **argv)
                                        {"tiny_messages", tiny_messages},
                                        {"polling", polling},
                                        {"window_lock", window_lock},
+                                       {"late_target", late_target},
                                        {"ranks_on_one_core", ranks_on_one_core},
                                        {"busy_neighbour", busy_neighbour},
                                        {"daemons", daemons},

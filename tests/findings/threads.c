@@ -109,6 +109,12 @@ static void threads_on_one_core(void)
     }
 }
 
+static void one_thread_on_two_cores(void)
+{
+#pragma omp parallel num_threads(is_fixed ? 2 : 1)
+    usual_work(500.0 / omp_get_num_threads());
+}
+
 int main(int argc, char **argv)
 {
     static const program programs[] = {{"healthy_threads", healthy_threads},
@@ -117,6 +123,7 @@ int main(int argc, char **argv)
                                        {"serial_section", serial_section},
                                        {"critical_section", critical_section},
                                        {"mutex", mutex},
+                                       {"one_thread_on_two_cores", one_thread_on_two_cores},
                                        {"threads_on_one_core", threads_on_one_core},
                                        {0}};
     return run_program(argc, argv, programs);

@@ -25,7 +25,7 @@ class Planted(NamedTuple):
         program = build.program(f"findings/{self.file}.c", "-O2", "-fopenmp", "-fno-ipa-icf",
                                 "-fno-optimize-sibling-calls")
         job.record(self.ranks, program, self.name, *more, env=self.env,
-                   status=None if self.kind == "crash" else 0)
+                   status=None if self.kind in ("crash", "hang") else 0)
 
     def faults(self, findings):
         """How the rows of `findings` differ from what was planted."""
@@ -59,6 +59,7 @@ PROGRAMS = [
     Planted("balance", "chain", "serial_chain", ANY, "extra_work"),
     Planted("balance", "groups", "group_balance", 1, "long_range"),
     Planted("balance", "crash", "crash", 1, has_fix=False),
+    Planted("balance", "deadlock", "hang", has_fix=False),
     Planted("steps", "healthy_with_a_log"),
     Planted("steps", "checkpoints", "io", 0, "write_checkpoint"),
     Planted("steps", "text_output", "io", None, "write_table"),
@@ -82,11 +83,17 @@ PROGRAMS = [
     Planted("threads", "critical_section", "lock_contention", 0, "update_total", ranks=1),
     Planted("threads", "mutex", "lock_contention", 0, "update_table", ranks=1),
     Planted("threads", "threads_on_one_core", "shared_core", 0, ranks=1),
+    Planted("threads", "one_thread_on_two_cores", "unused_cores", ranks=1,
+            env={"OMPI_MCA_rmaps_base_mapping_policy": "slot:PE=2",
+                 "OMPI_MCA_hwloc_base_binding_policy": "hwthread",
+                 "OMPI_MCA_hwloc_base_use_hwthreads_as_cpus": "1"}),
     Planted("messages", "large_messages", "bandwidth", None, "swap_field"),
     Planted("messages", "many_reductions", "latency", None, "dot_product", env=SPINNING),
     Planted("messages", "tiny_messages", "tiny_messages", ANY, "send_cell", env=SPINNING),
     Planted("messages", "polling", "busy_polling", ANY, "look_for_orders", env=SPINNING),
     Planted("messages", "window_lock", "lock_contention", ANY, "locked_work"),
+    Planted("messages", "late_target", "late_target", 0, "target_work",
+            env={"OMPI_MCA_osc": "pt2pt"}),
     Planted("messages", "ranks_on_one_core", "shared_core", env=SPINNING),
     Planted("messages", "busy_neighbour", "preemption"),
     Planted("messages", "daemons", "noise"),

@@ -45,7 +45,16 @@ static bool read_cpuset(const char *root, char *list, size_t size)
     return false;
 }
 
-/* 0 if no batch system says. Slurm's list for the job, as in "4(x2),3", serves if all are alike. */
+/* As in Open MPI's "--map-by slot:PE=4"; else 0. */
+static long count_from_mpirun(void)
+{
+    const char *policy = getenv("OMPI_MCA_rmaps_base_mapping_policy");
+    const char *each = policy ? strcasestr(policy, "PE=") : NULL;
+    const char *ranks = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    return each && ranks ? strtol(each + 3, NULL, 10) * strtol(ranks, NULL, 10) : 0;
+}
+
+/* 0 if nothing says. Slurm's list for the job, as in "4(x2),3", serves if all are alike. */
 static long count_from_batch_system(void)
 {
     static const char *const names[] = {"SLURM_JOB_CPUS_PER_NODE", "SLURM_CPUS_ON_NODE",
@@ -55,7 +64,7 @@ static long count_from_batch_system(void)
         if (value && *value && !strchr(value, ','))
             return strtol(value, NULL, 10);
     }
-    return 0;
+    return count_from_mpirun();
 }
 
 static void keep_first(long count, char *list, size_t size)
