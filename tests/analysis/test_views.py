@@ -58,9 +58,11 @@ def test_the_docs_give_the_rule_of_every_kind_of_finding():
 
 
 def test_query_gives_the_columns_that_it_describes(real, described):
+    events = {row["event"] for row in real.query("counters")}  # hotspots has a column for each
     for table in described.keys() - {"keys"}:
         header = real.mpitally("query", real.trace, table).stdout.splitlines()[0]
-        assert header.split(",") == list(described[table])
+        assert [name for name in header.split(",")
+                if table != "hotspots" or name not in events] == list(described[table])
     assert list(real.summary()) == list(described["keys"])
     assert query(real, "--describe", "sizes") == query(real, real.trace, "sizes", "--describe")
 

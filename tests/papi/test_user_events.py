@@ -127,7 +127,8 @@ def test_the_option_reads_a_file_whose_events_are_listed_and_described(job):
         "EVENT,NOWHERE,NOT_DERIVED,PAPI_CA_ITV\n")
     program = build.program("papi/extras/user_events.c", *host_flags(), compiler="cc")
     seen = facts(job.run(program, "events").stdout)
-    assert seen.pop("value") == pytest.approx(2 * 500, abs=20)
+    pages = 500 * (9 / 8 if "address" in build.SANITIZE else 1)  # with their shadow
+    assert seen.pop("value") == pytest.approx(2 * pages, abs=20)
     assert seen == {"missing_file": -3, "c0000000": 'TWICE/Two/Say "two", twice/2|N0|*|/1',
                     "c0000001": "NOWHERE////0"}
 
