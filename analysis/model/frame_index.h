@@ -7,7 +7,7 @@
 typedef struct mt_frame_index mt_frame_index;
 
 /* Close it also after a failure. */
-mt_status mt_frame_index_open(const mt_job *job, mt_frame_index **index);
+mt_status mt_frame_index_open(const mt_job *job, mt_frame_index **opened);
 void mt_frame_index_close(mt_frame_index *index);
 
 /* Sets *frames, which the caller frees, to the job's innermost frame for each of the profile's, or

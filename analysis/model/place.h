@@ -23,12 +23,12 @@ mt_status mt_places_date(mt_places **places, int64_t launch_epoch_ns);
 mt_status mt_places_find(mt_places **places, const mt_site_row *site, mt_place *place);
 
 /* The number by which mt_places_find_frame knows a rank's module. Equal modules have the same. */
-mt_status mt_places_module(mt_places **places, const mt_module_row *module, int32_t *number);
+mt_status mt_places_module(mt_places **places, const mt_module_row *row, int32_t *number);
 
 /* The functions that a frame stands for: the one that was called, and then those inlined into it.
- * There is at least one. `module` is such a number, or -1. Answers are remembered; `functions`
+ * There is at least one. `number` is its module's, or -1. Answers are remembered; `functions`
  * lasts until the next call, and its texts as long as `places`. */
-mt_status mt_places_find_frame(mt_places **places, int32_t module, const mt_frame_row *frame,
+mt_status mt_places_find_frame(mt_places **places, int32_t number, const mt_frame_row *frame,
                                const mt_source_function **functions, size_t *count);
 
 /* Gives the answer for a site beforehand, as found when its module was still there. */

@@ -202,11 +202,13 @@ static int by_rank_and_node(const void *a, const void *b)
 static mt_status join_files_of_a_rank(mt_run *run)
 {
     MT_SORT(&run->files, by_rank_and_node);
+    mt_run_file *last = NULL;
     size_t kept = 0;
     MT_EACH (file, &run->files) {
-        mt_run_file *last = kept > 0 ? &run->files.rows[kept - 1] : NULL;
         if (!last || last->rank != file->rank) {
-            run->files.rows[kept++] = *file;
+            last = last ? last + 1 : file;
+            *last = *file;
+            kept++;
         } else if (!strcmp(last->node, file->node)) {
             last->has_spool |= file->has_spool;
             last->has_trace |= file->has_trace;

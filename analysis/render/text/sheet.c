@@ -101,12 +101,13 @@ mt_sheet mt_sheet_begin(FILE *stream, mt_sheet_format format, const mt_view_colu
 {
     mt_sheet sheet = {{.columns = columns, .take = take}, stream, format, false};
     for (const mt_view_column *column = columns; column->name && format == MT_SHEET_CSV; column++) {
-        char name[512] = "";
+        char name[512];
         if (column->is_for_readers)
             continue;
         if (column > columns)
             fputc(',', stream);
-        put_csv(stream, strncat(name, column->name, sizeof name - 1));
+        snprintf(name, sizeof name, "%s", column->name);
+        put_csv(stream, name);
     }
     fputc(format == MT_SHEET_CSV ? '\n' : '[', stream);
     return sheet;
