@@ -28,7 +28,8 @@
 #include "timeline/scan/thinning.h"
 #include "timeline/waits/targets.h"
 
-enum { SCRATCH_MEMORY_BYTES = 256 << 20 };
+/* Many ranks' own state leaves less memory for rows. */
+enum { SCRATCH_MEMORY_BYTES = 256 << 20, LEAST_SCRATCH_BYTES = 64 << 20, RANK_BYTES = 16 << 10 };
 
 /* What one step leaves for a later one. */
 typedef struct {
@@ -109,6 +110,10 @@ static mt_status run_steps(const mt_team *team, const mt_timeline_input *input, 
     mt_timeline *result = &job->result;
     MT_TRY(mt_ranks_open(ranks, team, input));
     job->scratch.directory = ranks->scratch_directory;
+    job->scratch.spare_pages =
+        (size_t)MAX(SCRATCH_MEMORY_BYTES - (int64_t)ranks->count * RANK_BYTES,
+                    LEAST_SCRATCH_BYTES) /
+        MT_PAGE_BYTES;
     MT_TRY(mt_scan_ranks(team, ranks, &job->scratch, rows));
     count_timelines(ranks, &result->totals);
     MT_TRY(mt_match_messages(team, ranks, &rows->sends, &rows->receives, &rows->dependencies,

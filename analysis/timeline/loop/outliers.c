@@ -14,16 +14,20 @@ enum { SPREADS = 6, FEWEST_REGULAR = 3, MOST_PART = 4 };
 
 static void find_usual(mt_step_times *steps, double *values)
 {
-    size_t around = MIN(MAX(steps->count / 20, FEWEST_AROUND), MOST_AROUND), stride = around / 4;
+    size_t around = MIN(MAX(steps->count / 20, FEWEST_AROUND), MOST_AROUND);
+    size_t stride = around < MOST_AROUND ? around / 4 : around;
     for (size_t at = 0; at < steps->count; at += stride) {
         size_t middle = at + stride / 2, first = middle > around ? middle - around : 0;
         size_t count = MIN(middle + around + 1, steps->count) - first;
-        for (size_t i = 0; i < count; i++)
+        bool has_noise = false;
+        for (size_t i = 0; i < count; i++) {
             values[i] = steps->rows[first + i].ns;
+            has_noise |= values[i] != steps->rows[first + i].quiet_ns;
+        }
         double measured_ns = mt_median(values, count);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; has_noise && i < count; i++)
             values[i] = steps->rows[first + i].quiet_ns;
-        double usual_ns = mt_median(values, count);
+        double usual_ns = has_noise ? mt_median(values, count) : measured_ns;
         for (size_t i = at; i < MIN(at + stride, steps->count); i++) {
             steps->rows[i].usual_ns = usual_ns;
             steps->rows[i].spread_ns = usual_ns - values[count / 4];

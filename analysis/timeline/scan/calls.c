@@ -22,17 +22,26 @@ static int64_t next_moment(mt_calls *calls, int64_t ns)
     return calls->last_moment;
 }
 
-static inline int32_t number_stretch(mt_calls *calls, int32_t site)
+__attribute__((noinline)) static mt_numbered_stretch look_up_stretch(mt_calls *calls, int32_t site)
 {
     mt_numbered_stretch *stretch = mt_hash_at(&calls->stretches, {calls->last_site, site});
-    calls->last_site = site;
     if (!stretch) {
         mt_shuffle_fail(calls->spans->shuffle, mt_fail_memory());
-        return 0;
+        return (mt_numbered_stretch){0};
     }
     if (!stretch->number)
         stretch->number = (int32_t)calls->stretches.count;
-    return stretch->number;
+    return *stretch;
+}
+
+/* Most calls follow the same site as they did last time. */
+static inline int32_t number_stretch(mt_calls *calls, int32_t site)
+{
+    mt_numbered_stretch *latest = &calls->latest_stretches[site + 1];
+    if (!latest->number || latest->key.site_before != calls->last_site)
+        *latest = look_up_stretch(calls, site);
+    calls->last_site = site;
+    return latest->number;
 }
 
 __attribute__((always_inline)) static inline void add_span(mt_calls *calls, mt_timed_call *call,
@@ -250,7 +259,8 @@ mt_status mt_calls_open(mt_calls *calls, mt_scratch *scratch)
     calls->site_traits = malloc(profile->sites.count + 1);
     calls->threads = calloc(profile->threads.count + 1, sizeof *calls->threads);
     calls->window = malloc(MT_CALL_WINDOW_ROWS * sizeof *calls->window);
-    if (!calls->site_traits || !calls->threads || !calls->window)
+    calls->latest_stretches = calloc(profile->sites.count + 1, sizeof *calls->latest_stretches);
+    if (!calls->latest_stretches || !calls->site_traits || !calls->threads || !calls->window)
         return mt_fail_memory();
     for (size_t i = 0; i < profile->sites.count; i++)
         calls->site_traits[i] = mt_site_traits(profile->sites.rows[i].function);
@@ -279,6 +289,7 @@ int32_t mt_calls_main_thread(const mt_calls *calls)
 mt_status mt_calls_free(mt_calls *calls)
 {
     mt_hash_free(&calls->stretches);
+    free(calls->latest_stretches);
     free(calls->site_traits);
     free(calls->threads);
     free(calls->window);

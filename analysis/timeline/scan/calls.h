@@ -63,10 +63,11 @@ typedef struct {
     int64_t busy_until_ns; /* the latest end of a call */
     int32_t last_site;     /* of a span */
     MT_HASH_MAP(mt_numbered_stretch) stretches;
-    size_t next_gap;         /* of the profile's */
-    int64_t next_gap_ns;     /* its start */
-    mt_timed_call *window;   /* call i is at i % MT_CALL_WINDOW_ROWS */
-    mt_heap open_operations; /* by the call that completes them */
+    mt_numbered_stretch *latest_stretches; /* by the site after, from -1 */
+    size_t next_gap;                       /* of the profile's */
+    int64_t next_gap_ns;                   /* its start */
+    mt_timed_call *window;                 /* call i is at i % MT_CALL_WINDOW_ROWS */
+    mt_heap open_operations;               /* by the call that completes them */
 } mt_calls;
 
 /* Free them also on failure. */
