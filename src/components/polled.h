@@ -14,12 +14,12 @@ struct mt_polled {
 };
 
 mt_status mt_polled_open(const mt_counter *const *counters, size_t count,
-                         const mt_group_options *options, void **group);
-mt_status mt_polled_enable(void *group, bool on);
-mt_status mt_polled_read(void *group, uint64_t *values);
-void mt_polled_close(void *group);
+                         const mt_group_options *options, void **opened);
+mt_status mt_polled_enable(void *opened, bool on);
+mt_status mt_polled_read(void *opened, uint64_t *values);
+void mt_polled_close(void *opened);
 /* The counts are estimates once two readings were so far apart that a wrap may lie between. */
-mt_coverage mt_polled_coverage(const void *group);
+mt_coverage mt_polled_coverage(const void *opened);
 
 #define MT_POLLED_SLOTS                                                                            \
     .open = mt_polled_open, .enable = mt_polled_enable, .read = mt_polled_read,                    \

@@ -170,7 +170,7 @@ mt_status mt_papi_accumulate_watched(mt_papi_set *set, long long *sums)
     memset(counts, 0, count * sizeof *counts);
     MT_TRY(mt_event_set_accumulate(set->core, counts));
     for (size_t i = 0; sums && i < count; i++)
-        sums[i] = (long long)((uint64_t)sums[i] + (uint64_t)counts[i]);
+        __builtin_add_overflow(sums[i], counts[i], &sums[i]); /* wraps, as a counter does */
     for (size_t i = 0; i < set->sampling.watches.count; i++) {
         mt_papi_watch *watch = &set->sampling.watches.rows[i];
         int64_t counted = counts[mt_event_set_index(set->core, watch->event)];

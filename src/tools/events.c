@@ -139,7 +139,7 @@ static mt_status print_groups(void)
     MT_TRY(mt_event_set_create(&empty));
     for (const mt_event_group *group = mt_event_groups;
          group < mt_event_groups + MT_EVENT_GROUP_COUNT; group++) {
-        char text[TEXT_SIZE];
+        char text[TEXT_SIZE] = "";
         if (resolve(group, empty, text) != MT_OK)
             snprintf(text, sizeof text, "not here: %s", mt_error_text());
         print_line("  %-*s %s", INDENT - 3, group->name, group->description);

@@ -114,13 +114,13 @@ static void take_accesses(target *own, mt_heap *turns, int64_t slack_ns, mt_shuf
         entry found;
         follow_until(own, turns->rows[0].key + slack_ns);
         if (find_entry(own, turns->rows[0].key, access->length_ns, &found))
-            *mt_shuffle_add(out, accessing->from->sender, mt_dependency) =
-                (mt_dependency){access->end,
-                                own->rank,
-                                MT_DEPENDENCY_TARGET,
-                                .compute_ns = access->compute_ns,
-                                .length_ns = access->length_ns,
-                                .peer_call = {found.start, found.compute_ns}};
+            *mt_shuffle_add(out, accessing->from->sender, mt_dependency) = (mt_dependency){
+                access->end,
+                own->rank,
+                MT_DEPENDENCY_TARGET,
+                .compute_ns = access->compute_ns,
+                .length_ns = access->length_ns,
+                .peer_call = {.start = found.start, .compute_ns = found.compute_ns}};
         if ((accessing->next = mt_shuffle_next(&accessing->from->reader, mt_slow_access)))
             mt_heap_replace(turns, turn_of(accessing));
         else

@@ -28,7 +28,7 @@ static void find_standing_out(const mt_report *report, int32_t ranks[STANDING_OU
 mt_focus mt_focus_choose(const mt_report *report)
 {
     const mt_job *job = report->job;
-    if (job->ranks.count <= MT_MAX_FOCUS)
+    if (job->ranks.count <= MT_MAX_FOCUS || !report->metrics.rows)
         return mt_focus_between(job, 0, INT32_MAX);
     int32_t centres[STANDING_OUT + MT_MAX_FINDINGS];
     size_t count = STANDING_OUT;

@@ -173,7 +173,7 @@ mt_status mt_listings_make(const mt_job *job, size_t most, bool with_text, mt_li
     *listings = (mt_listings){0};
     frame_time *times = calloc(job->frames.count + 1, sizeof *times);
     mt_status status = times ? add_up(&self, times) : mt_fail_memory();
-    if (status == MT_OK)
+    if (status == MT_OK && self.sorted.rows)
         status = choose(&self, most, with_text, listings);
     free(times);
     free(self.sorted.rows);

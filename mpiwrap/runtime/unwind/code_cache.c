@@ -54,6 +54,7 @@ static const mt_rule *keep(const mt_rule *rule)
         hash ^= hash >> 29;
     }
     known_rule *known = mt_hash_at(&rules, hash);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): the sum cannot wrap to 0 */
     if (known && !known->rule && (known->rule = malloc(bytes)))
         memcpy(known->rule, rule, bytes);
     return known ? known->rule : NULL;

@@ -183,7 +183,7 @@ static bool append_with_script(mt_stack *stack, const mt_native_stack *native, p
 static void unwind(pid_t thread, const mt_registers *registers, const void *copy, size_t copy_bytes,
                    mt_stack *stack)
 {
-    const mt_native_stack *native = mt_walk(registers, copy, copy_bytes);
+    const mt_native_stack *native = mt_walk_stack(registers, copy, copy_bytes);
     stack->count = 0;
     if (!append_with_script(stack, native, thread)) {
         append_native(stack, native, count_tools_helpers(native), native->count, true);

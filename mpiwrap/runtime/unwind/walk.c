@@ -311,7 +311,8 @@ static bool guess_caller(const mt_registers *registers)
     return (!may_be_leaf && search_caller(registers, &callee)) || search_caller(registers, NULL);
 }
 
-const mt_native_stack *mt_walk(const mt_registers *registers, const void *bytes, size_t copy_bytes)
+const mt_native_stack *mt_walk_stack(const mt_registers *registers, const void *bytes,
+                                     size_t copy_bytes)
 {
     mt_registers present = *registers;
     copy.bytes = bytes;

@@ -22,6 +22,7 @@ typedef struct {
 } mt_native_stack;
 
 /* Without a copy, the stack is read where it is. The answer lasts until the next call. */
-const mt_native_stack *mt_walk(const mt_registers *registers, const void *bytes, size_t copy_bytes);
+const mt_native_stack *mt_walk_stack(const mt_registers *registers, const void *bytes,
+                                     size_t copy_bytes);
 
 #endif

@@ -45,7 +45,7 @@ __attribute__((noinline)) void exported(int bytes)
 static void handler(int number)
 {
     (void)number;
-    WORK("handler", 0.2);
+    WORK("handler", 0.2); /* NOLINT(bugprone-signal-handler): the program raises it itself */
 }
 
 static void in_library(void)

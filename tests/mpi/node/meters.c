@@ -60,7 +60,8 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &rank);
-    if (getenv("GPUS") && rank < atoi(getenv("GPUS")))
+    const char *gpus = getenv("GPUS");
+    if (gpus && rank < atoi(gpus))
         use_gpu(rank);
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0)
