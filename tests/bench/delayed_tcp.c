@@ -1,6 +1,7 @@
 /* Preloaded, it makes everything that Open MPI sends over TCP arrive DELAY_NS late, and holds up no
  * sender. Each write becomes a frame that says when it is due, so the ranks must share a clock. */
 #include <errno.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ typedef struct {
 } frame;
 
 static size_t unwritten[MOST_DESCRIPTORS], unread[MOST_DESCRIPTORS]; /* of the present frames */
+static bool has_frames[MOST_DESCRIPTORS];
 
 static int64_t now_ns(void)
 {
@@ -73,6 +75,7 @@ ssize_t readv(int descriptor, const struct iovec *pieces, int count)
             return -1;
         }
         recv(descriptor, &head, sizeof head, 0);
+        has_frames[descriptor] = true;
         unread[descriptor] = head.bytes;
     }
     struct iovec within[MOST_PIECES];
@@ -83,4 +86,26 @@ ssize_t readv(int descriptor, const struct iovec *pieces, int count)
     ssize_t got = syscall(SYS_readv, descriptor, within, count);
     unread[descriptor] -= (size_t)MAX(got, 0);
     return got;
+}
+
+static bool is_early(int descriptor)
+{
+    frame head;
+    return descriptor >= 0 && descriptor < MOST_DESCRIPTORS && has_frames[descriptor] &&
+           !unread[descriptor] && recv(descriptor, &head, sizeof head, MSG_PEEK) == sizeof head &&
+           now_ns() < head.due_ns;
+}
+
+/* Open MPI's event loop does not return while a socket is readable. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int poll(struct pollfd *watched, nfds_t count, int timeout_ms)
+{
+    struct timespec timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
+    int ready = ppoll(watched, count, timeout_ms < 0 ? NULL : &timeout, NULL);
+    for (nfds_t i = 0; ready > 0 && i < count; i++)
+        if (watched[i].revents & POLLIN && is_early(watched[i].fd)) {
+            watched[i].revents &= ~POLLIN;
+            ready -= !watched[i].revents;
+        }
+    return ready;
 }

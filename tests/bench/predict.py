@@ -57,7 +57,8 @@ def record(job, case, is_changed):
     env = {"OMPI_MCA_mpi_yield_when_idle": "0", "OMPI_MCA_hwloc_base_binding_policy": "core"}
     balance = "balance 1.0 shift x 20 1.0" * (is_changed and not case.delay_us)
     if case.delay_us:
-        env.update(OMPI_MCA_btl="self,tcp", DELAY_NS=str(1000 * case.delay_us * is_changed),
+        env.update(OMPI_MCA_btl="self,tcp", OMPI_MCA_opal_event_include="poll",
+                   DELAY_NS=str(1000 * case.delay_us * is_changed),
                    OMPI_MCA_mca_base_env_list="LD_PRELOAD=" + str(
                        build.program("bench/delayed_tcp.c", "-shared", "-fPIC", compiler="cc")))
     (job.directory / "in.lj").write_text(INPUT.format(balance=balance, **case._asdict()))
