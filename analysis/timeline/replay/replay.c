@@ -35,8 +35,10 @@ static void change_work(const mt_replay *replay, replayed_rank *own,
                         const mt_balanced_stretch *balanced, double work_ns)
 {
     double *shifts_ns = own->shifts.ns;
-    shifts_ns[MT_WITH_BALANCE] += balanced->ns[MT_BALANCE_IN_GROUP] - work_ns;
-    shifts_ns[MT_WITH_GROUP_BALANCE] += balanced->ns[MT_BALANCE_OVER_ALL] - work_ns;
+    _Static_assert(MT_WITH_BALANCE == 0 && MT_WITH_GROUP_BALANCE == 1, "they are the first pair");
+    own->shifts.pairs[0] +=
+        (mt_time_pair){balanced->ns[MT_BALANCE_IN_GROUP], balanced->ns[MT_BALANCE_OVER_ALL]} -
+        work_ns;
     if (replay->scenario.balances)
         shifts_ns[MT_IN_SCENARIO] += balanced->ns[MT_BALANCE_SPED] - work_ns;
     for (; own->saving && own->saving->end <= own->span->end;
@@ -146,10 +148,11 @@ static inline void end_span(mt_replay *replay, replayed_rank *own, int64_t ready
     mt_transfer parts = mt_transfer_split(span, ns, &own->preemption);
     int32_t site = own->stretches.rows[span->stretch].site_after;
     double *shifts_ns = own->shifts.ns;
-    shifts_ns[MT_WITHOUT_IO] -= parts.file_ns;
-    shifts_ns[MT_WITHOUT_PREEMPTION] -= parts.preempted_ns;
-    shifts_ns[MT_WITHOUT_LATENCY] -= parts.latency_ns;
-    shifts_ns[MT_WITHOUT_BANDWIDTH_LIMIT] -= parts.bandwidth_ns;
+    mt_variants_add(&own->shifts,
+                    (double[MT_VARIANT_COUNT]){[MT_WITHOUT_IO] = -parts.file_ns,
+                                               [MT_WITHOUT_PREEMPTION] = -parts.preempted_ns,
+                                               [MT_WITHOUT_LATENCY] = -parts.latency_ns,
+                                               [MT_WITHOUT_BANDWIDTH_LIMIT] = -parts.bandwidth_ns});
     if (replay->ranks->input->scenario)
         shifts_ns[MT_IN_SCENARIO] += change_in_scenario(&replay->scenario, span, site, ns, &parts,
                                                         call && call->is_collective);
@@ -225,8 +228,7 @@ void mt_replay_call(mt_replay *replay, int32_t rank, const mt_replayed_call *cal
 {
     replayed_rank *own = &replay->replayed[rank];
     reach(replay, own, call->end);
-    for (int i = 0; i < MT_VARIANT_COUNT; i++)
-        own->shifts.ns[i] -= (double)call->wait_ns;
+    mt_variants_delay(&own->shifts, &own->shifts, -(double)call->wait_ns);
     mt_variants_include(&own->shifts, &call->needed, -(double)call->ready_ns);
     if (!own->span || own->span->end != call->end)
         return;

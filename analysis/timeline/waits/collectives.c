@@ -146,7 +146,9 @@ static bool find_need(const mt_collectives *all, const collective *open, const m
                       int32_t rank, mt_need *need)
 {
     bool is_root = row->peer == rank, is_ready = open->entered >= open->members;
-    *need = (mt_need){.latest = open->sides[row->side ^ row->is_inter]};
+    need->latest = open->sides[row->side ^ row->is_inter];
+    need->is_optional = need->is_guess = need->meets_all = false;
+    need->met_slots = 0;
     switch (row->op_kind) {
     case MT_OP_ONE_TO_ALL:
     case MT_OP_ALL_TO_ONE:

@@ -37,7 +37,11 @@ static inline void mt_open_call_begin(mt_open_call *call, const mt_dependency *r
     call->end_ns = end_ns;
     call->compute_ns = row->compute_ns;
     call->polls = (mt_interval){start_ns, start_ns, 0};
-    call->replayed = (mt_replayed_call){.end = row->moment};
+    call->replayed.end = row->moment;
+    call->replayed.ready_ns = 0;
+    call->replayed.last_byte_ns = 0;
+    call->replayed.is_collective = false;
+    mt_variants_clear(&call->replayed.needed);
 }
 
 static inline bool mt_open_call_covers(const mt_open_call *call, int64_t time_ns)

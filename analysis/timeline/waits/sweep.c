@@ -19,15 +19,14 @@ static inline int64_t time_of(const swept_rank *own, int64_t moment)
 }
 
 /* The start of a call, as others may need it. */
-static inline mt_arrival arrival_of(const mt_sweep *sweep, const swept_rank *own,
-                                    const mt_dependency *row, int64_t time_ns)
+static inline void find_arrival(const mt_sweep *sweep, const swept_rank *own,
+                                const mt_dependency *row, int64_t time_ns, mt_arrival *arrival)
 {
-    mt_arrival arrival = {{own->call.rank, time_ns, row->moment},
-                          .ideal_ns = mt_ideal_next_start_ns(own->lags, row->compute_ns)};
-    mt_variants_include(&arrival.replayed,
-                        mt_replay_shifts(sweep->replay, own->call.rank, row->moment),
-                        (double)time_ns);
-    return arrival;
+    arrival->cause = (mt_cause){own->call.rank, time_ns, row->moment};
+    arrival->ideal_ns = mt_ideal_next_start_ns(own->lags, row->compute_ns);
+    mt_variants_delay(&arrival->replayed,
+                      mt_replay_shifts(sweep->replay, own->call.rank, row->moment),
+                      (double)time_ns);
 }
 
 /* `latency_ns` is what the scenario adds on the way. */
@@ -37,7 +36,8 @@ static inline void depend_on(mt_open_call *call, const mt_arrival *arrival, mt_a
     double early_ns = (double)MAX(arrival->cause.time_ns - call->end_ns, 0);
     double *needed_ns = &call->replayed.needed.ns[MT_IN_SCENARIO];
     mt_variants_include(&call->replayed.needed, &arrival->replayed, -early_ns);
-    *needed_ns = MAX(*needed_ns, arrival->replayed.ns[MT_IN_SCENARIO] - early_ns + latency_ns);
+    if (latency_ns > 0)
+        *needed_ns = MAX(*needed_ns, arrival->replayed.ns[MT_IN_SCENARIO] - early_ns + latency_ns);
     mt_open_call_depend(call, arrival->cause, (mt_ideal_time){arrival->ideal_ns, false}, awaited,
                         kind);
 }
@@ -153,7 +153,8 @@ static bool take_lock(const mt_sweep *sweep, swept_rank *own, const mt_dependenc
 static mt_status take_start(mt_sweep *sweep, const swept_rank *own, const mt_dependency *row,
                             int64_t time_ns)
 {
-    mt_arrival arrival = arrival_of(sweep, own, row, time_ns);
+    mt_arrival arrival;
+    find_arrival(sweep, own, row, time_ns, &arrival);
     if (row->type == MT_DEPENDENCY_ENTER)
         return mt_collective_enter(&sweep->collectives, row, &arrival);
     return mt_lock_release(&sweep->locks, row,
