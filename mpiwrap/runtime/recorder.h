@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/inline.h"
 #include "loader/process.h"
 #include "trace/spool/slot.h"
 
@@ -11,7 +12,6 @@
 
 #define MT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define MT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define MT_INLINE static inline __attribute__((always_inline))
 
 /* Why the present call must end on the slow path. */
 enum {

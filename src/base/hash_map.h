@@ -14,6 +14,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/inline.h"
+
 /* A slot is the hash of its key, or 0 while it is free, and then the row. */
 typedef struct {
     char *slots;
@@ -57,8 +59,6 @@ typedef struct {
                                            MT_HASH_KEY_BYTES(mt_key));                             \
     })
 
-#define MT_HASH_INLINE static inline __attribute__((always_inline))
-
 /* Smaller tables can afford to have almost no collisions. */
 enum { MT_HASH_SPARSE_SLOTS = 4096 };
 
@@ -68,7 +68,7 @@ void mt_hash_table_remove(mt_hash_table *table, size_t slot_bytes, void *row);
 void *mt_hash_table_next(const mt_hash_table *table, size_t slot_bytes, const void *row);
 void mt_hash_table_free(mt_hash_table *table);
 
-MT_HASH_INLINE uint64_t mt_hash_word(const void *key, size_t key_bytes, size_t at)
+MT_INLINE uint64_t mt_hash_word(const void *key, size_t key_bytes, size_t at)
 {
     uint64_t word = 0;
     memcpy(&word, (const char *)key + at, key_bytes - at < 8 ? key_bytes - at : 8);
@@ -76,7 +76,7 @@ MT_HASH_INLINE uint64_t mt_hash_word(const void *key, size_t key_bytes, size_t a
 }
 
 /* Never 0. `key_bytes` is 0 for a text. */
-MT_HASH_INLINE uint64_t mt_hash_of(const void *key, size_t key_bytes)
+MT_INLINE uint64_t mt_hash_of(const void *key, size_t key_bytes)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t hash = key_bytes ? 0 : mt_hash_text(*(const char *const *)key);
@@ -86,7 +86,7 @@ MT_HASH_INLINE uint64_t mt_hash_of(const void *key, size_t key_bytes)
     return (hash ^ hash >> 32) * odd | 1;
 }
 
-MT_HASH_INLINE bool mt_hash_keys_equal(const void *a, const void *b, size_t key_bytes)
+MT_INLINE bool mt_hash_keys_equal(const void *a, const void *b, size_t key_bytes)
 {
     if (!key_bytes)
         return !strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -97,18 +97,18 @@ MT_HASH_INLINE bool mt_hash_keys_equal(const void *a, const void *b, size_t key_
     return true;
 }
 
-MT_HASH_INLINE size_t mt_hash_home(const mt_hash_table *table, uint64_t hash)
+MT_INLINE size_t mt_hash_home(const mt_hash_table *table, uint64_t hash)
 {
     return hash >> 32 & (table->capacity - 1);
 }
 
-MT_HASH_INLINE uint64_t *mt_hash_slot(const mt_hash_table *table, size_t slot_bytes, size_t at)
+MT_INLINE uint64_t *mt_hash_slot(const mt_hash_table *table, size_t slot_bytes, size_t at)
 {
     return (uint64_t *)(table->slots + at * slot_bytes);
 }
 
-MT_HASH_INLINE void *mt_hash_table_find(const mt_hash_table *table, size_t slot_bytes,
-                                        const void *key, size_t key_bytes)
+MT_INLINE void *mt_hash_table_find(const mt_hash_table *table, size_t slot_bytes, const void *key,
+                                   size_t key_bytes)
 {
     if (!table->count)
         return NULL;
@@ -122,8 +122,8 @@ MT_HASH_INLINE void *mt_hash_table_find(const mt_hash_table *table, size_t slot_
     }
 }
 
-MT_HASH_INLINE void *mt_hash_table_at(mt_hash_table *table, size_t slot_bytes, const void *key,
-                                      size_t key_bytes)
+MT_INLINE void *mt_hash_table_at(mt_hash_table *table, size_t slot_bytes, const void *key,
+                                 size_t key_bytes)
 {
     void *row = mt_hash_table_find(table, slot_bytes, key, key_bytes);
     if (row)

@@ -16,7 +16,8 @@ noinst_LTLIBRARIES += libbase.la
 libbase_la_SOURCES = src/base/array.c src/base/array.h src/base/clock.c src/base/clock.h \
 	src/base/date.c src/base/date.h \
 	src/base/descriptor.c src/base/descriptor.h src/base/error.c src/base/error.h \
-	src/base/hash_map.c src/base/hash_map.h src/base/heap.h src/base/install.c src/base/install.h \
+	src/base/hash_map.c src/base/hash_map.h src/base/heap.h \
+	src/base/inline.h src/base/install.c src/base/install.h \
 	src/base/launcher.c src/base/launcher.h src/base/options.c src/base/options.h \
 	src/base/pool.c src/base/pool.h src/base/quantity.c src/base/quantity.h src/base/rows.h \
 	src/base/role.h src/base/text.c src/base/text.h

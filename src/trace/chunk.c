@@ -7,14 +7,14 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/inline.h"
+
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "traces are little-endian, and so must the machine be"
 #endif
 
 /* Loops over a whole block have a fixed length, which lets -O2 vectorise them. */
 enum { BLOCK = 64 };
-
-#define INLINE static inline __attribute__((always_inline))
 
 typedef uint8_t row_piece __attribute__((vector_size(16)));
 
@@ -69,7 +69,7 @@ static bool may_change(row_survey *survey, const uint8_t *rows, size_t row_size,
 }
 
 /* Volatile, or GCC first joins the bytes into words, by shifts. */
-INLINE void gather_bytes(uint8_t *restrict plane, const uint8_t *restrict field, size_t row_size)
+MT_INLINE void gather_bytes(uint8_t *restrict plane, const uint8_t *restrict field, size_t row_size)
 {
 #pragma GCC unroll 16
     for (size_t i = 0; i < MT_APPEND_ROWS; i++)
@@ -136,8 +136,8 @@ void mt_chunk_pad(mt_chunk *chunk, size_t count)
     }
 }
 
-INLINE void interleave(uint8_t *restrict values, const uint8_t *restrict planes, size_t length,
-                       size_t count, size_t width)
+MT_INLINE void interleave(uint8_t *restrict values, const uint8_t *restrict planes, size_t length,
+                          size_t count, size_t width)
 {
     for (size_t i = 0; i < count; i++)
 #pragma GCC unroll 8
@@ -145,15 +145,15 @@ INLINE void interleave(uint8_t *restrict values, const uint8_t *restrict planes,
             values[i * width + byte] = planes[byte * length + i];
 }
 
-INLINE int64_t value_at(const uint8_t *bytes, size_t width, bool is_signed)
+MT_INLINE int64_t value_at(const uint8_t *bytes, size_t width, bool is_signed)
 {
     uint64_t value = 0;
     memcpy(&value, bytes, width);
     return width == 4 && is_signed ? (int32_t)value : (int64_t)value;
 }
 
-INLINE void scatter_block(const mt_chunk *chunk, size_t first, size_t count, char *field,
-                          size_t row_size, size_t width, mt_value_range *seen)
+MT_INLINE void scatter_block(const mt_chunk *chunk, size_t first, size_t count, char *field,
+                             size_t row_size, size_t width, mt_value_range *seen)
 {
     uint8_t values[BLOCK * 8];
     interleave(values, chunk->planes + first, chunk->length, count, width);
@@ -171,8 +171,8 @@ INLINE void scatter_block(const mt_chunk *chunk, size_t first, size_t count, cha
     *seen = found;
 }
 
-INLINE void scatter(const mt_chunk *chunk, size_t first, size_t count, char *field, size_t row_size,
-                    size_t width, mt_value_range *seen)
+MT_INLINE void scatter(const mt_chunk *chunk, size_t first, size_t count, char *field,
+                       size_t row_size, size_t width, mt_value_range *seen)
 {
     if (!chunk->varying) {
         uint8_t value[8];

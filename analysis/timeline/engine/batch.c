@@ -3,15 +3,16 @@
 #include <endian.h>
 #include <string.h>
 
+#include "base/inline.h"
+
 /* These are inlined several times, so that the loops of a full batch are unrolled. */
-#define INLINED static inline __attribute__((always_inline))
 
 typedef uint64_t word_pair __attribute__((vector_size(16)));
 
 /* The changes of words `w` and `w + 1` from row to row. Gives for each a summary, whose highest bit
  * is that of the widest change's sign, and whose lowest is the lowest of any change. */
-INLINED word_pair find_changes(const mt_keyed_row *rows, size_t count, const int64_t *last_row,
-                               size_t w, word_pair *changes)
+MT_INLINE word_pair find_changes(const mt_keyed_row *rows, size_t count, const int64_t *last_row,
+                                 size_t w, word_pair *changes)
 {
     word_pair before, bits = {0};
     memcpy(&before, last_row + w, sizeof before);
@@ -26,8 +27,8 @@ INLINED word_pair find_changes(const mt_keyed_row *rows, size_t count, const int
     return bits;
 }
 
-INLINED uint8_t *pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size_t words,
-                      const int64_t *last_row)
+MT_INLINE uint8_t *pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size_t words,
+                        const int64_t *last_row)
 {
     word_pair changes[MT_BATCH_ROWS], summaries = {0};
     for (size_t w = 0, first = 0; w < words; w++) {
@@ -50,8 +51,8 @@ INLINED uint8_t *pack(uint8_t *out, const mt_keyed_row *rows, size_t count, size
     return out;
 }
 
-INLINED void unpack_column(const uint8_t *in, size_t width, uint64_t scale, int64_t *cell,
-                           size_t count, size_t words, uint64_t word)
+MT_INLINE void unpack_column(const uint8_t *in, size_t width, uint64_t scale, int64_t *cell,
+                             size_t count, size_t words, uint64_t word)
 {
     size_t unused_bits = (64 - 8 * width) % 64;
 #pragma GCC unroll 16
@@ -65,8 +66,8 @@ INLINED void unpack_column(const uint8_t *in, size_t width, uint64_t scale, int6
 }
 
 /* The usual widths are given as constants, which halves the instructions. */
-INLINED const uint8_t *unpack(const uint8_t *in, int64_t *rows, size_t count, size_t words,
-                              const int64_t *last_row)
+MT_INLINE const uint8_t *unpack(const uint8_t *in, int64_t *rows, size_t count, size_t words,
+                                const int64_t *last_row)
 {
     for (size_t w = 0; w < words; w++) {
         size_t width = *in % 16;

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "base/inline.h"
 #include "components/io/own.h"
 #include "components/perf_event/user_read.h"
 #include "components/process.h"
@@ -40,10 +41,9 @@ mt_status mt_perf_enable(void *opened, bool on)
 
 /* Inlined up to mt_perf_read: after a system call the CPU mispredicts the return from each frame.
  */
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Unlike read, this is no cancellation point. */
-ALWAYS_INLINE ssize_t read_directly(int descriptor, void *data, ssize_t size)
+MT_INLINE ssize_t read_directly(int descriptor, void *data, ssize_t size)
 {
 #ifdef __x86_64__
     ssize_t result = SYS_read;
@@ -78,7 +78,7 @@ static mt_status read_parts(mt_perf_group *group)
     return MT_OK;
 }
 
-ALWAYS_INLINE mt_status read_teams(mt_perf_group *group, bool checks)
+MT_INLINE mt_status read_teams(mt_perf_group *group, bool checks)
 {
     for (size_t i = 0; i < group->teams.count; i++) {
         const mt_perf_team *team = &group->teams.rows[i];
@@ -107,7 +107,7 @@ static __attribute__((noinline)) mt_status read_with_care(mt_perf_group *group)
     return mt_perf_reads_teams(&group->options) ? read_teams(group, true) : read_parts(group);
 }
 
-ALWAYS_INLINE mt_status refresh(mt_perf_group *group)
+MT_INLINE mt_status refresh(mt_perf_group *group)
 {
     if (group->is_fresh)
         return MT_OK;
@@ -167,7 +167,7 @@ static uint64_t combine(const mt_perf_part *parts, const mt_perf_member *member,
     return member->rule == MT_PERF_ALTERNATE ? finish(all, member->rule, coverage) : sum;
 }
 
-ALWAYS_INLINE mt_status read_by_system_call(mt_perf_group *group, uint64_t *values)
+MT_INLINE mt_status read_by_system_call(mt_perf_group *group, uint64_t *values)
 {
     MT_TRY(refresh(group));
     mt_coverage coverage = {.share = 1};
