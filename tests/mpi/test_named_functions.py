@@ -46,7 +46,14 @@ def run(recorded):
 
 
 def hotspots(job):
-    return {row["function"]: row for row in job.query("hotspots")}
+    """A function's own time here includes its readings of the CPU clock, as the planted time does:
+    on a shared core the kernel likes to preempt a thread just there."""
+    rows = {row["function"]: row for row in job.query("hotspots")}
+    for row in job.query("stacks"):
+        reader = re.search(r"([^;]+);(seconds_of|clock_gettime|_gfortran_cpu_time)", row["stack"])
+        if reader:
+            rows[reader[1]]["self_seconds"] += row["seconds"]
+    return rows
 
 
 def about(seconds, work=0.2):
