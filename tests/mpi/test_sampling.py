@@ -99,8 +99,21 @@ def test_each_state_has_its_time_and_its_function(job, before, mode):
     assert found["solve"]["kernel"] < 0.08
     assert found["doze"]["sleep"] == near(own["doze"][0], 4)
     assert found["wait_for_lock"]["lock"] == near(own["wait_for_lock"][0], 4)
-    assert found["save"]["io"] == near(own["save"][0], 3, 0.15)
+    wall, cpu = own["save"]  # they differ if it is preempted, in its writes or between them
+    assert found["save"]["io"] == near(min(max(found["save"]["io"], cpu), wall), 3, 0.15)
     check_lives(job)
+
+
+@pytest.mark.parametrize("before", PRIVILEGES)
+def test_waiting_for_a_core_between_writes_is_not_charged_to_the_function_before(job, before):
+    one_core = ("taskset", "-c", min(os.sched_getaffinity(0)))
+    neighbour = job.start(*one_core, "timeout", 120, "sh", "-c", "while :; do :; done")
+    try:
+        play(job, "each", before=(*one_core, *before))
+    finally:
+        job.stop(neighbour)
+    own, found = measured(job), by_function(job)
+    assert found["ask_the_clock"].total() < own["ask_the_clock"][0] + 0.25 * own["save"][0]
 
 
 @pytest.mark.parametrize("before", PRIVILEGES)

@@ -48,6 +48,8 @@ static void find_in_io(mt_survey *seen)
         {mt_tree_add(&stack), MT_DOING_IO}, MT_TIME_IO, seen->visit->now, (uint64_t)ticks};
     watch->found = seen->is_blocked ? MT_FOUND_IN_IO : MT_FOUND_RUNNABLE;
     watch->found_in_io = seen->visit->now;
+    if (!seen->is_blocked)
+        mt_running_note_io(&watch->running, watch->stay.place.frame);
 }
 
 /* A finding stands for the time between visits, however long the block was: short ones are found
@@ -170,6 +172,8 @@ static void record_preempted(mt_survey *seen, const mt_running_span *samples, in
         size_t last = (samples->place_count - 1) % MT_SPAN_PLACES;
         watch->latest = samples->places[last].place;
         watch->sampled = samples->places[last].time;
+    } else if (seen->io > 0 && mt_running_only_does_io(&watch->running)) {
+        watch->latest = (mt_place){watch->running.io.frame, MT_DOING_PREEMPTED};
     } else if (preempted > 0 && watch->running.ring && !seen->call_start) {
         find_yielding(watch);
     }

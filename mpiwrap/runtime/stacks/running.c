@@ -14,6 +14,7 @@
 #include "runtime/unwind/unwind.h"
 
 enum { IO_WRAPPER_DEPTH = 4, RECENT_PERIODS = 16, MOST_UNSAMPLED_PERIODS = 6 };
+enum { IO_FINDINGS_TO_FORGET = 3 };
 enum { PERIODS_BEFORE_SCOUT = 2, SCOUT_PERIOD_NS = 200000 };
 /* The code that follows a longer time in the kernel is no likelier than any to have caused it. */
 enum { MOST_GUESSED_PERIODS = 8, MOST_QUIET_PERIODS = 100 };
@@ -177,6 +178,21 @@ static bool is_in_io_call(const mt_stack *stack)
     return false;
 }
 
+bool mt_running_only_does_io(const mt_running *running)
+{
+    return running->io.in_a_row >= IO_FINDINGS_TO_FORGET;
+}
+
+void mt_running_note_io(mt_running *running, int32_t frame)
+{
+    running->io.frame = frame;
+    running->io.in_a_row += !mt_running_only_does_io(running);
+    if (!mt_running_only_does_io(running))
+        return;
+    running->previous.calls_system = running->previous.follows_unseen = false;
+    running->system_caller.time = 0;
+}
+
 static void record_unseen(reading *state, const mt_neighbour *at, int64_t ticks, uint64_t end)
 {
     mt_running *running = state->running;
@@ -258,6 +274,9 @@ static void record_outside(reading *state, const mt_ring_sample *sample, const m
         span->places[index].time = seen->time;
         span->sampled += state->period;
         state->running->unsampled -= state->period;
+        state->running->io.in_a_row = 0;
+    } else {
+        mt_running_note_io(state->running, stay.place.frame);
     }
     mt_reading counts[MT_MAX_THREAD_EVENTS];
     const mt_running *running = state->running;

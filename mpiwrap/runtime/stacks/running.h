@@ -26,6 +26,10 @@ typedef struct {
     _Atomic uint64_t followed[MT_FOLLOWED_CALLS][2];
     unsigned followed_count;
     mt_neighbour previous, system_caller;
+    struct {
+        int32_t frame;
+        unsigned in_a_row; /* findings in calls on files, with no sample of other code between */
+    } io;
     int64_t unsampled; /* running time outside MPI that no sample stands for yet */
     struct {
         mt_ring *ring;  /* or NULL */
@@ -59,6 +63,11 @@ bool mt_running_open(mt_running *running, int64_t period_ns);
 void mt_running_close(mt_running *running);
 
 void mt_running_read(mt_running *running, mt_running_span *span);
+
+/* The thread was found in a call on a file. */
+void mt_running_note_io(mt_running *running, int32_t frame);
+/* Whether that is all that it has lately been found in, so that older samples say nothing of it. */
+bool mt_running_only_does_io(const mt_running *running);
 
 /* If the stack is inside an MPI call, counts `ticks` for its path, and changes it. */
 bool mt_running_take_path(mt_running *running, mt_stack *stack, uint64_t time, uint64_t ticks);
