@@ -40,6 +40,7 @@ def layered(module_job):
     return module_job
 
 
+@pytest.mark.sanitize
 def test_hotspots_stacks_and_states_agree(layered):
     hotspots, stacks, time = (layered.query(table) for table in ("hotspots", "stacks", "time"))
     for rank in layered.query("ranks"):
@@ -81,6 +82,7 @@ def test_a_function_that_counted_nothing_has_a_count_of_zero(job):
     assert sum(faults.values()) == pytest.approx(10000, rel=0.1)
 
 
+@pytest.mark.sanitize
 def test_every_table_can_be_read_in_every_kind_of_window(job):
     viewed.record(job)
     described = job.mpitally("query", "--describe").stdout.splitlines()[1:]

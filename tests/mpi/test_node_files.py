@@ -35,6 +35,7 @@ def test_one_file_holds_each_ranks_trace(run):
     assert len(run.query("messages")) == 1500
 
 
+@pytest.mark.sanitize
 def test_every_command_reads_it(run):
     run.mpirun(2, "mpitally", "merge", run.trace)
     assert "3 ranks" in run.mpitally("report", run.trace, "--html", "page.html").stdout
@@ -82,6 +83,7 @@ def test_a_running_and_then_killed_job_keeps_every_call(job, kind):
         assert (job.trace / "job.h5").stat().st_mtime_ns == merged
 
 
+@pytest.mark.sanitize
 def test_a_damaged_file_is_named(run, job):
     job.trace.mkdir()
     (job.trace / "node-a.h5").write_bytes((run.trace / run.written[0]).read_bytes()[:5000])
