@@ -152,15 +152,20 @@ static void record_unsampled(mt_survey *seen, int64_t running)
     watch->unplaced_running = 0;
 }
 
-/* A thread that yields beside a busy one hardly runs, so no sample finds it. */
-static void find_yielding(mt_watch *watch)
+/* A thread that yields beside a busy one hardly runs, so no sample finds it. It is visited as often
+ * as a blocked one, lest the end of its wait go to the samples that follow. */
+static bool find_yielding(mt_watch *watch, const mt_visit *visit)
 {
     mt_yield yield = mt_yield_of(watch->task.os_id);
     if (!yield.number)
-        return;
+        return false;
     mt_unwind_blocked(watch->task.os_id, yield.stack_pointer, yield.address, &stack);
-    if (mt_yield_of(watch->task.os_id).number == yield.number)
-        watch->latest = (mt_place){mt_tree_add(&stack), mt_waiting_judge(&stack, MT_DOING_IDLE)};
+    if (mt_yield_of(watch->task.os_id).number != yield.number)
+        return false;
+    watch->latest = (mt_place){mt_tree_add(&stack), mt_waiting_judge(&stack, MT_DOING_IDLE)};
+    watch->restless_until =
+        MAX(watch->restless_until, visit->now + (uint64_t)(MT_PERIODS_PER_RECORD * visit->period));
+    return true;
 }
 
 /* A thread is preempted where it runs; one that hardly runs, where it wakes. */
@@ -168,6 +173,7 @@ static void record_preempted(mt_survey *seen, const mt_running_span *samples, in
 {
     mt_watch *watch = seen->watch;
     size_t count = MIN(samples->place_count, MT_SPAN_PLACES);
+    bool is_yielding = false;
     if (count) {
         size_t last = (samples->place_count - 1) % MT_SPAN_PLACES;
         watch->latest = samples->places[last].place;
@@ -175,10 +181,10 @@ static void record_preempted(mt_survey *seen, const mt_running_span *samples, in
     } else if (seen->io > 0 && mt_running_only_does_io(&watch->running)) {
         watch->latest = (mt_place){watch->running.io.frame, MT_DOING_PREEMPTED};
     } else if (preempted > 0 && watch->running.ring && !seen->call_start) {
-        find_yielding(watch);
+        is_yielding = find_yielding(watch, seen->visit);
     }
     int64_t *ticks = &watch->unplaced_preempted;
-    bool awaits_sample = !count && watch->running.ring && !seen->visit->is_last &&
+    bool awaits_sample = !count && !is_yielding && watch->running.ring && !seen->visit->is_last &&
                          *ticks < MT_PERIODS_PER_RECORD * seen->visit->period;
     if (!is_worth_a_record(seen, *ticks += preempted) || awaits_sample)
         return;
