@@ -56,19 +56,9 @@ static json_t *list_tables(const mt_listing *listing)
     return tables;
 }
 
-typedef struct {
-    mt_lines lines;
-    json_t *list;
-} json_lines;
-
-static void take_line(mt_lines *lines, const char *label, const char *text)
-{
-    mt_json_push(&((json_lines *)lines)->list, json_pack("[so]", label, mt_json_text(text)));
-}
-
 mt_status mt_jobs_write_page(FILE *stream, const mt_listing *listing, const char *directory)
 {
-    json_lines lines = {{take_line}, json_array()};
+    mt_json_line_list lines = mt_json_no_lines();
     mt_jobs_headline(listing, &lines.lines);
     mt_jobs_alerts(listing, MOST_ALERTS, &lines.lines);
     mt_jobs_omissions(listing, &lines.lines);

@@ -1,5 +1,6 @@
 #include "model/address_map.h"
 
+#include "base/bisect.h"
 #include "base/rows.h"
 
 mt_status mt_address_map_add(mt_address_map *map, uint64_t low, uint64_t high, int64_t priority,
@@ -33,14 +34,7 @@ void mt_address_map_sort(mt_address_map *map)
 
 const mt_address_range *mt_address_map_find(const mt_address_map *map, uint64_t address)
 {
-    size_t after = 0;
-    for (size_t end = map->count; after < end;) {
-        size_t middle = after + (end - after) / 2;
-        if (map->rows[middle].low <= address)
-            after = middle + 1;
-        else
-            end = middle;
-    }
+    size_t after = MT_BISECT(i, 0, map->count, map->rows[i].low <= address);
     after = reaching(map, after, address);
     return after ? &map->rows[after - 1] : NULL;
 }

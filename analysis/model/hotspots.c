@@ -1,5 +1,6 @@
 #include "model/hotspots.h"
 
+#include "base/bisect.h"
 #include "base/rows.h"
 #include "model/frames.h"
 
@@ -152,15 +153,7 @@ mt_status mt_hotspots_by_rank(const mt_job *job, mt_hotspot_filter filter,
 
 static size_t stacks_before(const mt_job *job, int64_t rank)
 {
-    size_t low = 0, high = job->stacks.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (job->stacks.rows[middle].rank < rank)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return MT_BISECT(i, 0, job->stacks.count, job->stacks.rows[i].rank < rank);
 }
 
 const mt_job_stack *mt_job_stacks_of(const mt_job *job, int32_t rank, size_t *count)

@@ -19,7 +19,7 @@ libbase_la_SOURCES = src/base/array.c src/base/array.h src/base/clock.c src/base
 	src/base/hash_map.c src/base/hash_map.h src/base/heap.h \
 	src/base/inline.h src/base/install.c src/base/install.h \
 	src/base/launcher.c src/base/launcher.h src/base/options.c src/base/options.h \
-	src/base/pool.c src/base/pool.h src/base/quantity.c src/base/quantity.h src/base/rows.h \
+	src/base/pool.c src/base/pool.h src/base/quantity.c src/base/quantity.h src/base/rows.h src/base/bisect.h \
 	src/base/role.h src/base/text.c src/base/text.h
 libbase_la_LIBADD = -ldl -lm
 

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/hash_map.h"
 #include "base/rows.h"
 #include "trace/team.h"
@@ -115,15 +116,7 @@ static int compare_times(const void *a, const void *b)
 
 static int count_until(const int64_t *sorted, size_t count, int64_t time_ns)
 {
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (sorted[middle] <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (int)low;
+    return (int)MT_BISECT(i, 0, count, sorted[i] <= time_ns);
 }
 
 static void note_company(blame *work, const mt_stack_sample_row *sample, int busy)

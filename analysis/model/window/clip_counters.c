@@ -1,5 +1,7 @@
 #include "model/window/clip_counters.h"
 
+#include "base/bisect.h"
+
 static int by_counter_and_time(const void *first, const void *second)
 {
     const mt_sample_row *a = first, *b = second;
@@ -20,15 +22,7 @@ static size_t count_before(const mt_counter_readings *readings, int32_t thread, 
                            int64_t time_ns)
 {
     mt_sample_row key = {.time_ns = time_ns, .value = INT64_MIN, .thread = thread, .event = event};
-    size_t count = 0;
-    for (size_t last = readings->count; count < last;) {
-        size_t middle = count + (last - count) / 2;
-        if (by_counter_and_time(&readings->rows[middle], &key) < 0)
-            count = middle + 1;
-        else
-            last = middle;
-    }
-    return count;
+    return MT_BISECT(i, 0, readings->count, by_counter_and_time(&readings->rows[i], &key) < 0);
 }
 
 /* One counter's rows of the readings. */

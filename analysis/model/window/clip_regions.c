@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
+
 typedef struct {
     int64_t start_ns;
     int64_t mpi_ns; /* of the thread, up to the end of this call */
@@ -46,14 +48,7 @@ mt_status mt_region_clip_take(mt_region_clip *clip, int32_t thread, mt_time_rang
 /* In the calls that began before that time. */
 static int64_t mpi_before(const thread_calls *calls, int64_t time_ns)
 {
-    size_t count = 0;
-    for (size_t last = calls->marks.count; count < last;) {
-        size_t middle = count + (last - count) / 2;
-        if (calls->marks.rows[middle].start_ns < time_ns)
-            count = middle + 1;
-        else
-            last = middle;
-    }
+    size_t count = MT_BISECT(i, 0, calls->marks.count, calls->marks.rows[i].start_ns < time_ns);
     return count ? calls->marks.rows[count - 1].mpi_ns : 0;
 }
 

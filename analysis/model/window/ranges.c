@@ -1,5 +1,7 @@
 #include "model/window/ranges.h"
 
+#include "base/bisect.h"
+
 static int by_start(const void *a, const void *b)
 {
     return MT_ORDER(((const mt_time_range *)a)->start_ns, ((const mt_time_range *)b)->start_ns);
@@ -47,14 +49,7 @@ mt_status mt_ranges_remove(mt_ranges *ranges, const mt_ranges *unwanted)
 
 int64_t mt_ranges_overlap(const mt_ranges *ranges, int64_t start_ns, int64_t end_ns)
 {
-    size_t first = 0;
-    for (size_t last = ranges->count; first < last;) {
-        size_t middle = first + (last - first) / 2;
-        if (ranges->rows[middle].end_ns <= start_ns)
-            first = middle + 1;
-        else
-            last = middle;
-    }
+    size_t first = MT_BISECT(i, 0, ranges->count, ranges->rows[i].end_ns <= start_ns);
     int64_t sum_ns = 0;
     for (; first < ranges->count && ranges->rows[first].start_ns < end_ns; first++)
         mt_add(&sum_ns, mt_minus(MIN(end_ns, ranges->rows[first].end_ns),

@@ -80,19 +80,19 @@ json_t *mt_json_flat_named(const mt_report *report, const char *name)
     return mt_query_find(name, &table) == MT_OK ? mt_json_flat(report, table) : NULL;
 }
 
-typedef struct {
-    mt_lines lines;
-    json_t *list;
-} json_lines;
-
 static void take_line(mt_lines *lines, const char *label, const char *text)
 {
-    mt_json_push(&((json_lines *)lines)->list, json_pack("[so]", label, mt_json_text(text)));
+    mt_json_push(&((mt_json_line_list *)lines)->list, json_pack("[so]", label, mt_json_text(text)));
+}
+
+mt_json_line_list mt_json_no_lines(void)
+{
+    return (mt_json_line_list){{take_line}, json_array()};
 }
 
 json_t *mt_json_lines(const mt_report *report, void (*tell)(const mt_report *, mt_lines *))
 {
-    json_lines collected = {{take_line}, json_array()};
+    mt_json_line_list collected = mt_json_no_lines();
     if (tell)
         tell(report, &collected.lines);
     return collected.list;

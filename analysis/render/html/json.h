@@ -34,7 +34,14 @@ json_t *mt_json_flat(const mt_report *report, const mt_view *table);
 /* The same for one of the tables of `query`. */
 json_t *mt_json_flat_named(const mt_report *report, const char *name);
 
-/* [[label, text], ...] of what `tell` says, which may be NULL. */
+/* What is told to `lines` goes into `list`, as [[label, text], ...]. */
+typedef struct {
+    mt_lines lines;
+    json_t *list;
+} mt_json_line_list;
+mt_json_line_list mt_json_no_lines(void);
+
+/* That list of what `tell` says, which may be NULL. */
 json_t *mt_json_lines(const mt_report *report, void (*tell)(const mt_report *, mt_lines *));
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/bisect.h"
 #include "base/rows.h"
 #include "timeline/contrast/descent.h"
 #include "trace/code.h"
@@ -38,14 +39,7 @@ void mt_contrasts_free(mt_contrasts *all)
 static mt_contrast_row *first_from(const mt_contrasts *all, int32_t contrast)
 {
     const mt_contrast_row least = {.key = {contrast, .state = -1}};
-    size_t low = 0, high = all->rows.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_rows(&all->rows.rows[middle], &least) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = MT_BISECT(i, 0, all->rows.count, compare_rows(&all->rows.rows[i], &least) < 0);
     return all->rows.count ? &all->rows.rows[low] : NULL;
 }
 

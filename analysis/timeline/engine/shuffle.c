@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bisect.h"
+
 /* What the root may be sent in one round of a delivery, and the most that a process sends. */
 enum { ROUND_BYTES = 64 << 20, ROUND_SHARE_BYTES = 1 << 20 };
 
@@ -107,15 +109,7 @@ void mt_shuffle_sort(mt_shuffle *shuffle)
 
 static size_t count_before(const mt_shuffle *shuffle, int64_t address)
 {
-    size_t low = 0, high = shuffle->packets.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (shuffle->packets.rows[middle].to < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return MT_BISECT(i, 0, shuffle->packets.count, shuffle->packets.rows[i].to < address);
 }
 
 const mt_packet *mt_shuffle_packets(const mt_shuffle *shuffle, int32_t address, size_t *count)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/rows.h"
 
 /* Where ranks' stretches overlap by chance, a part is far shorter than most, and says little. */
@@ -77,14 +78,7 @@ mt_status mt_kept_find(mt_kept *kept, mt_time_ranges *gaps, int64_t run_ns, bool
 /* The last that starts by then, or the first. */
 static const mt_kept_part *part_before(const mt_kept *kept, int64_t time_ns)
 {
-    size_t low = 0, high = kept->parts.count - 1;
-    while (low < high) {
-        size_t middle = high - (high - low) / 2;
-        if (kept->parts.rows[middle].start_ns <= time_ns)
-            low = middle;
-        else
-            high = middle - 1;
-    }
+    size_t low = MT_BISECT(i, 1, kept->parts.count, kept->parts.rows[i].start_ns <= time_ns) - 1;
     return &kept->parts.rows[low];
 }
 

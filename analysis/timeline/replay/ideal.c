@@ -1,5 +1,7 @@
 #include "timeline/replay/ideal.h"
 
+#include "base/bisect.h"
+
 /* How much of a rank's past is kept: a share of the job's, within limits. */
 enum { JOB_LAGS = 1 << 22, FEWEST_LAGS = 256, MOST_LAGS = 1 << 18 };
 
@@ -32,13 +34,7 @@ const mt_lag *mt_ideal_earlier_lag(const mt_lags *lags, int64_t moment)
         low = high + 1;
         high = MIN(2 * low, oldest);
     }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (mt_ring_back(lags, middle)->since > moment)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    high = MT_BISECT(i, low, high, mt_ring_back(lags, i)->since > moment);
     return mt_ring_back(lags, high);
 }
 

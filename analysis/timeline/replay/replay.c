@@ -1,5 +1,6 @@
 #include "timeline/replay/replay.h"
 
+#include "base/bisect.h"
 #include "base/rows.h"
 #include "timeline/engine/ring.h"
 #include "timeline/engine/shuffle_reader.h"
@@ -181,13 +182,7 @@ static const past_shifts *look_back(const past_ring *ring, int64_t moment)
         low = high + 1;
         high = MIN(2 * low, oldest);
     }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (mt_ring_back(ring, middle)->since >= moment)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    high = MT_BISECT(i, low, high, mt_ring_back(ring, i)->since >= moment);
     return mt_ring_back(ring, high);
 }
 

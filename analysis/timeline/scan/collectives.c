@@ -1,5 +1,6 @@
 #include "timeline/scan/collectives.h"
 
+#include "base/bisect.h"
 #include "base/rows.h"
 #include "timeline/clocks/collectives.h"
 #include "timeline/scan/sites.h"
@@ -47,14 +48,7 @@ void mt_collective_scan_open(mt_collective_scan *scan, mt_profile *profile)
 /* The first of the sorted neighbours whose communicator's id is at least this. */
 static const mt_neighbor_row *neighbors_from(const mt_profile *profile, uint64_t comm)
 {
-    size_t low = 0, high = profile->neighbors.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (profile->neighbors.rows[middle].comm < comm)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = MT_BISECT(i, 0, profile->neighbors.count, profile->neighbors.rows[i].comm < comm);
     return profile->neighbors.count ? &profile->neighbors.rows[low] : NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "model/hotspots.h"
 
+#include "base/bisect.h"
 #include "views/code_cells.h"
 #include "views/view.h"
 
@@ -62,16 +63,8 @@ static mt_status add_event_columns(const mt_report *report, mt_view_columns *all
 static size_t counts_before(const mt_job *job, int32_t rank, int32_t routine)
 {
     const mt_job_routine_count *rows = job->routine_counters.rows;
-    size_t first = 0;
-    for (size_t last = job->routine_counters.count; first < last;) {
-        size_t middle = first + (last - first) / 2;
-        if (rows[middle].rank < rank ||
-            (rows[middle].rank == rank && rows[middle].routine < routine))
-            first = middle + 1;
-        else
-            last = middle;
-    }
-    return first;
+    return MT_BISECT(i, 0, job->routine_counters.count,
+                     rows[i].rank < rank || (rows[i].rank == rank && rows[i].routine < routine));
 }
 
 /* No row means 0, if the rank's samples carry the event and none of its rows can have been lost. */

@@ -1,5 +1,6 @@
 #include "trace/spool/stacks.h"
 
+#include "base/bisect.h"
 #include "base/rows.h"
 #include "trace/spool/pending.h"
 
@@ -56,14 +57,7 @@ static int by_key(const void *a, const void *b)
 
 static const mt_tally *first_from(const summing *state, uint64_t key)
 {
-    size_t low = 0;
-    for (size_t high = state->sorted.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (state->sorted.rows[middle].key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = MT_BISECT(i, 0, state->sorted.count, state->sorted.rows[i].key < key);
     return state->sorted.rows + low;
 }
 
