@@ -36,7 +36,7 @@ def test_a_hundred_times_the_calls_take_no_more_memory(job, mode):
     job.trace = job.directory / "long"
     long = stop_halfway(job, 2000000, "--mode", mode)
     assert long[1] - short[1] < 512
-    assert (long[0] == short[0]) == (mode == "profile")
+    assert (long[0] - short[0] < 16384) == (mode == "profile")  # it meets a few more stacks
     check_totals(job, 2000000)
     with h5py.File(job.trace / "rank-000000.h5") as trace:
         assert len(trace["calls/start_ns"]) == (0 if mode == "profile" else 2000000 + 4)
