@@ -164,7 +164,7 @@ static void busy_neighbour(void)
 static void daemons(void)
 {
     bind_to(rank);
-    start_neighbour(2, 15 + 2 * rank);
+    start_neighbour(2.4, 15 + 2 * rank);
     loop(500, 1);
 }
 

@@ -9,7 +9,7 @@ from support import build
 
 CODE = build.SOURCE / "tests/mpi/code"
 FLAGS = ("-g", "-O2", "-fomit-frame-pointer", "-fPIC")
-RATE = 200
+RATE = 400
 IN_PROGRAM = {"hidden", "inlined", "exported", "handler", "physics::Pair<double>::compute",
               "physics::Grid::sweep", "physics::step::lambda", "physics::threaded", "grid::relax",
               "old_style"}

@@ -10,10 +10,12 @@ static void find(mt_finding_context *context)
     const mt_job *job = context->job;
     const mt_ledger *ledger = &context->ledger;
     const mt_job_rank *worst = ledger->ranks.rows->rank;
-    double mean_ns = 0, polls = 0;
+    double mean_ns = 0, polls = 0, tool_ns = 0;
     MT_EACH (account, &ledger->ranks) {
         mean_ns += (double)account->rank->poll_ns / (double)ledger->ranks.count;
         polls += (double)account->rank->polls;
+        tool_ns += (double)MAX(account->rank->overhead_ns, 0) * (double)account->rank->polls /
+                   (double)MAX(account->rank->calls, 1);
         if (account->rank->poll_ns > worst->poll_ns)
             worst = account->rank;
     }
@@ -30,6 +32,7 @@ static void find(mt_finding_context *context)
 
     mt_stake stake;
     bool costs_time = mt_stake_of(context, MT_CAUSE_BUSY_POLLING, &stake);
+    stake.gain_ns += tool_ns / MAX(ledger->threads, 1); /* recording them goes with them */
     mt_finding finding = mt_stake_finding(
         context, &stake,
         mt_finding_print(context, "%s poll%s busily: %s calls find nothing.",

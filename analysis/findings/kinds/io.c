@@ -45,13 +45,15 @@ static const char *evidence(mt_finding_context *context, const mt_stake *stake,
     mt_file_sums sums;
     context->short_of_memory |=
         mt_file_sums_make(context->job, LESSER_FILE * (double)all->duration_ns, &sums) != MT_OK;
-    if (sums.list.count > 0)
-        text = mt_finding_print(
-            context, "The job writes %s and reads %s; the longest I/O is on %.300s.",
-            mt_words_bytes((double)all->bytes_written).text,
-            mt_words_bytes((double)all->bytes_read).text, sums.list.rows->row.path);
-    mt_file_sums_free(&sums);
     double formatting = converting_share(stake, all);
+    bool names_file = formatting < 0.5;
+    if (sums.list.count > 0)
+        text = mt_finding_print(context, "The job writes %s and reads %s%s%.300s.",
+                                mt_words_bytes((double)all->bytes_written).text,
+                                mt_words_bytes((double)all->bytes_read).text,
+                                names_file ? "; the longest I/O is on " : "",
+                                names_file ? sums.list.rows->row.path : "");
+    mt_file_sums_free(&sums);
     if (formatting >= 0.25)
         text = mt_finding_print(
             context, "%s%s%s of the time goes to converting the data, not to the file system.",

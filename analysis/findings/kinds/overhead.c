@@ -105,6 +105,14 @@ static cause likeliest_cause(mt_finding_context *context)
     return *likeliest;
 }
 
+/* Then their number is the program's own fault, and its finding comes first. */
+static bool calls_cost_more(const mt_ledger *ledger)
+{
+    return mt_ledger_sum(ledger, MT_CAUSE_TINY_MESSAGES) + mt_ledger_sum(ledger, MT_CAUSE_LATENCY) +
+               mt_ledger_sum(ledger, MT_CAUSE_BUSY_POLLING) >
+           mt_ledger_sum(ledger, MT_CAUSE_OVERHEAD);
+}
+
 static void add(mt_finding_context *context, const mt_job_rank *worst, double stake_ns,
                 double sum_ns)
 {
@@ -132,6 +140,10 @@ static void add(mt_finding_context *context, const mt_job_rank *worst, double st
                              whole, mt_words_count((double)why.count).text, why.things);
         finding.place = why.place;
         finding.advice = why.advice;
+    }
+    if (is_known && why.usual_ns == USUAL_CALL_NS && calls_cost_more(&context->ledger)) {
+        finding.precedence = MT_FINDING_OF_SURROUNDINGS;
+        finding.weight = 1;
     }
     mt_finding_add(context, finding);
 }

@@ -14,6 +14,9 @@
 #define MOST_OF_WORK 0.85
 #define QUIET_SHARE 0.8 /* of the core time, that other processes leave */
 
+/* Shorter steps are those of an inner loop, and the "slow" ones hold the work around it. */
+#define SHORTEST_STEP_NS 20e3
+
 /* Any job takes about this long to be loaded, and for MPI to start. */
 #define USUAL_LOADING_NS 0.3e9
 #define USUAL_INIT_NS 2e9
@@ -112,8 +115,30 @@ static void enter_excess(mt_ledger *ledger, const stretch *part, double share)
 static bool are_outliers_sure(const mt_ledger *ledger, double own_ns, double period_ns)
 {
     return own_ns <= MOST_OF_WORK * ledger->useful_ns &&
+           (double)ledger->job->timeline.loop.median_ns >= SHORTEST_STEP_NS &&
            (mt_ledger_net_ns(ledger) > QUIET_SHARE * mt_ledger_core_ns(ledger) ||
             own_ns > 2 * period_ns * (double)ledger->job->timeline.loop.outliers);
+}
+
+/* Where ranks do not keep step, one may be through much of the loop before another has begun. Such
+ * "set-up" is the very code that runs afterwards. */
+static bool is_set_up_apart(mt_ledger *ledger, const stretch *part, double sampled_ns)
+{
+    const mt_job *job = ledger->job;
+    bool *is_in_set_up = calloc(job->frames.count + 1, sizeof *is_in_set_up);
+    ledger->short_of_memory |= !is_in_set_up;
+    if (!is_in_set_up)
+        return false;
+    MT_EACH (excess, &job->timeline.excess)
+        if (takes_excess(part, excess) && excess->frame >= 0)
+            is_in_set_up[excess->frame] = true;
+    double all_ns = 0;
+    MT_EACH (stack, &job->stacks)
+        if (stack->thread == 0 && stack->frame >= 0 && is_in_set_up[stack->frame] &&
+            takes(part, mt_cause_of_state(stack->state, MT_CAUSE_IMBALANCE)))
+            all_ns += (double)stack->duration_ns;
+    free(is_in_set_up);
+    return all_ns < 1.6 * sampled_ns;
 }
 
 static mt_status account(mt_ledger *ledger, stretch part)
@@ -143,6 +168,7 @@ static mt_status account(mt_ledger *ledger, stretch part)
                    : is_periodic                ? LEAST_PERIODIC_SHARE
                                                 : LEAST_SHARE;
     if (own_ns + taken_ns < least * all_ns || own_ns <= LEAST_SAMPLES * period_ns ||
+        (part.kind == MT_EXCESS_SETUP && !is_set_up_apart(ledger, &part, sampled_ns)) ||
         (part.kind == MT_EXCESS_OUTLIERS && !are_outliers_sure(ledger, own_ns, period_ns)))
         return MT_OK;
     for (size_t row = 0, end = ledger->losses.count; row < end; row++) {
