@@ -125,20 +125,24 @@ static bool are_outliers_sure(const mt_ledger *ledger, double own_ns, double per
 static bool is_set_up_apart(mt_ledger *ledger, const stretch *part, double sampled_ns)
 {
     const mt_job *job = ledger->job;
-    bool *is_in_set_up = calloc(job->frames.count + 1, sizeof *is_in_set_up);
-    ledger->short_of_memory |= !is_in_set_up;
-    if (!is_in_set_up)
+    struct {
+        double set_up_ns, all_ns;
+    } *frames = calloc(job->frames.count + 1, sizeof *frames);
+    ledger->short_of_memory |= !frames;
+    if (!frames)
         return false;
     MT_EACH (excess, &job->timeline.excess)
         if (takes_excess(part, excess) && excess->frame >= 0)
-            is_in_set_up[excess->frame] = true;
-    double all_ns = 0;
+            frames[excess->frame].set_up_ns += (double)excess->duration_ns;
     MT_EACH (stack, &job->stacks)
-        if (stack->thread == 0 && stack->frame >= 0 && is_in_set_up[stack->frame] &&
+        if (stack->thread == 0 && stack->frame >= 0 &&
             takes(part, mt_cause_of_state(stack->state, MT_CAUSE_IMBALANCE)))
-            all_ns += (double)stack->duration_ns;
-    free(is_in_set_up);
-    return all_ns < 1.6 * sampled_ns;
+            frames[stack->frame].all_ns += (double)stack->duration_ns;
+    double shared_ns = 0;
+    for (size_t i = 0; i < job->frames.count; i++)
+        shared_ns += frames[i].all_ns > 1.6 * frames[i].set_up_ns ? frames[i].set_up_ns : 0;
+    free(frames);
+    return shared_ns < sampled_ns / 2;
 }
 
 static mt_status account(mt_ledger *ledger, stretch part)
