@@ -166,6 +166,12 @@ def test_child_of_a_fork_reports_only_its_own(job):
     assert int(regions(child)[0][FAULTS]) == pages(2000)
 
 
+def test_a_report_written_within_a_tick_of_the_start_is_not_set_aside(job):
+    for attempt in range(50):
+        run(job, "+parent [ +child -child ] -parent", PAPI_OUTPUT_DIRECTORY=str(attempt))
+        assert len(reports(job.directory / str(attempt))) == 2
+
+
 def test_output_directory_is_made_and_fixed_at_the_start(job):
     run(job, "+a chdir -a", PAPI_OUTPUT_DIRECTORY="new/deep one/", PMI_RANK="12")
     assert (job.directory / "new/deep one/papi_hl_output/rank_000012.json").exists()

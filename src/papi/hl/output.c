@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -50,6 +51,15 @@ static void set_earlier_run_aside(const char *directory)
     rename(directory, target);
 }
 
+/* The kernel's own stamp can lag by a tick, which would date this run's reports before its start.
+ */
+static void stamp_exactly(const char *directory)
+{
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    utimensat(AT_FDCWD, directory, times, 0);
+}
+
 /* The launcher's rank; the process id outside a job, and in the child of a fork. */
 static long first_number(void)
 {
@@ -87,6 +97,8 @@ void mt_hl_output_write(const mt_hl_thread *threads)
 
     mt_anchor end = mt_clock_anchor();
     FILE *file = create_report(directory, path, sizeof path);
+    if (file)
+        stamp_exactly(directory);
     bool written = file && mt_hl_report_print(threads, &end, file);
     if (file && fclose(file) != 0)
         written = false;
