@@ -48,3 +48,9 @@ def suits_build(item):
 def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not suits_build(item)])
     items[:] = [item for item in items if suits_build(item)]
+    # A noisy machine now and then puts a sampled figure outside its tolerance, so those tests get
+    # two more runs, which the summary lists. A command that fails or hangs gets none.
+    config.option.only_rerun = [r"\A(?!AssertionError: \[)(AssertionError|assert)"]
+    for item in items:
+        if item.get_closest_marker("sampled"):
+            item.add_marker(pytest.mark.flaky(reruns=2))

@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+
+pytestmark = pytest.mark.sampled
 INPUT = """
 units lj
 atom_style atomic

@@ -4,6 +4,8 @@ import pytest
 
 from support import build, centre
 
+pytestmark = pytest.mark.sampled
+
 
 def run(job, *arguments, status=0):
     logs = job.directory / "logs"

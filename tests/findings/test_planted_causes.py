@@ -4,6 +4,8 @@ import pytest
 
 from support.planted import PROGRAMS
 
+pytestmark = pytest.mark.sampled
+
 
 @pytest.mark.parametrize("planted", PROGRAMS, ids=lambda planted: planted.name)
 def test_the_first_finding_names_the_cause(job, planted):

@@ -10,6 +10,7 @@ import pytest
 
 from support import gromacs
 
+pytestmark = pytest.mark.sampled
 RATE = 997
 # What a rank runs while it waits in MPI, or before it starts MPI.
 OF_MPI = re.compile(r"mca_|libmpi|libopen-|openmpi\.so|sched_yield|poll|ld-linux")

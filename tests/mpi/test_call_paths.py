@@ -6,6 +6,8 @@ import pytest
 
 from support import build
 
+pytestmark = pytest.mark.sampled
+
 
 @pytest.mark.both_mpis
 @pytest.mark.sanitize

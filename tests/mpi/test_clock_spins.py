@@ -7,6 +7,7 @@ import pytest
 
 from support import build
 
+pytestmark = pytest.mark.sampled
 SCRIPT = """
 from mpi4py import MPI
 def first_spin(seconds):

@@ -11,6 +11,7 @@ import pytest
 
 from support import build
 
+pytestmark = pytest.mark.sampled
 SCRIPT = build.SOURCE / "tests/mpi/code/planted.py"
 OTHERS = os.environ.get("MPITALLY_TEST_PYTHONS", "").split()
 RATE = 200

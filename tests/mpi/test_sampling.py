@@ -8,6 +8,7 @@ import pytest
 
 from support import build
 
+pytestmark = pytest.mark.sampled
 PERIOD = 0.01
 STATES = "user kernel io sleep lock idle gpu_wait preempted mpi paused tool".split()
 # Without capabilities the kernel gives no samples from inside itself.

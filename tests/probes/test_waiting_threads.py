@@ -11,6 +11,7 @@ import pytest
 
 from support import build
 
+pytestmark = pytest.mark.sampled
 TWO_SAMPLES = 0.02
 SERIAL, IMBALANCE = 0, 1
 
