@@ -1,7 +1,6 @@
 /* Time in MPI that goes with the size of the messages. */
-#include <string.h>
-
 #include "findings/stake.h"
+#include "timeline/scan/sites.h"
 
 static void find(mt_finding_context *context)
 {
@@ -12,7 +11,7 @@ static void find(mt_finding_context *context)
     const mt_job *job = context->job;
     double bytes = 0;
     MT_EACH (site, &job->sites)
-        if (strncmp(job->functions.rows[site->function].name, "MPI_File_", 9) != 0)
+        if (!(mt_site_traits(job->functions.rows[site->function].name) & MT_SITE_FILE))
             bytes += (double)MAX(site->bytes_sent, 0);
     double ranks = (double)context->ledger.ranks.count;
     mt_stake_add(

@@ -11,15 +11,8 @@
 static mt_file_row add_up_files(const mt_job *job)
 {
     mt_file_row all = {0};
-    MT_EACH (file, &job->files) {
-        mt_add(&all.opens, file->row.opens);
-        mt_add(&all.reads, file->row.reads);
-        mt_add(&all.writes, file->row.writes);
-        mt_add(&all.syncs, file->row.syncs);
-        mt_add(&all.bytes_read, file->row.bytes_read);
-        mt_add(&all.bytes_written, file->row.bytes_written);
-        mt_add(&all.duration_ns, file->row.duration_ns);
-    }
+    MT_EACH (file, &job->files)
+        mt_file_add(&all, &file->row);
     return all;
 }
 
@@ -38,22 +31,29 @@ static const char *activity(const mt_file_row *all)
     return all->bytes_read / 4 > all->bytes_written ? "reading files" : "file I/O";
 }
 
+static const char *longest_io(mt_finding_context *context, const mt_file_row *all)
+{
+    mt_file_sums sums;
+    context->short_of_memory |=
+        mt_file_sums_make(context->job, LESSER_FILE * (double)all->duration_ns, &sums) != MT_OK;
+    const char *text = "";
+    if (sums.list.count > 0)
+        text =
+            mt_finding_print(context, "; the longest I/O is on %.300s", sums.list.rows->row.path);
+    mt_file_sums_free(&sums);
+    return text;
+}
+
 static const char *evidence(mt_finding_context *context, const mt_stake *stake,
                             const mt_file_row *all)
 {
     const char *text = "";
-    mt_file_sums sums;
-    context->short_of_memory |=
-        mt_file_sums_make(context->job, LESSER_FILE * (double)all->duration_ns, &sums) != MT_OK;
     double formatting = converting_share(stake, all);
-    bool names_file = formatting < 0.5;
-    if (sums.list.count > 0)
-        text = mt_finding_print(context, "The job writes %s and reads %s%s%.300s.",
+    if (context->job->files.count > 0)
+        text = mt_finding_print(context, "The job writes %s and reads %s%s.",
                                 mt_words_bytes((double)all->bytes_written).text,
                                 mt_words_bytes((double)all->bytes_read).text,
-                                names_file ? "; the longest I/O is on " : "",
-                                names_file ? sums.list.rows->row.path : "");
-    mt_file_sums_free(&sums);
+                                formatting < 0.5 ? longest_io(context, all) : "");
     if (formatting >= 0.25)
         text = mt_finding_print(
             context, "%s%s%s of the time goes to converting the data, not to the file system.",

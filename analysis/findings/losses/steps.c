@@ -161,7 +161,8 @@ static mt_status account(mt_ledger *ledger, stretch part)
                                own_ns * (ranks * sampled_ns / fmax(shared_ns, 1) - 1));
     double all_ns = mt_ledger_net_ns(ledger) * ranks / fmax(ledger->threads, ranks);
     if (part.kind != MT_EXCESS_SETUP) {
-        double ordinary_ns = waits_of(ledger, &(stretch){.kind = part.kind});
+        double ordinary_ns =
+            waits_of(ledger, &(stretch){.kind = part.kind, .phase = MT_PHASE_STEADY});
         part.is_unbalanced =
             ordinary_ns - (part.phase == MT_PHASE_STEADY ? most_wait_ns : 0) > LEAST_SHARE * all_ns;
     }

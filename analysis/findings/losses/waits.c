@@ -154,19 +154,27 @@ static double excused_share(const mt_ledger *ledger, const mt_rank_account *acco
            fmax(account->awaited_ns, 1);
 }
 
+/* The rank for whose work that loss is a wait, or NULL. */
+static mt_rank_account *awaited_rank(const mt_ledger *ledger, const mt_loss *loss)
+{
+    return loss->cause == MT_CAUSE_IMBALANCE && loss->state != MT_DOING_IDLE
+               ? mt_ledger_rank(ledger, loss->rank)
+               : NULL;
+}
+
 static void excuse_preempted(mt_ledger *ledger, size_t first)
 {
-    for (int pass = 0; pass < 2; pass++)
-        for (size_t row = first, end = ledger->losses.count; row < end; row++) {
-            const mt_loss *loss = &ledger->losses.rows[row];
-            mt_rank_account *account = mt_ledger_rank(ledger, loss->rank);
-            if (!account || loss->cause != MT_CAUSE_IMBALANCE || loss->state == MT_DOING_IDLE)
-                continue;
-            if (pass == 0)
-                account->awaited_ns += loss->ns;
-            else
-                mt_ledger_move(ledger, row, excused_share(ledger, account), MT_CAUSE_PREEMPTION);
-        }
+    size_t end = ledger->losses.count;
+    for (size_t row = first; row < end; row++) {
+        mt_rank_account *account = awaited_rank(ledger, &ledger->losses.rows[row]);
+        if (account)
+            account->awaited_ns += ledger->losses.rows[row].ns;
+    }
+    for (size_t row = first; row < end; row++) {
+        const mt_rank_account *account = awaited_rank(ledger, &ledger->losses.rows[row]);
+        if (account)
+            mt_ledger_move(ledger, row, excused_share(ledger, account), MT_CAUSE_PREEMPTION);
+    }
 }
 
 static double enter_unfinished(mt_ledger *ledger, mt_cause ending)
