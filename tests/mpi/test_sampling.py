@@ -106,6 +106,17 @@ def test_each_state_has_its_time_and_its_function(job, before, mode):
 
 
 @pytest.mark.parametrize("before", PRIVILEGES)
+def test_another_tools_work_in_a_write_is_io_and_takes_nothing_from_other_functions(job, before):
+    tool = build.program("mpi/others/slow_write.c", "-shared", "-fPIC")
+    play(job, "each", before=(*before, "env", f"LD_PRELOAD={tool}"))
+    own, found = measured(job), by_function(job)
+    assert on_cpu(found["solve"]) == near(own["solve"][1], 3)
+    assert on_cpu(found["save"]) == near(0, 3)
+    assert found["save"]["io"] == near(states(job)["io"], 3)
+    assert found["save"]["io"] > 0.8 * own["save"][1]
+
+
+@pytest.mark.parametrize("before", PRIVILEGES)
 def test_waiting_for_a_core_between_writes_is_not_charged_to_the_function_before(job, before):
     one_core = ("taskset", "-c", min(os.sched_getaffinity(0)))
     neighbour = job.start(*one_core, "timeout", 120, "sh", "-c", "while :; do :; done")

@@ -99,7 +99,7 @@
 
 #define WRAPPER(result, name, ...)                                                                 \
     static result (*next_##name)(__VA_ARGS__);                                                     \
-    MT_PASSES_ON static result wrap_##name(PARAMETERS(__VA_ARGS__))
+    MT_PASSES_ON_IO static result wrap_##name(PARAMETERS(__VA_ARGS__))
 #define NEXT(name, ...) next_##name ARGUMENTS(__VA_ARGS__)
 
 #define ON_DESCRIPTOR(type, afterwards, name, ...)                                                 \

@@ -10,7 +10,7 @@ enum { OPERATIONS = 21 }; /* glibc's struct _IO_jump_t, in words */
 static ssize_t (*next_read)(FILE *, void *, ssize_t), (*next_write)(FILE *, void *, ssize_t);
 static int (*next_close)(FILE *);
 
-MT_PASSES_ON static ssize_t wrap_read(FILE *stream, void *buffer, ssize_t bytes)
+MT_PASSES_ON_IO static ssize_t wrap_read(FILE *stream, void *buffer, ssize_t bytes)
 {
     mt_io_call call = mt_io_begin(stream->_fileno, MT_IO_CALLER);
     ssize_t result = next_read(stream, buffer, bytes);
@@ -19,7 +19,7 @@ MT_PASSES_ON static ssize_t wrap_read(FILE *stream, void *buffer, ssize_t bytes)
     return result;
 }
 
-MT_PASSES_ON static ssize_t wrap_write(FILE *stream, void *buffer, ssize_t bytes)
+MT_PASSES_ON_IO static ssize_t wrap_write(FILE *stream, void *buffer, ssize_t bytes)
 {
     mt_io_call call = mt_io_begin(stream->_fileno, MT_IO_CALLER);
     ssize_t result = next_write(stream, buffer, bytes);
@@ -28,7 +28,7 @@ MT_PASSES_ON static ssize_t wrap_write(FILE *stream, void *buffer, ssize_t bytes
     return result;
 }
 
-MT_PASSES_ON static int wrap_close(FILE *stream)
+MT_PASSES_ON_IO static int wrap_close(FILE *stream)
 {
     int descriptor = stream->_fileno;
     mt_io_call call = mt_io_begin(descriptor, MT_IO_CALLER);

@@ -29,13 +29,17 @@ static bool unwind_blocked(const mt_survey *seen)
     return mt_thread_cpu_ns(os_id, MT_CPU_EXACT) == seen->cpu_ns;
 }
 
+/* A short call ends before it is unwound. A later one from that place has the same callers. */
 static bool unwind_io(const mt_survey *seen)
 {
     pid_t os_id = seen->watch->task.os_id;
     if (seen->is_blocked && unwind_blocked(seen))
         return true;
     mt_unwind_blocked(os_id, seen->io_time.stack_pointer, seen->io_time.address, &stack);
-    return mt_io_time_of(os_id).since == seen->io_time.since;
+    mt_io_time after = mt_io_time_of(os_id);
+    return after.since == seen->io_time.since ||
+           (stack.reached_root && after.stack_pointer == seen->io_time.stack_pointer &&
+            after.address == seen->io_time.address);
 }
 
 static void find_in_io(mt_survey *seen)
@@ -49,7 +53,7 @@ static void find_in_io(mt_survey *seen)
     watch->found = seen->is_blocked ? MT_FOUND_IN_IO : MT_FOUND_RUNNABLE;
     watch->found_in_io = seen->visit->now;
     if (!seen->is_blocked)
-        mt_running_note_io(&watch->running, watch->stay.place.frame);
+        mt_running_note_io(&watch->running, watch->stay.place.frame, seen->visit->now);
 }
 
 /* A finding stands for the time between visits, however long the block was: short ones are found

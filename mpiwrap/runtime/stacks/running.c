@@ -13,7 +13,7 @@
 #include "runtime/state.h"
 #include "runtime/unwind/unwind.h"
 
-enum { IO_WRAPPER_DEPTH = 4, RECENT_PERIODS = 16, MOST_UNSAMPLED_PERIODS = 6 };
+enum { RECENT_PERIODS = 16, MOST_UNSAMPLED_PERIODS = 6 };
 enum { IO_FINDINGS_TO_FORGET = 3 };
 enum { PERIODS_BEFORE_SCOUT = 2, SCOUT_PERIOD_NS = 200000 };
 /* The code that follows a longer time in the kernel is no likelier than any to have caused it. */
@@ -169,23 +169,15 @@ static bool calls_system(const mt_stack *stack)
                       strstr(module->path, "/libpthread") || strstr(module->path, "vdso"));
 }
 
-/* The C library, called by a wrapper of ours. The one that starts threads is nearer the root. */
-static bool is_in_io_call(const mt_stack *stack)
-{
-    for (size_t i = 1; i < IO_WRAPPER_DEPTH && i + 2 < stack->count; i++)
-        if (stack->frames[i].calls_tool)
-            return calls_system(stack);
-    return false;
-}
-
 bool mt_running_only_does_io(const mt_running *running)
 {
     return running->io.in_a_row >= IO_FINDINGS_TO_FORGET;
 }
 
-void mt_running_note_io(mt_running *running, int32_t frame)
+void mt_running_note_io(mt_running *running, int32_t frame, uint64_t time)
 {
     running->io.frame = frame;
+    running->io.time = time;
     running->io.in_a_row += !mt_running_only_does_io(running);
     if (!mt_running_only_does_io(running))
         return;
@@ -205,9 +197,10 @@ static void record_unseen(reading *state, const mt_neighbour *at, int64_t ticks,
     if (own < ticks || io == ticks) {
         span->unplaced_io -= io;
         own = MIN(own, ticks - io);
-        mt_record_stay(thread,
-                       (mt_stay){{at->place.frame, MT_DOING_IO}, MT_TIME_IO, end, (uint64_t)io},
-                       NULL, 0);
+        bool was_seen_in_io =
+            running->io.time && running->io.time + RECENT_PERIODS * (uint64_t)state->period > end;
+        mt_place place = {was_seen_in_io ? running->io.frame : at->place.frame, MT_DOING_IO};
+        mt_record_stay(thread, (mt_stay){place, MT_TIME_IO, end, (uint64_t)io}, NULL, 0);
     }
     running->unsampled -= own;
     span->sampled += own;
@@ -264,7 +257,7 @@ static void record_outside(reading *state, const mt_ring_sample *sample, const m
     mt_stay stay = {
         {mt_tree_add(stack), MT_DOING_IO}, MT_TIME_IO, seen->time, (uint64_t)state->period};
     seen->place = stay.place;
-    if (!span->has_io || !is_in_io_call(stack)) {
+    if (!span->has_io || !stack->is_in_io) {
         stay.kind = MT_TIME_RUNNING;
         stay.place.state = mt_waiting_judge(stack, doing);
         seen->place.state = mt_waiting_judge(stack, MT_DOING_KERNEL);
@@ -276,7 +269,7 @@ static void record_outside(reading *state, const mt_ring_sample *sample, const m
         state->running->unsampled -= state->period;
         state->running->io.in_a_row = 0;
     } else {
-        mt_running_note_io(state->running, stay.place.frame);
+        mt_running_note_io(state->running, stay.place.frame, seen->time);
     }
     mt_reading counts[MT_MAX_THREAD_EVENTS];
     const mt_running *running = state->running;
@@ -336,7 +329,7 @@ static void take_scouted(void *context, const mt_ring_sample *sample)
     /* One that had not to wait may have come just after a stretch that is known already. */
     bool is_timely =
         waited ? waited < MOST_GUESSED_PERIODS * state->period : !running->previous.follows_unseen;
-    bool is_caller = calls_system(&unwound) ? !is_in_io_call(&unwound) : is_timely;
+    bool is_caller = !unwound.is_in_io && (calls_system(&unwound) || is_timely);
     if (!is_caller || !unwound.count || unwound.frames[0].calls_tool ||
         cut_at_unrecorded_call(&unwound, &site))
         return;

@@ -28,6 +28,7 @@ typedef struct {
     mt_neighbour previous, system_caller;
     struct {
         int32_t frame;
+        uint64_t time;
         unsigned in_a_row; /* findings in calls on files, with no sample of other code between */
     } io;
     int64_t unsampled; /* running time outside MPI that no sample stands for yet */
@@ -65,7 +66,7 @@ void mt_running_close(mt_running *running);
 void mt_running_read(mt_running *running, mt_running_span *span);
 
 /* The thread was found in a call on a file. */
-void mt_running_note_io(mt_running *running, int32_t frame);
+void mt_running_note_io(mt_running *running, int32_t frame, uint64_t time);
 /* Whether that is all that it has lately been found in, so that older samples say nothing of it. */
 bool mt_running_only_does_io(const mt_running *running);
 

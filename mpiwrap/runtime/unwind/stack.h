@@ -30,6 +30,7 @@ enum { MT_MAX_FRAMES = 256 };
 typedef struct {
     size_t count;
     bool reached_root;
+    bool is_in_io; /* below a probe of files, whatever other tools come after that */
     mt_frame frames[MT_MAX_FRAMES];
 } mt_stack;
 

@@ -180,11 +180,20 @@ static bool append_with_script(mt_stack *stack, const mt_native_stack *native, p
     return true;
 }
 
+static bool is_in_io(const mt_native_stack *native)
+{
+    for (size_t i = 0; i < native->count; i++)
+        if (mt_code_passes_on_io(native->frames[i].address))
+            return true;
+    return false;
+}
+
 static void unwind(pid_t thread, const mt_registers *registers, const void *copy, size_t copy_bytes,
                    mt_stack *stack)
 {
     const mt_native_stack *native = mt_walk_stack(registers, copy, copy_bytes);
     stack->count = 0;
+    stack->is_in_io = is_in_io(native);
     if (!append_with_script(stack, native, thread)) {
         append_native(stack, native, count_tools_helpers(native), native->count, true);
         stack->reached_root = native->reached_root;
