@@ -191,6 +191,7 @@ mt_status mt_fold_rank(mt_fold *fold, const mt_profile *profile)
     MT_TRY(find_node(fold, info, &rank->node));
     MT_TRY(mt_fold_sites(fold, profile, rank));
     find_last_call(job, profile, rank);
+    mt_finalizing_add(&fold->finalizing, profile);
     mt_times_split(rank, profile);
     fold->lacks_tool_cost |= info->call_cost_outside_ns < 0;
     MT_TRY(mt_fold_traffic(fold, profile));
@@ -226,6 +227,9 @@ mt_status mt_fold_finish(mt_fold *fold)
 {
     mt_job *job = fold->job;
     job->info.launch_epoch_ns = launch_time(fold);
+    if (mt_finalizing_is_over(&fold->finalizing))
+        MT_EACH (rank, &job->ranks)
+            rank->ending = MT_ENDING_FINALIZED;
     mt_times_add_up(job, !fold->lacks_tool_cost);
     mt_fold_finish_traffic(job);
     mt_fold_finish_counters(fold);

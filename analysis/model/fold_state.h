@@ -2,6 +2,7 @@
 #ifndef MT_MODEL_FOLD_STATE_H
 #define MT_MODEL_FOLD_STATE_H
 
+#include "model/finalizing.h"
 #include "model/frame_index.h"
 #include "model/groups.h"
 #include "model/index.h"
@@ -29,6 +30,7 @@ typedef struct {
     mt_frame_index *frames;
     MT_HASH_MAP(mt_fold_path) paths;
     mt_groups groups;
+    mt_finalizing finalizing;
     mt_job_input timeline;
     bool has_cut_stacks;
     MT_ARRAY(mt_fold_launch) launches;

@@ -5,6 +5,7 @@ libmodel_la_SOURCES = \
 	analysis/model/callers.c analysis/model/callers.h \
 	analysis/model/code.h analysis/model/columns.h \
 	analysis/model/file_sums.c analysis/model/file_sums.h \
+	analysis/model/finalizing.c analysis/model/finalizing.h \
 	analysis/model/fold.c analysis/model/fold.h \
 	analysis/model/fold_code.c analysis/model/fold_code.h \
 	analysis/model/fold_counters.c analysis/model/fold_counters.h \

@@ -13,7 +13,7 @@
 #include "model/times.h"
 
 /* Raise the revision when the same traces would give other tables. */
-const char mt_analysis_name[] = PACKAGE_STRING ", revision 7";
+const char mt_analysis_name[] = PACKAGE_STRING ", revision 8";
 
 typedef struct {
     const mt_team *team;

@@ -278,6 +278,7 @@ mt_status mt_snapshot_add(mt_snapshot *snapshot, const mt_profile *profile, mt_p
             died_ns = mt_plus(info->died_ns, offset_ns);
     mt_snapshot_set_end(rank, info->ending, mt_plus(MAX(info->seen_ns, info->end_ns), offset_ns),
                         info->died_ns > 0 ? &died_ns : NULL);
+    mt_finalizing_add(&snapshot->finalizing, profile);
     MT_TRY(take_calls(&in));
     MT_TRY(take_last_call(&in));
     MT_TRY(take_steps(&in));
@@ -316,6 +317,9 @@ mt_status mt_snapshot_read(mt_snapshot *snapshot, const char *directory, mt_plac
     mt_run_close(&run);
     if (status == MT_OK && !snapshot->ranks.count)
         return mt_fail(MT_ERR_CORRUPT, "%s", snapshot->trouble);
+    if (mt_finalizing_is_over(&snapshot->finalizing))
+        MT_EACH (rank, &snapshot->ranks)
+            rank->state = MT_RANK_FINALIZED;
     return status;
 }
 

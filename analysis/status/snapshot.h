@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/rows.h"
+#include "model/finalizing.h"
 #include "model/index.h"
 #include "model/place.h"
 
@@ -87,6 +88,7 @@ typedef struct {
     MT_ARRAY(mt_range_row) members;
     const char *trouble; /* with the first file that could not be read, or NULL */
     int64_t unreadable;
+    mt_finalizing finalizing;
     mt_index *site_index, *comm_index;
     struct mt_text_pool *texts;
 } mt_snapshot;

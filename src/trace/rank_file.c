@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/rows.h"
+
 static mt_status create(const char *path, const mt_access *access, mt_rank_writer *writer)
 {
     *writer = (mt_rank_writer){0};
@@ -145,6 +147,22 @@ static int compare_id(const void *id, const void *comm)
 {
     uint32_t wanted = *(const uint32_t *)id, found = ((const mt_comm_row *)comm)->id;
     return (wanted > found) - (wanted < found);
+}
+
+static bool is_finalize(const mt_profile *profile, int32_t site)
+{
+    return (size_t)site < profile->sites.count &&
+           strcmp(profile->sites.rows[site].function, "MPI_Finalize") == 0;
+}
+
+bool mt_profile_reached_finalize(const mt_profile *profile)
+{
+    bool has_reached = profile->info.ending == MT_ENDING_FINALIZED;
+    MT_EACH (call, &profile->pending)
+        has_reached |= is_finalize(profile, call->site);
+    MT_EACH (call, &profile->last_calls)
+        has_reached |= is_finalize(profile, call->site) && call->end_ns >= profile->info.end_ns;
+    return has_reached;
 }
 
 const mt_comm_row *mt_profile_comm(const mt_profile *profile, uint32_t id)

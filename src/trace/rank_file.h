@@ -41,6 +41,9 @@ mt_status mt_rank_read_call_tables(mt_file *file, mt_profile *profile);
 /* Opens, reads the whole profile and closes. A failure leaves nothing to free. */
 mt_status mt_rank_load(const char *path, mt_profile *profile);
 
+/* Whether or not it returned from that call. */
+bool mt_profile_reached_finalize(const mt_profile *profile);
+
 /* NULL if the profile has no communicator of that id. */
 const mt_comm_row *mt_profile_comm(const mt_profile *profile, uint32_t id);
 

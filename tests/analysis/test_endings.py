@@ -62,6 +62,20 @@ def test_the_rank_that_ended_first_is_named_with_how_and_where(job, how, told):
     assert re.fullmatch(rf"Rank 1 {told}\.", job.query("findings", "alone.h5")[0]["headline"])
 
 
+def test_a_rank_that_the_launcher_kills_on_its_way_out_of_mpi_finalize_is_no_crash(job):
+    tool = build.program("mpi/others/slow_finalize.c", "-shared", "-fPIC")
+    job.record(3, build.program("mpi/centre/work.c"), 0, 0, 3, status=3,
+               env={"LD_PRELOAD": str(tool)})
+    await_end(job)
+    assert (1, "MPI_Finalize") in [(row["rank"], row["function"]) for row in job.query("pending")]
+    assert [row["ending"] for row in job.query("ranks")] == ["finalized"] * 3
+    assert job.summary()["complete"] == 1
+    assert not {row["kind"] for row in job.query("findings")} & {"crash", "hang"}
+    assert "finalize" in {row["kind"] for row in job.query("waits")}
+    assert "The job has finished" in job.mpitally("status", job.trace).stdout
+    assert "kill" not in job.mpitally("report", job.trace).stdout
+
+
 def test_a_job_that_is_killed_as_a_whole_blames_no_rank(job):
     running = job.start(build.MPIRUN, "-np", 3, "mpitally", "record", "-o", job.trace,
                         build.program("analysis/endings.c"), "steps")

@@ -113,6 +113,13 @@ def test_however_a_job_ends_it_has_its_log_and_its_status(job, site, logs, endin
             if call["function"] == "MPI_Allreduce"][1] == 10
 
 
+def test_a_job_that_returns_a_status_is_complete_though_a_rank_was_slow_to_leave(job, site, logs):
+    tool = build.program("mpi/others/slow_finalize.c", "-shared", "-fPIC")
+    run(job, site, logs, 0, 0, 3, status=3, env={"LD_PRELOAD": f"{site.library}:{tool}"})
+    [row] = centre.await_jobs(job, logs, 1)
+    assert row["complete"] == 1 and row["kind"] not in ("crash", "hang")
+
+
 def test_a_deadlock_is_named_from_the_log_of_a_job_that_was_ended(job, site, logs):
     held = job.directory / "held"
     launcher = job.start(build.MPIRUN, "-np", 2, site.program(), 0, 0, held,

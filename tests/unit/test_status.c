@@ -1,5 +1,6 @@
 /* The diagnosis and the screen of `status`, for jobs that are too large or too rare to run. */
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -203,6 +204,36 @@ TEST(ranks_that_all_exit_when_their_launcher_dies_are_not_blamed, 3,
     p->info.died_ns = p->info.seen_ns + rank;
 }
 
+/* Rank 0 ends so after a minute. Rank 1 has then been in a call for 59 s, and is killed later. */
+static bool is_over(mt_ending ending, const char *function, int signal, int seconds_later)
+{
+    mt_finalizing all = {0};
+    mt_profile profile = {
+        .info = {.world_size = 2, .ending = ending, .end_ns = 60 * MT_NS_PER_SECOND}};
+    mt_finalizing_add(&all, &profile);
+    profile.info = (mt_rank_info){.world_size = 2,
+                                  .ending = MT_ENDING_UNKNOWN,
+                                  .end_signal = signal,
+                                  .end_ns = MT_NS_PER_SECOND,
+                                  .died_ns = (60 + seconds_later) * MT_NS_PER_SECOND};
+    assert_int_equal(MT_APPEND(&profile.sites, .function = function), MT_OK);
+    assert_int_equal(MT_APPEND(&profile.pending, .site = 0), MT_OK);
+    mt_finalizing_add(&all, &profile);
+    mt_profile_free(&profile);
+    return mt_finalizing_is_over(&all);
+}
+
+static void only_a_rank_killed_on_its_way_out_counts_as_finalized(void **state)
+{
+    (void)state;
+    assert_true(is_over(MT_ENDING_FINALIZED, "MPI_Finalize", SIGTERM, 1));
+    assert_true(is_over(MT_ENDING_FINALIZED, "MPI_Finalize", 0, 9));
+    assert_false(is_over(MT_ENDING_FINALIZED, "MPI_Finalize", SIGTERM, 11));
+    assert_false(is_over(MT_ENDING_FINALIZED, "MPI_Finalize", SIGSEGV, 1));
+    assert_false(is_over(MT_ENDING_FINALIZED, "MPI_Recv", SIGTERM, 1));
+    assert_false(is_over(MT_ENDING_UNKNOWN, "MPI_Finalize", SIGTERM, 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +250,7 @@ int main(void)
         cmocka_unit_test(the_rank_that_crashed_is_told_from_those_killed_after_it),
         cmocka_unit_test(a_deadlock_is_still_named_when_its_ranks_were_killed_one_by_one),
         cmocka_unit_test(ranks_that_all_exit_when_their_launcher_dies_are_not_blamed),
+        cmocka_unit_test(only_a_rank_killed_on_its_way_out_counts_as_finalized),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,8 +25,8 @@ typedef struct {
     bool was_paused;
     bool has_samples;
     bool has_unseen_noise; /* it was paused or preempted, and no sample says when */
-    bool finalized;
-    bool crashed; /* it ended by itself, before MPI_Finalize */
+    bool finalized;        /* it called MPI_Finalize, and need not have returned */
+    bool crashed;          /* it ended by itself, before MPI_Finalize */
     /* It made calls whose waits the trace does not show: */
     bool has_unknown_neighbors, has_unknown_epochs;
     int64_t epoch_offset_ns, start_ns, end_ns, compute_ns;

@@ -154,6 +154,7 @@ static mt_status scan_file(const job_scan *job, rank_scan *scan, mt_shuffle_writ
         calls->facts->has_timeline = false;
         return status;
     }
+    calls->facts->finalized = mt_profile_reached_finalize(&scan->profile);
     calls->facts->has_gaps |= scan->profile.gaps.count > 0;
     mt_collective_scan_open(&scan->collectives, &scan->profile);
     status = read_operations(scan);
