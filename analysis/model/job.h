@@ -183,6 +183,7 @@ typedef struct {
     bool is_set;
     bool is_cut;            /* in time, by from_ns and to_ns or by a region */
     bool ends_early;        /* before the run does */
+    bool lacks_files;       /* the trace does not tell their part in it */
     bool has_some_ranks;    /* and not all */
     int64_t from_ns, to_ns; /* job time, which stays the whole run's; the bins begin at from_ns */
     const char *region;     /* or NULL */

@@ -80,15 +80,6 @@ static bool has_samples(const mt_job *job)
     return job->stacks.count > 0 && job->times.count == 0;
 }
 
-static bool has_requested_events(const mt_job *job)
-{
-    MT_EACH (event, &job->events)
-        if (event->holders > 0 && event->flags & MT_EVENT_REQUESTED &&
-            !(event->flags & MT_EVENT_NODE))
-            return true;
-    return false;
-}
-
 static bool knows_startup(const mt_job *job)
 {
     MT_EACH (rank, &job->ranks)
@@ -100,12 +91,12 @@ static bool knows_startup(const mt_job *job)
 static const char *absence_from_window(const mt_job *job, const mt_view *table)
 {
     const mt_job_window *window = &job->window;
-    if (window->is_cut && table->needs == MT_NEEDS_FILES)
-        return "files are counted for the whole run only; the table 'time' has a window's I/O";
-    if (window->is_cut &&
-        (table->needs == MT_NEEDS_WHOLE_RUN || (table->add_columns && has_requested_events(job))))
-        return "events are split by code for the whole run only; the table 'counters' has a "
-               "window's";
+    if (window->lacks_files && table->needs == MT_NEEDS_FILES)
+        return "files can be cut only by --from and --to, in a whole timeline with stacks; the "
+               "table 'time' has this window's I/O";
+    if (window->is_cut && table->needs == MT_NEEDS_WHOLE_RUN)
+        return "events are split by call and region for the whole run only; the tables 'counters' "
+               "and 'hotspots' have a window's";
     if (window->region &&
         (table->needs == MT_NEEDS_SHARED_TIME || table->needs == MT_NEEDS_ALL_RANKS))
         return "ranks are in a region at different times, so it has none of this; use --from and "

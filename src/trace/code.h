@@ -56,6 +56,12 @@ typedef struct {
     uint8_t state; /* mt_doing */
 } mt_stack_sample_row;
 
+/* On the timeline, by sample: what an event had counted since the thread's sample before. */
+typedef struct {
+    int64_t sample, value;
+    int32_t event;
+} mt_stack_count_row;
+
 /* On the timeline: the path of one long MPI call, which is the thread's with that start. */
 typedef struct {
     int64_t start_ns;
@@ -114,6 +120,13 @@ typedef struct {
     int64_t duration_ns;
     int64_t mpi_ns; /* the part of that in MPI-IO calls */
 } mt_file_row;
+
+/* On the timeline: what a file's row gained from one call to another, within about a second. */
+typedef struct {
+    int64_t start_ns, end_ns;
+    int64_t opens, reads, writes, syncs, bytes_read, bytes_written, duration_ns, mpi_ns;
+    int32_t file;
+} mt_file_use_row;
 
 /* A few readings, spread over the whole run. */
 typedef struct {

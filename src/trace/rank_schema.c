@@ -88,6 +88,25 @@ static const mt_column call_paths[] = {
     FRAME(mt_call_path_row, frame),
 };
 
+static const mt_column stack_counts[] = {
+    INDEX(mt_stack_count_row, sample, "stack_samples", 0, "row of stack_samples"),
+    PLAIN(mt_stack_count_row, value, "since the thread's sample before, to 8 binary digits"),
+    EVENT(mt_stack_count_row),
+};
+
+#define FILE_COUNTS(row)                                                                           \
+    PLAIN(row, opens, "calls"), PLAIN(row, reads, "calls"), PLAIN(row, writes, "calls"),           \
+        PLAIN(row, syncs, "calls"), BYTES(row, bytes_read, "by the rank"),                         \
+        BYTES(row, bytes_written, "by the rank"), NS(row, duration_ns, "in those calls"),          \
+        NS(row, mpi_ns, "the part in MPI-IO")
+
+static const mt_column file_uses[] = {
+    NS(mt_file_use_row, start_ns, "of the first call, on the node's clock"),
+    NS(mt_file_use_row, end_ns, "of the last"),
+    INDEX(mt_file_use_row, file, "files", 0, "row of files"),
+    FILE_COUNTS(mt_file_use_row),
+};
+
 const mt_schema mt_rank_streams[MT_STREAM_COUNT] = {
     MT_SCHEMA("calls", mt_call_row, calls, "Completed MPI calls of all threads, by start."),
     MT_SCHEMA("operations", mt_op_row, operations, "What the calls did, in posting order."),
@@ -97,6 +116,10 @@ const mt_schema mt_rank_streams[MT_STREAM_COUNT] = {
     MT_SCHEMA("stack_samples", mt_stack_sample_row, stack_samples,
               "The threads' stacks and states, roughly in time order.", .optional = true),
     MT_SCHEMA("call_paths", mt_call_path_row, call_paths, "The callers of long MPI calls.",
+              .optional = true),
+    MT_SCHEMA("stack_counts", mt_stack_count_row, stack_counts, "The events of each stack sample.",
+              .optional = true),
+    MT_SCHEMA("file_uses", mt_file_use_row, file_uses, "When the files were used.",
               .optional = true),
 };
 
@@ -347,14 +370,7 @@ static const mt_column idle[] = {
 
 static const mt_column files[] = {
     PLAIN(mt_file_row, path, "of a file, or of a folder of further files"),
-    PLAIN(mt_file_row, opens, "calls"),
-    PLAIN(mt_file_row, reads, "calls"),
-    PLAIN(mt_file_row, writes, "calls"),
-    PLAIN(mt_file_row, syncs, "calls"),
-    BYTES(mt_file_row, bytes_read, "by the rank"),
-    BYTES(mt_file_row, bytes_written, "by the rank"),
-    NS(mt_file_row, duration_ns, "in those calls"),
-    NS(mt_file_row, mpi_ns, "the part in MPI-IO"),
+    FILE_COUNTS(mt_file_row),
 };
 
 static const mt_column memory[] = {

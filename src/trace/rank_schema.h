@@ -15,8 +15,12 @@ typedef enum {
     MT_STREAM_VISITS,        /* mt_visit_row */
     MT_STREAM_STACK_SAMPLES, /* mt_stack_sample_row */
     MT_STREAM_CALL_PATHS,    /* mt_call_path_row */
+    MT_STREAM_STACK_COUNTS,  /* mt_stack_count_row */
+    MT_STREAM_FILE_USES,     /* mt_file_use_row */
     MT_STREAM_COUNT,
 } mt_rank_stream;
+
+typedef mt_file_use_row mt_largest_long_row;
 
 extern const mt_format mt_rank_format;
 extern const mt_schema mt_rank_streams[MT_STREAM_COUNT];

@@ -1,13 +1,10 @@
 """--from, --to, --region and --ranks, exactly, on synthetic traces. Times are milliseconds."""
 
-import csv
-import io
 import shutil
 
 import pytest
 
 from support import synthetic
-from support.job import typed
 from support.synthetic import RECEIVE, SEND, make_ranks
 
 pytestmark = pytest.mark.sanitize
@@ -16,8 +13,7 @@ MS = 10 ** 6
 
 
 def query(job, table, *window):
-    text = job.mpitally("query", job.trace, table, *window).stdout
-    return [{k: typed(v) for k, v in row.items()} for row in csv.DictReader(io.StringIO(text))]
+    return job.query(table, None, *window)
 
 
 def in_ms(rows, value, *keys):

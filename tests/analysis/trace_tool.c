@@ -103,7 +103,7 @@ static mt_status add_all(mt_file *file, mt_profile *profile, uint64_t *sum)
                         *(size_t *)((char *)profile + table->count), *sum);
     }
     for (int i = 0; i < MT_STREAM_COUNT; i++) {
-        mt_op_row rows[256]; /* the largest kind */
+        mt_largest_long_row rows[256];
         mt_reader *reader;
         MT_TRY(mt_reader_open(file, &mt_rank_streams[i], NULL, &reader));
         for (size_t count = 1; count > 0;) {

@@ -145,6 +145,21 @@ def test_the_kernels_time_and_page_faults_go_to_the_function_that_causes_them(jo
     assert sum(faults.values()) == pytest.approx(300000, rel=0.02)
 
 
+@pytest.mark.sanitize
+def test_a_window_has_the_events_of_its_functions(job):
+    play(job, "kernel")
+    own = measured(job)
+
+    def faults(*window):
+        return sum(row["perf::PAGE-FAULTS"] for row in job.query("hotspots", None, *window))
+
+    begun = own["solve"][0]
+    middle, ended = (begun + share * own["fault_often"][0] for share in (0.5, 1))
+    assert faults("--to", begun / 2) + faults("--from", ended + 0.1) < 0.02 * 300000
+    assert 0.2 * 300000 < faults("--to", middle) < 0.8 * 300000
+    assert faults("--to", middle) + faults("--from", middle) == pytest.approx(faults(), rel=0.004)
+
+
 def test_long_system_calls_whose_caller_is_not_seen_go_to_no_other_function(job):
     play(job, "kernel", 1 << 20, before=PRIVILEGES[-1].values[0])
     own, found = measured(job), by_function(job)

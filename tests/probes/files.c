@@ -217,6 +217,20 @@ static void signals(void)
     ualarm(0, 0);
 }
 
+/* Step N writes N kilobytes to a file of its own and a byte to the log, and prints when. */
+static void steps(void)
+{
+    double start = MPI_Wtime();
+    int log = create("log");
+    for (size_t step = 1; step <= 4; step++) {
+        char name[32];
+        snprintf(name, sizeof name, "step %zu", step);
+        usleep(300000);
+        MUST(write(create(name), data, 1000 * step) > 0 && write(log, data, 1) == 1);
+        printf("%f\n", MPI_Wtime() - start);
+    }
+}
+
 static void killed(void)
 {
     MUST(write(create("before the kill"), data, 12345) == 12345);
@@ -229,8 +243,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"variants", variants}, {"mpi_io", mpi_io},   {"many", many},
-                 {"slow", slow},         {"signals", signals}, {"killed", killed}};
+    } cases[] = {{"variants", variants}, {"mpi_io", mpi_io}, {"many", many},  {"slow", slow},
+                 {"signals", signals},   {"killed", killed}, {"steps", steps}};
     early = create("early");
     early_stream = fopen("early stream", "w");
     MUST(write(early, data, 5) == 5);

@@ -10,11 +10,11 @@ from support import build
 PROGRAM = ("probes/files.c", "-O2", "-D_FORTIFY_SOURCE=2")
 
 
-def files(job, rank=0):
+def files(job, rank=0, *window):
     """By path, relative to the job's directory: opens, bytes read, bytes written."""
     return {row["path"].removeprefix(f"{job.directory}/"):
             (row["opens"], row["bytes_read"], row["bytes_written"])
-            for row in job.query("files") if row["rank"] == rank}
+            for row in job.query("files", None, *window) if row["rank"] == rank}
 
 
 @pytest.mark.sanitize
@@ -100,6 +100,29 @@ def test_a_signal_handler_may_use_files(job):
 def test_files_survive_a_kill(job, options):
     job.record(1, *options, build.program(*PROGRAM), "killed", status=None)
     assert files(job) == {"before the kill": (1, 0, 12345)}
+
+
+@pytest.mark.sanitize
+def test_a_window_has_the_files_that_were_used_in_it(job):
+    ends = [float(end) for end in job.record(1, build.program(*PROGRAM), "steps").stdout.split()]
+    first, second = ends[0] + 0.1, ends[2] + 0.1
+    parts = [files(job, 0, *window) for window in (
+        ("--to", first), ("--from", first, "--to", second), ("--from", second))]
+    assert [sum(part.get("log", (0, 0, 0))[i] for part in parts) for i in range(3)] == [1, 0, 4]
+    assert [{path: part[path] for path in part if path.startswith("step")} for part in parts] == [
+        {f"step {step}": (1, 0, 1000 * step) for step in steps} for steps in ([1], [2, 3], [4])]
+
+
+def test_a_window_has_mpi_io(job):
+    job.record(2, build.program(*PROGRAM), "mpi_io")
+    assert files(job, 1, "--from", "1e-9") == {"shared": (1, 100070, 400500)}
+
+
+def test_without_stacks_a_window_has_no_files_and_says_so(job):
+    job.record(1, "--sample", "off", build.program(*PROGRAM), "steps")
+    result = job.mpitally("query", job.trace, "files", "--to", "0.5")
+    assert len(result.stdout.splitlines()) == 1 and "with stacks" in result.stderr
+    assert "files, peak memory" in job.mpitally("report", job.trace, "--to", "0.5").stdout
 
 
 def test_the_tools_own_reads_and_calls_are_not_the_programs(job):

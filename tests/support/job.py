@@ -78,9 +78,9 @@ class Job:
     def mpitally(self, *arguments, **options):
         return self.run("mpitally", *arguments, **options)
 
-    def query(self, table, trace=None):
+    def query(self, table, trace=None, *options):
         """Rows as dictionaries: numbers as int or float, an empty field as None."""
-        text = self.mpitally("query", trace or self.trace, table).stdout
+        text = self.mpitally("query", trace or self.trace, table, *options).stdout
         return [{k: typed(v) for k, v in row.items()} for row in csv.DictReader(io.StringIO(text))]
 
     def summary(self, trace=None):

@@ -81,7 +81,7 @@ static const char *advice(const mt_finding_context *context, const mt_stake *sta
         (size_t)stake->ranks.count < context->ledger.ranks.count)
         return "Do it less often, let all ranks take part (MPI-IO, parallel HDF5), or do it in the "
                "background.";
-    if (calls == 0) /* as in a window: the time may be the file system's or not */
+    if (calls == 0) /* as in a region: the time may be the file system's or not */
         return "Do it less often, move less data, or use a binary format.";
     return "Do it less often, move less data, or use a faster file system.";
 }

@@ -2,6 +2,7 @@
 
 #include "model/window/clip_calls.h"
 #include "model/window/clip_counters.h"
+#include "model/window/clip_frame_counters.h"
 #include "model/window/clip_regions.h"
 #include "model/window/clip_samples.h"
 
@@ -57,11 +58,10 @@ mt_status mt_clip_profile(mt_window_part *part)
     free(thread_mpi_ns);
     MT_TRY(status);
     MT_TRY(mt_clip_thread_counters(part));
+    MT_TRY(mt_clip_frame_counters(part));
     clip_memory(part);
     clip_info(part, whole_mpi_ns);
-    profile->site_counters.count = profile->region_counters.count = profile->frame_counters.count =
-        0;
-    profile->files.count = profile->gaps.count = 0;
+    profile->site_counters.count = profile->region_counters.count = profile->gaps.count = 0;
     return MT_OK;
 }
 

@@ -127,8 +127,10 @@ mt_status mt_window_finish(const mt_job *whole, const mt_rank_set *ranks, mt_job
                                "merge' its steps and their numbers are the whole run's"));
     if (!job->window.is_cut)
         return MT_OK;
-    return mt_job_note_add(
-        job, MT_NOTE_REMARK,
-        "files, peak memory, preemptions, unmatched messages and the counters of a "
-        "function, a region or MPI are kept for the whole run only, so they are absent");
+    if (job->window.lacks_files)
+        job->files.count = 0;
+    return mt_job_note_add(job, MT_NOTE_REMARK,
+                           "%speak memory, preemptions, unmatched messages and the counters of a "
+                           "region or MPI are kept for the whole run only, so they are absent",
+                           job->window.lacks_files ? "files, " : "");
 }

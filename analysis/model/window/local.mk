@@ -3,6 +3,8 @@ libmodel_la_SOURCES += \
 	analysis/model/window/clip.c analysis/model/window/clip.h \
 	analysis/model/window/clip_calls.c analysis/model/window/clip_calls.h \
 	analysis/model/window/clip_counters.c analysis/model/window/clip_counters.h \
+	analysis/model/window/clip_files.c analysis/model/window/clip_files.h \
+	analysis/model/window/clip_frame_counters.c analysis/model/window/clip_frame_counters.h \
 	analysis/model/window/clip_paths.c analysis/model/window/clip_paths.h \
 	analysis/model/window/clip_regions.c analysis/model/window/clip_regions.h \
 	analysis/model/window/clip_samples.c analysis/model/window/clip_samples.h \

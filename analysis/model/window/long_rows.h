@@ -12,7 +12,7 @@ typedef struct {
     mt_status status;
     int64_t index; /* of the row last given */
     size_t row_size, next, count, batch;
-    mt_op_row space[MT_LONG_ROWS_BATCH]; /* the largest kind of row */
+    mt_largest_long_row space[MT_LONG_ROWS_BATCH];
 } mt_long_rows;
 
 /* A failure stays in `status`, and ends the rows. `columns` is as for mt_reader_open. */

@@ -13,7 +13,7 @@ typedef struct {
     mt_file *file;
     mt_profile profile;
     mt_time_range span; /* within its wall time */
-    bool ends_early;
+    bool ends_early, lacks_files;
     mt_ranges ranges; /* what counts: the span, where it has a timeline and is in the region */
     mt_row_range calls, ops; /* the rows that may bear on the span */
 } mt_window_part;

@@ -7,6 +7,7 @@
 #include "model/gaps.h"
 #include "model/window/clip.h"
 #include "model/window/clip_counters.h"
+#include "model/window/clip_files.h"
 #include "model/window/cut.h"
 #include "model/window/finish.h"
 #include "model/window/holes.h"
@@ -119,7 +120,12 @@ static mt_status clip_rank(const windower *self, const mt_job_rank *rank, rank_r
     if (status == MT_OK)
         status = mt_clip_find_ranges(part, window->region, &holes, &result->missing_ns);
     free(holes.rows);
-    return status == MT_OK ? mt_clip_profile(part) : status;
+    MT_TRY(status);
+    /* The uses of a file are too coarse for the visits to a region. */
+    part->lacks_files = window->region;
+    if (!window->region)
+        MT_TRY(mt_clip_files(part));
+    return mt_clip_profile(part);
 }
 
 static mt_status read_rank(void *context, int64_t index, mt_bytes *unused)
@@ -144,6 +150,7 @@ static mt_status add_rank(void *context, int64_t index, mt_bytes unused)
     MT_EACH (reading, &result->node_readings)
         MT_TRY(MT_APPEND(&self->node_readings, reading->time_ns, reading->value, node,
                          self->fold.event_rows.rows[reading->event], MT_BOUNDARY_NONE));
+    self->job->window.lacks_files |= result->part.lacks_files;
     self->missing_ns = MAX(self->missing_ns, result->missing_ns);
     mt_profile_free(profile);
     *profile = (mt_profile){0};

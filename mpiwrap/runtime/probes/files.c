@@ -1,19 +1,18 @@
 #include "runtime/probes/files.h"
 
 #include <limits.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/hash_map.h"
 
-enum { MOST_ROWS = 1 + MT_MOST_FILES + MT_MOST_FOLDERS, INDEX_SLOTS = 4096 };
+enum { INDEX_SLOTS = 4096 };
 enum { MOST_DESCRIPTORS = 1 << 20, SHORT_PATH_SIZE = 256 };
 
 /* What is known of a descriptor: one of these, or FIRST_ROW and the index of its row. */
 enum { UNKNOWN, NO_FILE, FIRST_ROW };
 
-static mt_file rows[MOST_ROWS];
+static mt_file rows[MT_MOST_FILE_ROWS];
 static _Atomic size_t row_count = 1; /* the first is for what has no room */
 static mt_file *_Atomic by_path[INDEX_SLOTS];
 static char paths[MT_FILE_PATH_BYTES];
@@ -34,7 +33,7 @@ static mt_file *make_row(const char *path, size_t row_limit)
 {
     size_t bytes = strlen(path) + 1, index, at;
     if (row_count >= row_limit ||
-        !take(&path_bytes, bytes, sizeof paths / MOST_ROWS * row_limit, &at) ||
+        !take(&path_bytes, bytes, sizeof paths / MT_MOST_FILE_ROWS * row_limit, &at) ||
         !take(&row_count, 1, row_limit, &index))
         return NULL;
     rows[index].path = memcpy(paths + at, path, bytes);
@@ -63,7 +62,7 @@ mt_file *mt_file_named(char *path)
     char *slash = strrchr(path, '/');
     if (!file && slash) {
         memcpy(slash, "/*", sizeof "/*");
-        file = find_or_add(path, MOST_ROWS);
+        file = find_or_add(path, MT_MOST_FILE_ROWS);
     }
     if (file)
         return file;
@@ -154,7 +153,7 @@ void mt_files_forget(unsigned first, unsigned last)
             descriptors[at] = UNKNOWN;
 }
 
-const mt_file *mt_file_at(size_t index)
+mt_file *mt_file_at(size_t index)
 {
     return index < row_count ? &rows[index] : NULL;
 }

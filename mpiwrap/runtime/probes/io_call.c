@@ -63,7 +63,7 @@ static uint64_t stop(const mt_io_call *call)
 void mt_io_end(const mt_io_call *call)
 {
     if (call->file)
-        call->file->ticks += stop(call);
+        mt_file_add_time(call->file, call->start, stop(call));
 }
 
 void mt_io_count_read(const mt_io_call *call, ssize_t bytes)
@@ -73,6 +73,7 @@ void mt_io_count_read(const mt_io_call *call, ssize_t bytes)
     if (bytes > 0)
         mt_io_seen_read += (uint64_t)bytes;
     if (bytes >= 0 && call->file) {
+        mt_file_note_use(call->file, call->start, 0); /* the source of a copy gets no time */
         call->file->reads++;
         call->file->bytes_read += (uint64_t)bytes;
     }
@@ -115,5 +116,5 @@ void mt_io_end_open(const mt_io_call *call, int descriptor, bool is_folder)
     mt_file *file = mt_file_opened(descriptor);
     errno = saved_errno;
     if (file)
-        file->ticks += ticks;
+        mt_file_add_time(file, call->start, ticks);
 }

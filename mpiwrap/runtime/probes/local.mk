@@ -1,5 +1,6 @@
 libruntime_la_SOURCES += mpiwrap/loader/module.c \
 	mpiwrap/runtime/probes/allowed_cpus.c mpiwrap/runtime/probes/allowed_cpus.h \
+	mpiwrap/runtime/probes/file_uses.c mpiwrap/runtime/probes/file_uses.h \
 	mpiwrap/runtime/probes/files.c mpiwrap/runtime/probes/files.h \
 	mpiwrap/runtime/probes/io_call.c mpiwrap/runtime/probes/io_call.h \
 	mpiwrap/runtime/probes/io_time.c mpiwrap/runtime/probes/io_time.h \

@@ -43,7 +43,7 @@ void mt_mpi_file_opened(uintptr_t handle, const char *name)
 
 static void count(mt_file *file, mt_mpi_file_use use, uint64_t bytes, uint64_t ticks)
 {
-    file->ticks += ticks;
+    mt_file_add_time(file, mt_now() - ticks, ticks);
     file->mpi_ticks += ticks;
     if (use == MT_MPI_FILE_OPEN) {
         file->opens++;

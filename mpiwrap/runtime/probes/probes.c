@@ -83,14 +83,15 @@ static void update(bool is_last)
     mt_spool_unlock();
 }
 
-void mt_probes_tick(void)
+bool mt_probes_tick(void)
 {
     uint64_t now = mt_now();
     if (now < due)
-        return;
+        return false;
     due = now + MIN(MAX(now / AGE_PER_PERIOD, mt_ticks_in(SHORTEST_PERIOD_NS)),
                     mt_ticks_in(LONGEST_PERIOD_NS));
     update(false);
+    return true;
 }
 
 void mt_probes_stop(void)

@@ -11,10 +11,7 @@
 
 /* Less is what the C library reads for itself: locales, libraries' headers, users' names. */
 enum { LEAST_UNNAMED_BYTES = 64 << 10 };
-enum {
-    MOST_ROWS = MT_MOST_FILES + MT_MOST_FOLDERS + 2,
-    ROW_WORDS = sizeof(mt_file_counts) / 8 + 3
-};
+enum { MOST_ROWS = MT_MOST_FILE_ROWS + 1, ROW_WORDS = sizeof(mt_file_counts) / 8 + 3 };
 
 /* Bytes that the kernel has counted and no wrapper has seen. */
 typedef struct {
@@ -51,9 +48,7 @@ static uint64_t *put_files(uint64_t *at)
 {
     const mt_file *file;
     for (size_t i = 0; (file = mt_file_at(i)); i++) {
-        mt_file_counts counts = {file->opens, file->reads,      file->writes,
-                                 file->syncs, file->bytes_read, file->bytes_written,
-                                 file->ticks, file->mpi_ticks};
+        mt_file_counts counts = mt_file_counts_of(file);
         if (file->path && (counts.opens || counts.ticks))
             at = put_row(at, &counts, file->path);
     }

@@ -34,8 +34,8 @@ void mt_stream_keep_pace(mt_call *call, uint64_t sequence, uint64_t *words_befor
 /* Moves the block out of the slot. */
 __attribute__((visibility("hidden"))) void mt_call_make_room(mt_call *call);
 
-/* Adds and commits a record that has a head, whose `words` it sets. `body` is its span or times,
- * or NULL if it has neither. */
+/* Adds and commits a record that has a head, whose `words` it sets. `body` is what comes before its
+ * readings, or NULL if nothing does. */
 void mt_stream_append(mt_call *call, mt_record_head head, const void *body,
                       const mt_reading *readings, size_t count);
 

@@ -41,6 +41,11 @@ void mt_record_times(int32_t thread, uint64_t until, const mt_thread_times *time
     append((mt_record_head){MT_RECORD_TIMES, is_last, 0, thread, (int64_t)until}, times, NULL, 0);
 }
 
+void mt_record_file_use(const mt_file_use_body *use, uint64_t end)
+{
+    append((mt_record_head){.type = MT_RECORD_FILE_USE, .time = (int64_t)end}, use, NULL, 0);
+}
+
 void mt_records_finish(void)
 {
     if (is_in_batch)

@@ -29,6 +29,7 @@ bool mt_records_start(void);
 void mt_record_stay(int32_t thread, mt_stay stay, const mt_reading *counts, size_t count);
 void mt_record_sampled_path(int32_t thread, mt_path_source source, mt_path_sample path);
 void mt_record_times(int32_t thread, uint64_t until, const mt_thread_times *times, bool is_last);
+void mt_record_file_use(const mt_file_use_body *use, uint64_t end);
 
 /* Ends a batch, whose frames it saves. */
 void mt_records_finish(void);

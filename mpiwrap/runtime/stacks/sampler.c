@@ -9,6 +9,7 @@
 #include "runtime/calls/paths.h"
 #include "runtime/futex.h"
 #include "runtime/own_thread.h"
+#include "runtime/probes/file_uses.h"
 #include "runtime/probes/probes.h"
 #include "runtime/section.h"
 #include "runtime/spool/define.h"
@@ -240,6 +241,13 @@ static void make_round(plan *next)
     mt_records_finish();
 }
 
+static void record_file_uses(void)
+{
+    if (is_on && !mt_settings.profile)
+        mt_file_uses_collect(mt_record_file_use);
+    mt_records_finish();
+}
+
 /* A running mean, in which the first reading of a library's unwind data counts for little. */
 static int64_t cost_of_round(void)
 {
@@ -276,8 +284,8 @@ static void *run(void *unused)
         goes_on = !is_stopped && mt_state <= MT_STATE_RECORDING;
         if (goes_on && is_on)
             make_round(&next);
-        if (goes_on)
-            mt_probes_tick();
+        if (goes_on && mt_probes_tick())
+            record_file_uses();
         pthread_mutex_unlock(&lock);
         int64_t ns =
             MIN(MAX(next.nap_ns, NAP_PER_ROUND * cost_of_round()), PERIODS_PER_NAP * period_ns);
@@ -338,7 +346,7 @@ void mt_sampler_stop(void)
     pthread_mutex_lock(&lock);
     for (size_t i = 0; is_on && i < entries.count; i++)
         end_watch(&entries.rows[i], mt_checked_get(&mt_header->end));
-    mt_records_finish();
+    record_file_uses();
     mt_limit_stop(mt_now());
     is_on = false;
     is_stopped = true;

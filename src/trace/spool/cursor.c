@@ -21,7 +21,7 @@ void mt_cursor_start(mt_cursor *cursor, const mt_block_head *block, size_t words
 static bool is_known(mt_record_type type)
 {
     return type == MT_RECORD_THREAD || type == MT_RECORD_SAMPLE || type == MT_RECORD_TIMES ||
-           mt_record_has_span(type);
+           type == MT_RECORD_FILE_USE || mt_record_has_span(type);
 }
 
 static bool is_sound_stack(const mt_rare_record *record)
@@ -61,7 +61,7 @@ bool mt_cursor_take_rare(mt_cursor *cursor, mt_record_type type)
     memcpy(&record->head, words, sizeof record->head);
     if (mt_record_has_span(type))
         memcpy(&record->span, words + sizeof record->head / 8, sizeof record->span);
-    record->times = (const mt_thread_times *)(words + sizeof record->head / 8);
+    record->body = words + sizeof record->head / 8;
     record->readings = (const mt_reading *)(words + fixed);
     record->reading_count = (count - fixed) / MT_READING_WORDS;
     if (!is_within_bounds(record, cursor->bounds))

@@ -13,7 +13,11 @@ typedef struct {
 typedef struct {
     mt_record_head head;
     mt_record_span span;
-    const mt_thread_times *times;
+    union {
+        const void *body;
+        const mt_thread_times *times;
+        const mt_file_use_body *file_use;
+    };
     const mt_reading *readings;
     size_t reading_count;
 } mt_rare_record;

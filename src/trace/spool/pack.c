@@ -7,6 +7,7 @@
 
 #include "trace/idle.h"
 #include "trace/rank_file.h"
+#include "trace/spool/files.h"
 #include "trace/spool/gaps.h"
 #include "trace/spool/operations.h"
 #include "trace/spool/pending.h"
@@ -19,6 +20,8 @@ typedef struct {
     mt_rank_writer out;
     mt_operations operations;
     mt_idle_timeline idle;
+    mt_file_index files;
+    int64_t stack_count;
     mt_call_row calls[MT_APPEND_ROWS];
     int64_t call_count;
     int64_t *latest_call; /* by thread: one more than its row */
@@ -70,6 +73,25 @@ __attribute__((noinline)) static mt_status add_visit(packing *state, const mt_ra
     return mt_writer_append(state->out.streams[MT_STREAM_VISITS], &row, 1);
 }
 
+/* Further digits are a sample's noise, and would more than double what its counts take. */
+static int64_t rounded(int64_t count)
+{
+    enum { DIGITS = 8 };
+    int dropped = count > 0 ? 64 - __builtin_clzll((uint64_t)count) - DIGITS : 0;
+    return dropped > 0 ? (int64_t)((((uint64_t)count >> (dropped - 1)) + 1) >> 1 << dropped)
+                       : count;
+}
+
+static mt_status add_counts(packing *state, const mt_rare_record *stack)
+{
+    for (const mt_reading *count = stack->readings; count < stack->readings + stack->reading_count;
+         count++)
+        MT_TRY(mt_writer_append(
+            state->out.streams[MT_STREAM_STACK_COUNTS],
+            &(mt_stack_count_row){state->stack_count, rounded(count->value), count->event}, 1));
+    return MT_OK;
+}
+
 __attribute__((noinline)) static mt_status add_stack(packing *state, const mt_rare_record *stack)
 {
     const mt_spool *spool = &state->spool;
@@ -86,7 +108,17 @@ __attribute__((noinline)) static mt_status add_stack(packing *state, const mt_ra
                                head->boundary};
     if (row.state != MT_DOING_MPI)
         MT_TRY(mt_idle_add(&state->idle, &row));
+    MT_TRY(add_counts(state, stack));
+    state->stack_count++;
     return mt_writer_append(state->out.streams[MT_STREAM_STACK_SAMPLES], &row, 1);
+}
+
+__attribute__((noinline)) static mt_status add_file_use(packing *state, const mt_rare_record *use)
+{
+    mt_file_use_row row;
+    MT_TRY(mt_spool_file_use(&state->spool, &state->files, use, &row));
+    return row.file < 0 ? MT_OK
+                        : mt_writer_append(state->out.streams[MT_STREAM_FILE_USES], &row, 1);
 }
 
 static int64_t operation_count(const packing *state)
@@ -131,6 +163,8 @@ static mt_status put_record(packing *state, mt_record_type type, const mt_record
         return add_sample(state, record->rare);
     if (mt_record_has_frame(type) && mt_spool_has_stacks(&state->spool))
         return add_stack(state, record->rare);
+    if (type == MT_RECORD_FILE_USE)
+        return add_file_use(state, record->rare);
     return type == MT_RECORD_VISIT ? add_visit(state, record->rare) : MT_OK;
 }
 
@@ -245,6 +279,7 @@ mt_status mt_spool_pack(const char *spool_path, const char *trace_path)
     mt_spool_close(&state->spool);
     mt_operations_free(&state->operations);
     free(state->idle.samples.rows);
+    mt_hash_free(&state->files);
     free(state->latest_call);
     free(state);
     return status;

@@ -26,6 +26,7 @@ typedef enum {
                       */
     MT_RECORD_PATH,  /* time in MPI: a span with the frame as owner and the site as depth */
     MT_RECORD_TIMES, /* mt_thread_times, up to then */
+    MT_RECORD_FILE_USE, /* mt_file_use_body, up to then */
 } mt_record_type;
 
 enum { MT_CALL_WORDS = 2, MT_POLLS_WORDS = 5, MT_OP_MAX_WORDS = 6, MT_MAX_SITES = 1 << 16 };
@@ -187,7 +188,7 @@ typedef struct {
     int64_t time; /* ticks; nanoseconds for a node's sample */
 } mt_record_head;
 
-/* Between the head and the readings of all but THREAD, SAMPLE and TIMES. */
+/* Between the head and the readings of all but THREAD, SAMPLE, TIMES and FILE_USE. */
 typedef struct {
     int32_t owner, depth;
     uint64_t ticks, mpi_ticks;
@@ -218,6 +219,16 @@ typedef struct {
     uint64_t mpi_preempted; /* a part of `mpi` */
 } mt_thread_times;
 
+typedef struct {
+    uint64_t opens, reads, writes, syncs, bytes_read, bytes_written, ticks, mpi_ticks;
+} mt_file_counts;
+
+/* What a file has gained since its record before. The totals are in chunks of their own. */
+typedef struct {
+    uint64_t path_checksum, start;
+    mt_file_counts counts;
+} mt_file_use_body;
+
 static inline bool mt_record_has_frame(mt_record_type type)
 {
     return type == MT_RECORD_STACK || type == MT_RECORD_PATH;
@@ -232,9 +243,10 @@ static inline bool mt_record_has_span(mt_record_type type)
 /* The words before the readings. */
 static inline size_t mt_record_fixed_words(mt_record_type type)
 {
-    size_t body_bytes = mt_record_has_span(type)  ? sizeof(mt_record_span)
-                        : type == MT_RECORD_TIMES ? sizeof(mt_thread_times)
-                                                  : 0;
+    size_t body_bytes = mt_record_has_span(type)     ? sizeof(mt_record_span)
+                        : type == MT_RECORD_TIMES    ? sizeof(mt_thread_times)
+                        : type == MT_RECORD_FILE_USE ? sizeof(mt_file_use_body)
+                                                     : 0;
     return (sizeof(mt_record_head) + body_bytes) / 8;
 }
 
