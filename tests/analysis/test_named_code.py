@@ -157,7 +157,7 @@ def test_a_window_has_its_own_functions_states_and_counts(job):
     cpu_ns = [seconds(query(job, "counters", side, barrier), "total", event="perf::TASK-CLOCK",
                       thread=0) for side in ("--to", "--from")]
     assert cpu_ns == pytest.approx([300e6, 300e6], rel=0.15)
-    assert "whole run only" in job.mpitally("query", job.trace, "files", "--to", 0.1).stderr
+    assert "whole run only" in job.mpitally("query", job.trace, "site_counters", "--to", 0.1).stderr
 
 
 def test_threads_that_follow_each_other_count_as_one_in_the_hybrid_model(job):

@@ -227,26 +227,56 @@ static const mt_neighbour *caller_of_unseen(const reading *state, const mt_neigh
     return previous->follows_unseen ? previous : next;
 }
 
-/* The page faults since the sample before go where most of the time went. */
 static bool has_faults_elsewhere(const mt_ring_sample *sample)
 {
     return sample->missed > 1;
 }
 
+static void note_steps(mt_running *running, mt_unseen_steps more)
+{
+    size_t i = 0;
+    mt_unseen_steps *places = running->scout.places;
+    while (i < running->scout.place_count && places[i].place.frame != more.place.frame)
+        i++;
+    if (i == running->scout.place_count && i < MT_SCOUTED_PLACES)
+        places[running->scout.place_count++] = (mt_unseen_steps){.place = more.place};
+    mt_unseen_steps *at = &places[MIN(i, MT_SCOUTED_PLACES - 1)];
+    at->steps += more.steps;
+    at->end = more.end;
+    running->scout.steps += more.steps;
+}
+
+/* The page faults since the sample before go where the time went. */
+static void share_out_faults(const mt_running *running, const mt_ring_sample *sample)
+{
+    mt_reading left[MT_MAX_THREAD_EVENTS], counts[MT_MAX_THREAD_EVENTS];
+    size_t count = counts_of(running, sample->steps, true, false, left);
+    uint64_t left_steps = running->scout.steps;
+    for (const mt_unseen_steps *at = running->scout.places; count && left_steps; at++) {
+        for (size_t i = 0; i < count; i++) {
+            counts[i] = left[i];
+            counts[i].value = left[i].value * (int64_t)at->steps / (int64_t)left_steps;
+            left[i].value -= counts[i].value;
+        }
+        left_steps -= at->steps;
+        if (at->place.state < MT_DOING_MPI)
+            mt_record_stay(running->thread->id, (mt_stay){at->place, MT_TIME_RUNNING, at->end, 1},
+                           counts, count);
+    }
+}
+
 static void place_unseen(reading *state, const mt_ring_sample *sample, const mt_neighbour *next)
 {
-    const mt_running *running = state->running;
+    mt_running *running = state->running;
     uint64_t steps = sample->missed - MIN(sample->missed, running->scout.steps);
     uint64_t end = next->time - MIN((uint64_t)state->period, next->time);
-    const mt_neighbour *caller = caller_of_unseen(state, next, steps);
-    if (steps)
+    if (steps) {
+        const mt_neighbour *caller = caller_of_unseen(state, next, steps);
         record_unseen(state, caller, (int64_t)steps * state->period, end);
-    if (!has_faults_elsewhere(sample) || caller->place.state >= MT_DOING_MPI)
-        return;
-    mt_reading counts[MT_MAX_THREAD_EVENTS];
-    size_t count = counts_of(running, sample->steps, true, false, counts);
-    mt_stay moment = {caller->place, MT_TIME_RUNNING, end, count > 0};
-    mt_record_stay(running->thread->id, moment, counts, count);
+        note_steps(running, (mt_unseen_steps){caller->place, steps, end});
+    }
+    if (has_faults_elsewhere(sample))
+        share_out_faults(running, sample);
 }
 
 static void record_outside(reading *state, const mt_ring_sample *sample, const mt_stack *stack,
@@ -303,7 +333,7 @@ static void take(void *context, const mt_ring_sample *sample)
     }
     if (sample->missed)
         place_unseen(state, sample, &seen);
-    running->scout.steps = 0;
+    running->scout.steps = running->scout.place_count = 0;
     running->scout.has_found = false;
     running->previous = seen;
     if (seen.calls_system && seen.place.state < MT_DOING_MPI)
@@ -352,9 +382,11 @@ static void place_quiet(reading *state)
     bool is_known = running->previous.calls_system;
     if (!is_known && steps <= PERIODS_BEFORE_SCOUT)
         return;
-    record_unseen(state, is_known ? &running->previous : &unknown_caller, ticks, state->now);
+    const mt_neighbour *caller = is_known ? &running->previous : &unknown_caller;
+    record_unseen(state, caller, ticks, state->now);
     running->scout.quiet -= ticks;
-    running->scout.steps += steps;
+    if (steps)
+        note_steps(running, (mt_unseen_steps){caller->place, steps, state->now});
 }
 
 static void send_scout(reading *state)

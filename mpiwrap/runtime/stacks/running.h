@@ -7,7 +7,7 @@
 #include "runtime/threads/thread.h"
 #include "runtime/unwind/stack.h"
 
-enum { MT_FOLLOWED_CALLS = 32, MT_SPAN_PLACES = 8 };
+enum { MT_FOLLOWED_CALLS = 32, MT_SPAN_PLACES = 8, MT_SCOUTED_PLACES = 16 };
 
 /* A sample, as far as the unseen steps beside it need to know. */
 typedef struct {
@@ -16,6 +16,12 @@ typedef struct {
     bool follows_unseen;
     uint64_t time;
 } mt_neighbour;
+
+/* Where so many steps without a sample went. */
+typedef struct {
+    mt_place place;
+    uint64_t steps, end;
+} mt_unseen_steps;
 
 /* Start with the thread, and zeros. */
 typedef struct {
@@ -37,6 +43,8 @@ typedef struct {
         int64_t quiet;  /* at most so much running time outside MPI has no sample and no place */
         uint64_t steps; /* that it has placed since the latest sample */
         bool has_found; /* since then; `previous` says where */
+        size_t place_count;
+        mt_unseen_steps places[MT_SCOUTED_PLACES]; /* of those steps; the last takes the rest */
     } scout;
     uint64_t latest_call_start;
     uint64_t unrecorded_mpi;   /* ticks so far in calls that the recorder left out, by samples */
