@@ -4,6 +4,7 @@
 
 #include "runtime/counters/usage.h"
 #include "runtime/probes/waiting.h"
+#include "runtime/stacks/in_mpi.h"
 #include "runtime/stacks/limit.h"
 #include "runtime/stacks/tree.h"
 #include "runtime/state.h"
@@ -66,13 +67,13 @@ static void find_blocked(mt_survey *seen)
     if (seen->call_start || mt_state_is_paused()) {
         watch->found = MT_FOUND_BLOCKED_IN_MPI;
         if (!mt_state_is_paused() && !mt_survey_long_call_start(seen) && unwind_blocked(seen))
-            mt_running_take_path(&watch->running, &stack, visit->now,
-                                 (uint64_t)MIN(wall, visit->period));
+            mt_in_mpi_take_path(&watch->running, &stack, visit->now,
+                                (uint64_t)MIN(wall, visit->period));
         return;
     }
     if (!unwind_blocked(seen) ||
         (mt_limit_hides(visit->now, watch->running.latest_call_start) &&
-         mt_running_take_path(&watch->running, &stack, visit->now, (uint64_t)wall)) ||
+         mt_in_mpi_take_path(&watch->running, &stack, visit->now, (uint64_t)wall)) ||
         (stack.count && stack.frames[0].calls_tool))
         return;
     int64_t ticks = mt_clamp(watch->unplaced_blocked, MIN(wall, visit->period), wall);

@@ -16,6 +16,7 @@
 #include "runtime/spool/file.h"
 #include "runtime/spool/stream.h"
 #include "runtime/stacks/affinity.h"
+#include "runtime/stacks/in_mpi.h"
 #include "runtime/stacks/limit.h"
 #include "runtime/stacks/tree.h"
 #include "runtime/stacks/watch.h"
@@ -178,7 +179,7 @@ static void take_path(mt_call *call, const mt_stack *path)
                      &(mt_record_span){frame, (int32_t)call->site.id, call->end - call->start, 0},
                      NULL, 0);
     if (call->thread->watch)
-        mt_running_note_followed(&call->thread->watch->running, call);
+        mt_in_mpi_note_followed(&call->thread->watch->running, call);
 }
 
 /* ---- The rounds. ---- */
