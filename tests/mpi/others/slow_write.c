@@ -1,6 +1,6 @@
 /* An I/O tool that checksums what pwrite is given, and then passes it on. */
 #include <dlfcn.h>
-#include <unistd.h>
+#include <sys/types.h>
 
 static volatile char sum;
 
