@@ -127,6 +127,9 @@ def test_waiting_for_a_core_between_writes_is_not_charged_to_the_function_before
     own, found = measured(job), by_function(job)
     # Half of the writer's time is such waiting. Unprivileged, it is found in its writes only late.
     assert found["ask_the_clock"].total() < own["ask_the_clock"][0] + 0.4 * own["save"][0]
+    # The writes' time in the kernel is I/O, and does not count once more.
+    assert on_cpu(found["save"]) + on_cpu(found[None]) < 0.4 * own["save"][1]
+    assert on_cpu(found["solve"]) == near(own["solve"][1], 3)
 
 
 @pytest.mark.parametrize("before", PRIVILEGES)

@@ -218,6 +218,15 @@ static void record_preempted_in_mpi(mt_survey *seen, int64_t queued_inside)
     watch->unrecorded_mpi_preempted = 0;
 }
 
+/* Calls on files are nearly all kernel time, so steps without a sample are first taken for theirs.
+ * Where the thread also waited for a CPU, the clocks alone would leave room for both. */
+static int64_t running_beside_io(const mt_survey *seen, int64_t blocked)
+{
+    const mt_span *span = &seen->span;
+    int64_t runnable_in_io = MAX(seen->io - (span->blocked - blocked), 0);
+    return mt_clamp(span->running - runnable_in_io, 0, mt_split_most_running(span, blocked));
+}
+
 void mt_places_follow_running(mt_survey *seen, int64_t blocked)
 {
     mt_watch *watch = seen->watch;
@@ -228,7 +237,7 @@ void mt_places_follow_running(mt_survey *seen, int64_t blocked)
         watch->found_in_io + (uint64_t)(MT_RECENT_PERIODS * visit->period) > visit->now;
     watch->runnable = watch->runnable * MEMORY + (double)(span->running + span->queued);
     watch->on_cpu = watch->on_cpu * MEMORY + (double)span->running;
-    mt_running_span samples = {.most_running = mt_split_most_running(span, blocked),
+    mt_running_span samples = {.most_running = running_beside_io(seen, blocked),
                                .unplaced_io = is_found_in_io ? 0 : seen->io,
                                .has_io = seen->io > 0,
                                .is_last = visit->is_last,
