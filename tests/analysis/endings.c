@@ -1,5 +1,7 @@
 /* endings HOW: rank 1 ends in that way before an MPI_Allreduce that the other ranks are in. With
- * "steps" no rank ends: all take short steps until they are killed. */
+ * "steps" no rank ends: all take short steps until they are killed, and make a file of that name.
+ */
+#include <fcntl.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -28,6 +30,7 @@ int main(int argc, char **argv)
     while (strcmp(argv[1], "steps") == 0) {
         usleep(2000);
         MPI_Barrier(MPI_COMM_WORLD);
+        close(creat("steps", 0600));
     }
     MPI_Barrier(MPI_COMM_WORLD); /* the barrier */
     if (rank == 1)

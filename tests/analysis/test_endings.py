@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from support import build, page, synthetic
+from support import build, page, ring, synthetic
 
 SOURCE = (build.SOURCE / "tests/analysis/endings.c").read_text().splitlines()
 MS = 10**6
@@ -32,8 +32,8 @@ def opening(job):
 def await_end(job):
     """The node's helper notes each death a moment after it."""
     deadline = time.monotonic() + 30
-    while re.search("running|last seen", job.mpitally("status", job.trace).stdout):
-        assert time.monotonic() < deadline
+    while re.search("running|last seen", screen := job.mpitally("status", job.trace).stdout):
+        assert time.monotonic() < deadline, screen
         time.sleep(0.1)
 
 
@@ -80,10 +80,8 @@ def test_a_job_that_is_killed_as_a_whole_blames_no_rank(job):
     running = job.start(build.MPIRUN, "-np", 3, "mpitally", "record", "-o", job.trace,
                         build.program("analysis/endings.c"), "steps")
     try:
-        deadline = time.monotonic() + 60
-        while job.mpitally("status", job.trace, status=None).stdout.count("3 running") == 0:
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
+        # A rank has its spool a moment before the node's helper watches it.
+        ring.wait_until((job.directory / "steps").exists)
     finally:
         job.stop(running)
     await_end(job)
