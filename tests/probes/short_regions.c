@@ -1,6 +1,7 @@
-/* Enters so many regions that the tool, which reads counters at each, takes most of the time. */
+/* short_regions COUNT: so short that the tool, which reads counters at each, takes most time. */
 #include <mpi.h>
 #include <mpitally.h>
+#include <stdlib.h>
 
 static volatile double sum;
 
@@ -12,8 +13,9 @@ __attribute__((noinline)) static void work(void)
 
 int main(int argc, char **argv)
 {
+    long count = strtol(argv[1], NULL, 10);
     MPI_Init(&argc, &argv);
-    for (int i = 0; i < 100000; i++) {
+    for (long i = 0; i < count; i++) {
         mpitally_region_begin("short");
         work();
         mpitally_region_end("short");

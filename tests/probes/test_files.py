@@ -8,6 +8,7 @@ import pytest
 from support import build
 
 PROGRAM = ("probes/files.c", "-O2", "-D_FORTIFY_SOURCE=2")
+SHORT_REGIONS = ("probes/short_regions.c", *build.LINKED, "-Wl,-z,now")
 
 
 def files(job, rank=0, *window):
@@ -126,7 +127,16 @@ def test_without_stacks_a_window_has_no_files_and_says_so(job):
 
 
 def test_the_tools_own_reads_and_calls_are_not_the_programs(job):
-    job.record(1, "--sample", 1000, build.program("probes/short_regions.c", *build.LINKED))
+    job.record(1, "--sample", 1000, build.program(*SHORT_REGIONS), 100000)
     assert files(job) == {}
     assert {row["function"] for row in job.query("hotspots") if row["self_seconds"]} <= {
         "work", "main", "[linker stub]", "[unknown]"}
+
+
+def test_nor_are_its_thread_and_its_check_of_the_libraries_as_mpi_starts_and_ends(job):
+    """At this rate, one run in three has a sample there."""
+    for run in range(15):
+        job.trace = job.directory / f"trace-{run}"
+        job.record(1, "--sample", 10000, build.program(*SHORT_REGIONS), 300)
+        assert not {row["function"] for row in job.query("hotspots")} & {
+            "clone", "clone3", "dl_iterate_phdr"}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/probes/waiting.h"
+#include "runtime/spool/file.h"
 #include "runtime/stacks/in_mpi.h"
 #include "runtime/stacks/pauses.h"
 #include "runtime/stacks/split.h"
@@ -118,6 +119,13 @@ static void record_outside(mt_ring_reading *state, const mt_ring_sample *sample,
                    counts_of(running, sample->steps, !has_faults_elsewhere(sample), true, counts));
 }
 
+/* The rings are opened inside MPI_Init. */
+static bool is_before_wall_time(uint64_t time)
+{
+    uint64_t start = mt_checked_get(&mt_header->start);
+    return !start || time < start;
+}
+
 static void take(void *context, const mt_ring_sample *sample)
 {
     mt_ring_reading *state = context;
@@ -125,7 +133,8 @@ static void take(void *context, const mt_ring_sample *sample)
     mt_neighbour seen = {
         {MT_NO_FRAME, MT_DOING_MPI}, false, sample->missed > 0, mt_sample_time(state, sample)};
     uint64_t long_call_start = state->span->long_call_start;
-    bool is_known = mt_pauses_cover(seen.time) || mt_in_mpi_was_followed(running, seen.time) ||
+    bool is_known = is_before_wall_time(seen.time) || mt_pauses_cover(seen.time) ||
+                    mt_in_mpi_was_followed(running, seen.time) ||
                     (long_call_start && seen.time >= long_call_start);
     if (!is_known && sample->registers) {
         mt_unwind_sample(running->thread->os_id, sample->registers, sample->stack,

@@ -85,11 +85,13 @@ static bool is_systems(const mt_native_frame *frame)
            (module == c_library || *module->path == '[' || frame->code.base == getauxval(AT_BASE));
 }
 
-/* The innermost frames, if they are the C library's at work for the tool, are left out with it. */
+/* The innermost frames, if they are the C library's or the loader's at work for the adapter, are
+ * left out with it. */
 static size_t count_tools_helpers(const mt_native_stack *native)
 {
     size_t count = 0;
-    while (count + 2 < native->count && is_systems(&native->frames[count]))
+    while (count + 2 < native->count && (is_systems(&native->frames[count]) ||
+                                         native->frames[count].code.module == tool_modules[1]))
         count++;
     const mt_native_frame *caller = &native->frames[count];
     if (!count || caller->code.module != tool_modules[0])
