@@ -4,6 +4,7 @@
 #include "runtime/spool/disk.h"
 #include "runtime/spool/file.h"
 #include "runtime/spool/shares.h"
+#include "runtime/state.h"
 
 enum { AREAS_PER_STRETCH = 8, FEWEST_STRETCHES = 4, MOST_STRETCHES = 64 };
 
@@ -62,7 +63,8 @@ static grid grid_at(int64_t now_ns)
 {
     int64_t stretches = (int64_t)excerpts.count / AREAS_PER_STRETCH;
     grid at = {1, MIN(MAX(stretches, FEWEST_STRETCHES), MOST_STRETCHES), now_ns};
-    while (at.spacing_ns < (now_ns - mt_header->first.epoch_ns) / at.stretches)
+    double wall_ns = (double)(mt_now() - mt_checked_get(&mt_header->start)) / mt_ticks_per_ns;
+    while (at.spacing_ns < (int64_t)wall_ns / at.stretches)
         at.spacing_ns *= 2;
     return at;
 }
