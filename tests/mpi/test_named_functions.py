@@ -7,6 +7,7 @@ import pytest
 
 from support import build
 
+pytestmark = pytest.mark.sampled
 CODE = build.SOURCE / "tests/mpi/code"
 FLAGS = ("-g", "-O2", "-fomit-frame-pointer", "-fPIC")
 RATE = 400
@@ -37,8 +38,11 @@ def recorded(module_job):
 
 
 @pytest.fixture
-def run(recorded):
-    """Not yet merged, beside the program that made it."""
+def run(recorded, request):
+    """Not yet merged, beside the program that made it. A test that is run again gets a new one."""
+    if request.node.execution_count > 1:
+        shutil.rmtree(recorded.trace)
+        record(recorded, "gcc", "g++")
     shutil.copy2(recorded.directory / "whole", recorded.directory / "app")
     for name in ("trace/job.h5", "app.debug", "elsewhere.dbg"):
         (recorded.directory / name).unlink(missing_ok=True)
