@@ -1,14 +1,11 @@
 """The job's tables of code, on programs whose functions, callers and groups are planted."""
 
-import csv
-import io
 import re
 import shutil
 
 import pytest
 
 from support import build, viewed
-from support.job import typed
 
 SOURCE = "analysis/named_code.c"
 SAMPLED = ("--sample", "500")
@@ -24,8 +21,7 @@ def line_of(comment):
 
 
 def query(job, table, *options):
-    text = job.mpitally("query", job.trace, table, *options).stdout
-    return [{k: typed(v) for k, v in row.items()} for row in csv.DictReader(io.StringIO(text))]
+    return job.query(table, None, *options)
 
 
 def seconds(rows, column="seconds", **wanted):

@@ -1,5 +1,8 @@
 #include "model/window/clip_files.h"
 
+#include "model/code.h"
+#include "timeline/shares/bins.h"
+
 /* A use is recorded after it, so the timeline must go on for a while after the span. */
 static bool has_all_uses(const mt_window_part *part)
 {
@@ -14,27 +17,22 @@ static bool has_all_uses(const mt_window_part *part)
 }
 
 /* As if the calls came evenly. Both ends of a span are rounded alike, so that spans add up. */
-static int64_t part_before(const mt_file_use_row *use, int64_t count, int64_t time_ns)
+static int64_t part_within(const mt_file_use_row *use, int64_t count, mt_time_range span)
 {
-    if (time_ns <= use->start_ns || time_ns >= use->end_ns)
-        return time_ns > use->start_ns ? count : 0;
-    return (int64_t)((__int128)count * (time_ns - use->start_ns) / (use->end_ns - use->start_ns));
+    return mt_minus(mt_part_before(span.end_ns, use->start_ns, use->end_ns, count),
+                    mt_part_before(span.start_ns, use->start_ns, use->end_ns, count));
 }
 
 static void add_use(mt_file_row *file, const mt_file_use_row *use, mt_time_range span)
 {
-#define ADD(count)                                                                                 \
-    mt_add(&file->count, mt_minus(part_before(use, use->count, span.end_ns),                       \
-                                  part_before(use, use->count, span.start_ns)))
-    ADD(opens);
-    ADD(reads);
-    ADD(writes);
-    ADD(syncs);
-    ADD(bytes_read);
-    ADD(bytes_written);
-    ADD(duration_ns);
-    ADD(mpi_ns);
-#undef ADD
+    mt_file_add(file, &(mt_file_row){.opens = part_within(use, use->opens, span),
+                                     .reads = part_within(use, use->reads, span),
+                                     .writes = part_within(use, use->writes, span),
+                                     .syncs = part_within(use, use->syncs, span),
+                                     .bytes_read = part_within(use, use->bytes_read, span),
+                                     .bytes_written = part_within(use, use->bytes_written, span),
+                                     .duration_ns = part_within(use, use->duration_ns, span),
+                                     .mpi_ns = part_within(use, use->mpi_ns, span)});
 }
 
 mt_status mt_clip_files(mt_window_part *part)

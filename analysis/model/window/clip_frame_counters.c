@@ -12,18 +12,12 @@ typedef struct {
 
 typedef MT_HASH_MAP(entry) totals;
 
-static bool comes_before(mt_long_rows *counts, size_t index, int64_t sample)
-{
-    mt_long_rows_seek(counts, (int64_t)index);
-    const mt_stack_count_row *count = mt_long_rows_next(counts);
-    return count && count->sample < sample;
-}
-
 static mt_status add_up(const mt_window_part *part, mt_long_rows *samples, mt_long_rows *counts,
                         totals *all)
 {
     size_t rows = (size_t)mt_reader_rows(counts->reader);
-    size_t first = MT_BISECT(i, 0, rows, comes_before(counts, i, samples->index + 1));
+    size_t first =
+        MT_BISECT(i, 0, rows, mt_long_rows_is_below(counts, (int64_t)i, samples->index + 1));
     mt_long_rows_seek(counts, (int64_t)first);
     const mt_stack_count_row *count = mt_long_rows_next(counts);
     for (const mt_stack_sample_row *sample; count && (sample = mt_long_rows_next(samples));) {

@@ -37,11 +37,11 @@ mt_status mt_long_rows_close(mt_long_rows *rows)
     return rows->status;
 }
 
-static bool starts_before(mt_long_rows *rows, int64_t index, int64_t time_ns)
+bool mt_long_rows_is_below(mt_long_rows *rows, int64_t index, int64_t value)
 {
     mt_long_rows_seek(rows, index);
-    const int64_t *start_ns = mt_long_rows_next(rows);
-    return start_ns && *start_ns < time_ns;
+    const int64_t *first = mt_long_rows_next(rows);
+    return first && *first < value;
 }
 
 /* Each look inflates a chunk, so the search begins where an even pace would put that time. */
@@ -57,7 +57,7 @@ mt_status mt_long_rows_find(mt_file *file, mt_rank_stream stream, const mt_rank_
     for (int64_t step = 64; first < last; step = MIN(4 * step, last)) {
         if (guess < first || guess >= last)
             guess = first + (last - first) / 2;
-        if (starts_before(&rows, guess, time_ns)) {
+        if (mt_long_rows_is_below(&rows, guess, time_ns)) {
             first = guess + 1;
             guess += MIN(step, (last - first) / 2 + 1);
         } else {

@@ -33,6 +33,9 @@ static inline const void *mt_long_rows_next(mt_long_rows *rows)
     return (const char *)rows->space + rows->next++ * rows->row_size;
 }
 
+/* Whether that row begins with a smaller number. It moves the reader. */
+bool mt_long_rows_is_below(mt_long_rows *rows, int64_t index, int64_t value);
+
 /* The first row that starts at that time or later, in a table that is by its column start_ns. */
 mt_status mt_long_rows_find(mt_file *file, mt_rank_stream stream, const mt_rank_info *info,
                             int64_t time_ns, int64_t *index);

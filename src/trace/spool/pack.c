@@ -73,7 +73,7 @@ __attribute__((noinline)) static mt_status add_visit(packing *state, const mt_ra
     return mt_writer_append(state->out.streams[MT_STREAM_VISITS], &row, 1);
 }
 
-/* Further digits are a sample's noise, and would more than double what its counts take. */
+/* Further digits are a sample's noise, which does not deflate. */
 static int64_t rounded(int64_t count)
 {
     enum { DIGITS = 8 };
